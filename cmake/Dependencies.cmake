@@ -1,0 +1,36 @@
+# Finds what Ferry builds with. A missing vendor turns its part off, with a message.
+
+find_program(FERRY_LLVM_CONFIG llvm-config-22 REQUIRED)
+execute_process(COMMAND "${FERRY_LLVM_CONFIG}" --prefix OUTPUT_VARIABLE FERRY_LLVM_PREFIX
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+set(FERRY_LLVM_BIN "${FERRY_LLVM_PREFIX}/bin")
+find_library(FERRY_LIBOMP omp HINTS "${FERRY_LLVM_PREFIX}/lib" REQUIRED)
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+
+# The first toolkit with a header, ptxas and nvlink wins. `./dev` puts one in .deps/cuda.
+set(FERRY_CUDA_ROOT "" CACHE PATH "The CUDA toolkit; found automatically when empty")
+option(FERRY_ENABLE_CUDA "Build the NVIDIA parts when a CUDA toolkit is found" ON)
+set(FERRY_HAVE_CUDA OFF)
+if(FERRY_CUDA_ROOT)
+  set(cuda_roots "${FERRY_CUDA_ROOT}")
+else()
+  set(cuda_roots $ENV{CUDA_HOME} $ENV{CUDA_PATH} /usr/local/cuda "${PROJECT_SOURCE_DIR}/.deps/cuda")
+endif()
+foreach(root IN LISTS cuda_roots)
+  if(FERRY_ENABLE_CUDA AND EXISTS "${root}/include/cuda.h" AND EXISTS "${root}/bin/ptxas"
+     AND EXISTS "${root}/bin/nvlink")
+    set(FERRY_HAVE_CUDA ON)
+    set(FERRY_CUDA_DIR "${root}")
+    break()
+  endif()
+endforeach()
+if(FERRY_HAVE_CUDA)
+  message(STATUS "CUDA toolkit: ${FERRY_CUDA_DIR}")
+  add_library(ferry-cuda-headers INTERFACE)
+  target_include_directories(ferry-cuda-headers SYSTEM INTERFACE "${FERRY_CUDA_DIR}/include")
+else()
+  message(STATUS "No CUDA toolkit (set FERRY_CUDA_ROOT): leaving out the CUDA plugin, "
+                 "the NVIDIA device runtime and the simulator")
+endif()

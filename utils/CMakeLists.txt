@@ -1,0 +1,5 @@
+add_subdirectory(ferry)
+add_subdirectory(wrappers)
+if(FERRY_HAVE_CUDA)
+  add_subdirectory(simulator)
+endif()
