@@ -1,0 +1,36 @@
+if(NOT FERRY_HAVE_CUDA)
+  return()
+endif()
+
+include("${PROJECT_SOURCE_DIR}/cmake/DeviceRuntime.cmake")
+
+ferry_compile_device_code(
+  modules
+  arena.cpp
+  assert.cpp
+  barrier.cpp
+  host_settings.cpp
+  kernel.cpp
+  locks.cpp
+  nvptx.cpp
+  omp_api.cpp
+  parallel.cpp
+  reduction.cpp
+  reduction_scratch.cpp
+  shared_variables.cpp
+  state_machine.cpp
+  team.cpp
+  work_order.cpp
+  worksharing.cpp)
+ferry_add_device_runtime(ferry-device-runtime "${FERRY_LIB_DIR}/nvptx64-nvidia-cuda" ${modules})
+set_target_properties(ferry-device-runtime PROPERTIES FERRY_MODULES "${modules}")
+
+# Clang insists on a module to link into every file that it compiles. The runtime is not in it: it
+# is linked once per image, so that there is one copy of its state.
+set(per_file_module "${FERRY_LIB_DIR}/libomptarget-nvptx.bc")
+add_custom_command(
+  OUTPUT "${per_file_module}"
+  COMMAND "${FERRY_LLVM_BIN}/clang" --target=nvptx64-nvidia-cuda -nogpulib -emit-llvm -c -x c
+          /dev/null -o "${per_file_module}"
+  VERBATIM)
+target_sources(ferry-device-runtime PRIVATE "${per_file_module}")

@@ -1,0 +1,35 @@
+// Atomic operations that order nothing. Clang 22 drops the ordering of NVIDIA's atomics, so code
+// that needs one says so with gpu::fence().
+#pragma once
+
+#include <stdint.h>
+
+namespace ferry::device::relaxed {
+
+inline uint32_t load(const uint32_t &Word) { return __atomic_load_n(&Word, __ATOMIC_RELAXED); }
+
+inline void store(uint32_t &Word, uint32_t Value) {
+  __atomic_store_n(&Word, Value, __ATOMIC_RELAXED);
+}
+
+inline uint32_t fetchAdd(uint32_t &Word, uint32_t Value) {
+  return __atomic_fetch_add(&Word, Value, __ATOMIC_RELAXED);
+}
+
+inline void clearBits(uint32_t &Word, uint32_t Bits) {
+  __atomic_fetch_and(&Word, ~Bits, __ATOMIC_RELAXED);
+}
+
+/// On failure, \p Expected becomes the value that was found.
+inline bool compareExchange(uint32_t &Word, uint32_t &Expected, uint32_t Desired) {
+  return __atomic_compare_exchange_n(&Word, &Expected, Desired, /*weak=*/false, __ATOMIC_RELAXED,
+                                     __ATOMIC_RELAXED);
+}
+
+/// Returns whether \p Word was zero and is now \p Desired.
+inline bool setIfZero(uint32_t &Word, uint32_t Desired) {
+  uint32_t Zero = 0;
+  return compareExchange(Word, Zero, Desired);
+}
+
+} // namespace ferry::device::relaxed

@@ -1,0 +1,60 @@
+// What the device runtime needs from a GPU. One file per vendor defines all of it.
+//
+// Common code assumes no warp size and no independent progress of a warp's lanes.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/// One copy per team. It has no initial value: the kernel's prologue gives it one.
+#define FERRY_SHARED [[clang::loader_uninitialized]] __attribute__((address_space(3)))
+
+namespace ferry::gpu {
+
+inline constexpr uint32_t MaxBlockSize = 1024;
+
+uint32_t threadId();
+uint32_t blockSize();
+uint32_t blockId();
+uint32_t blockCount();
+uint32_t warpSize();
+
+/// A bit for each lane of a warp.
+using LaneMask = uint64_t;
+
+/// The lanes that happen to run with the caller. Nothing is promised about which they are.
+LaneMask activeLanes();
+/// Waits for \p Lanes, and orders memory among them.
+void syncLanes(LaneMask Lanes);
+/// Returns the \p Value of lane \p Source. All of \p Lanes call it, and \p Source is one of them.
+uint32_t readLane(LaneMask Lanes, uint32_t Value, uint32_t Source);
+
+/// Waits for the block's live threads, and orders memory among them. All of them must reach the
+/// same call; the optimizer relies on that, and removes the barrier where it separates nothing.
+void alignedBarrier();
+/// The same, for threads that may arrive from different places.
+void blockBarrier();
+/// Waits for the block's first \p Warps warps, all of whose live lanes call it, while other warps
+/// may be in blockBarrier(). Returns false at once where the hardware has no such barrier.
+bool tryWarpsBarrier(uint32_t Warps);
+
+/// Which threads a fence orders memory for.
+enum class Scope { Team, Device };
+/// Orders the caller's earlier accesses before its later ones.
+void fence(Scope Observers);
+
+/// Lets other threads run. Every spin loop calls it.
+void pause();
+
+uint64_t clockTicks();
+double secondsPerTick();
+
+/// The device heap: shared by all launches, and safe under concurrency. Blocks are 16-aligned;
+/// null means that it is full.
+void *heapAllocate(size_t Bytes);
+void heapFree(void *Block);
+
+/// Prints on the host's standard output. Every conversion in \p Format takes a 64-bit argument.
+void print(const char *Format, const uint64_t *Arguments);
+
+} // namespace ferry::gpu

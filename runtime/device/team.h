@@ -1,0 +1,86 @@
+// A team's state, and where a thread stands in it. All of it is in the team's shared memory.
+//
+// Only the outermost parallel region has more than one thread. Its members are the block's first
+// RegionSize threads, so a member's OpenMP number is its hardware number.
+#pragma once
+
+#include "runtime/abi/device_abi.h"
+#include "runtime/device/gpu.h"
+
+namespace ferry::device {
+
+/// The source location that clang passes to most entry points.
+struct Ident;
+
+/// Who runs the code outside parallel regions.
+enum class Mode : uint8_t {
+  /// One main thread, which hands regions to waiting workers.
+  Generic,
+  /// Every thread. The optimizer has confined the code's side effects to thread 0.
+  GenericSpmd,
+  /// Every thread. The code is the compiler's own, and threads share nothing through it.
+  Spmd,
+};
+
+/// The team's leader writes it, and a barrier lies between that and any other thread's read.
+struct TeamState {
+  /// Valid only in a kernel with a teams reduction, unless hostPassesLaunchState().
+  abi::LaunchEnvironment *Launch;
+  uint32_t ReductionRecordBytes;
+  /// The size of a region without a num_threads clause, in a generic kernel.
+  uint32_t DefaultRegionSize;
+  /// The size of the running outermost region, or else of the last one.
+  uint32_t RegionSize;
+  /// The software barrier's word. Any member changes it, atomically.
+  uint32_t BarrierWord;
+  Mode ExecMode;
+  /// False if no parallel region can start inside another.
+  bool MayNest;
+  /// Tells the team that it was the last to finish a teams reduction.
+  bool FinishesReduction;
+};
+
+TeamState &team();
+
+/// The number of parallel regions around the caller. It stops counting at MaxLevel.
+///
+/// Each thread has its own, so entering a region needs no barrier.
+uint32_t level();
+void setLevel(uint32_t Level);
+inline constexpr uint32_t MaxLevel = UINT8_MAX;
+
+/// The most threads that a region can have. A generic kernel keeps its last warp for the main
+/// thread, because lanes of one warp may be unable to wait for one another.
+uint32_t threadLimit(Mode ExecMode);
+
+/// A thread's number in a parallel region, and that region's size.
+struct Place {
+  uint32_t Id;
+  uint32_t Size;
+};
+
+/// The caller's place in the outermost region, which it must be inside.
+Place outermostPlace();
+/// The caller's place in the innermost region around it.
+Place currentPlace();
+
+/// What clang calls the global thread id. Compiled code gets one from the runtime, with each region
+/// or by asking, and only ever passes it back. Ferry uses it as a hint.
+enum class RegionHint : int32_t {
+  /// So is any other value: the optimizer's state machine passes hardware thread ids.
+  None = 0,
+  /// The innermost region is the outermost one, and spans the block.
+  WholeBlock = -2,
+};
+
+/// currentPlace(), without a read of shared memory where the hint is enough. That leaves a simple
+/// SPMD kernel with no read at all, and the optimizer then deletes the team's state.
+Place currentPlace(RegionHint Hint);
+
+/// How many of the block's first \p Threads threads are in the caller's warp.
+uint32_t lanesAmongFirst(uint32_t Threads);
+
+inline gpu::LaneMask firstLanes(uint32_t Count) { return ~gpu::LaneMask{0} >> (64 - Count); }
+inline uint32_t laneId() { return gpu::threadId() % gpu::warpSize(); }
+
+} // namespace ferry::device

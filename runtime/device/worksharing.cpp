@@ -1,0 +1,94 @@
+// Statically scheduled loops, and the constructs that pick one thread.
+#include "runtime/device/failure.h"
+#include "runtime/device/schedule.h"
+#include "runtime/device/team.h"
+
+using namespace ferry;
+using namespace ferry::device;
+
+namespace {
+
+enum Schedule : int32_t {
+  StaticChunked = 33,
+  Static = 34,
+  StaticChunkedSimd = 45,
+  DistributeChunked = 91,
+  Distribute = 92,
+  /// `monotonic` and `nonmonotonic`. Static schedules satisfy both.
+  Modifiers = 3 << 29,
+};
+
+template <typename T>
+[[gnu::always_inline]] Share<T> shareOf(Place Worker, int32_t Kind, T Lower, T Upper,
+                                        __make_signed(T) Chunk) {
+  if (Upper < Lower)
+    return {Lower, Upper, 1, 0};
+  const StaticLoop<T> Loop(Lower, Upper, Worker.Id, Worker.Size);
+  switch (Kind & ~Modifiers) {
+  case Static:
+  case Distribute:
+    return Loop.blocks();
+  case StaticChunked:
+  case StaticChunkedSimd:
+    return Chunk <= 1 ? Loop.iterations() : Loop.chunks(Chunk);
+  case DistributeChunked:
+    return Loop.chunks(Chunk <= 1 ? 1 : Chunk);
+  default:
+    fail("ferry: error: loop schedule %lld is unknown; build the program with clang 22\n", Kind);
+  }
+}
+
+/// In an SPMD kernel clang gives each thread its own copy of the team's lastprivate variables, and
+/// has every thread that is told "last" write its copy out. Only one of them holds the value: under
+/// the default schedule, the one to which the final iteration falls in turn.
+bool holdsTeamsLastValue(uint64_t FinalChunk) {
+  if (FinalChunk == 0)
+    return false;
+  return team().ExecMode != Mode::Spmd || (FinalChunk - 1) % gpu::blockSize() == gpu::threadId();
+}
+
+template <typename T> void assign(const Share<T> &Mine, T *Lower, T *Upper, T *Stride) {
+  *Lower = Mine.Lower;
+  *Upper = Mine.Upper;
+  *Stride = Mine.Stride;
+}
+
+} // namespace
+
+#define FERRY_STATIC_LOOPS(Suffix, T)                                                              \
+  [[gnu::always_inline]] void __kmpc_for_static_init_##Suffix(                                     \
+      const Ident *, RegionHint Hint, int32_t Kind, int32_t *Last, __typeof(T) *Lower,             \
+      __typeof(T) *Upper, __typeof(T) *Stride, T /*Step*/, T Chunk) {                              \
+    const auto Mine = shareOf(currentPlace(Hint), Kind, *Lower, *Upper, Chunk);                    \
+    assign(Mine, Lower, Upper, Stride);                                                            \
+    *Last = Mine.FinalChunk != 0;                                                                  \
+  }                                                                                                \
+  [[gnu::always_inline]] void __kmpc_distribute_static_init_##Suffix(                              \
+      const Ident *, RegionHint, int32_t Kind, int32_t *Last, __typeof(T) *Lower,                  \
+      __typeof(T) *Upper, __typeof(T) *Stride, T /*Step*/, T Chunk) {                              \
+    const auto Mine = shareOf({gpu::blockId(), gpu::blockCount()}, Kind, *Lower, *Upper, Chunk);   \
+    assign(Mine, Lower, Upper, Stride);                                                            \
+    *Last = holdsTeamsLastValue(Mine.FinalChunk);                                                  \
+  }
+
+extern "C" {
+
+FERRY_STATIC_LOOPS(4, int32_t)
+FERRY_STATIC_LOOPS(4u, uint32_t)
+FERRY_STATIC_LOOPS(8, int64_t)
+FERRY_STATIC_LOOPS(8u, uint64_t)
+
+int32_t __kmpc_single(const Ident *, RegionHint Hint) { return currentPlace(Hint).Id == 0; }
+int32_t __kmpc_master(const Ident *, RegionHint Hint) { return currentPlace(Hint).Id == 0; }
+int32_t __kmpc_masked(const Ident *, RegionHint Hint, uint32_t Filter) {
+  return currentPlace(Hint).Id == Filter;
+}
+
+// None of these constructs keeps state, and clang emits their closing barriers itself.
+void __kmpc_for_static_fini(const Ident *, RegionHint) {}
+void __kmpc_distribute_static_fini(const Ident *, RegionHint) {}
+void __kmpc_end_single(const Ident *, RegionHint) {}
+void __kmpc_end_master(const Ident *, RegionHint) {}
+void __kmpc_end_masked(const Ident *, RegionHint) {}
+
+} // extern "C"
