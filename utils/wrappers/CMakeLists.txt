@@ -1,0 +1,23 @@
+find_package(absl REQUIRED)
+execute_process(COMMAND "${FERRY_LLVM_BIN}/clang" -print-target-triple OUTPUT_VARIABLE host_triple
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+
+add_library(ferry-wrapper STATIC command.cpp request.cpp)
+target_compile_definitions(ferry-wrapper PRIVATE FERRY_HOST_TRIPLE="${host_triple}"
+                                                 FERRY_CUDA_DIR="${FERRY_CUDA_DIR}")
+target_link_libraries(ferry-wrapper PUBLIC absl::strings fmt::fmt)
+
+function(ferry_add_wrapper name driver)
+  add_executable(${name} main.cpp)
+  target_compile_definitions(
+    ${name} PRIVATE FERRY_WRAPPER="${name}" FERRY_CLANG="${FERRY_LLVM_BIN}/${driver}"
+                    FERRY_VERSION="${PROJECT_VERSION}")
+  target_link_libraries(${name} PRIVATE ferry-wrapper)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${FERRY_BIN_DIR}")
+  if(FERRY_HAVE_CUDA)
+    add_dependencies(${name} ferry-device-runtime)
+  endif()
+endfunction()
+
+ferry_add_wrapper(ferry-cc clang)
+ferry_add_wrapper(ferry-c++ clang++)

@@ -1,0 +1,15 @@
+// Turns a request into clang's command line.
+#pragma once
+
+#include "utils/wrappers/request.h"
+
+#include <filesystem>
+
+namespace ferry::wrapper {
+
+/// The arguments that make clang build on the Ferry whose libraries are in \p LibraryDir. The
+/// user's come last, so that they win. Throws UsageError if a target needs something that is
+/// missing.
+std::vector<std::string> clangArguments(const Request &R, const std::filesystem::path &LibraryDir);
+
+} // namespace ferry::wrapper

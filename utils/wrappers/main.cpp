@@ -1,0 +1,70 @@
+// ferry-cc and ferry-c++: clang, set up to build OpenMP offload programs on Ferry.
+#include "utils/wrappers/command.h"
+
+#include <cerrno>
+#include <cstring>
+#include <fmt/format.h>
+#include <unistd.h>
+
+using namespace ferry::wrapper;
+
+namespace {
+
+constexpr std::string_view Usage = R"(usage: {0} [--offload-arch=LIST] [OPTION...] CLANG-ARGUMENT...
+
+Compiles and links OpenMP offload programs on Ferry, as mpicc does MPI programs.
+
+  --offload-arch=LIST  the devices to build for, separated by commas: host, sm_NN
+                       (default: host; a link also keeps whatever its inputs were built for)
+  --cuda-path=DIR      the CUDA toolkit (default: $FERRY_CUDA_ROOT, else Ferry's own)
+  --no-embed-ir        leave out the IR that the simulator runs; it takes up device memory
+  --help, --version
+
+Every other argument goes to {1}.
+
+example: {0} -O2 --offload-arch=sm_90,host heat.c -o heat
+)";
+
+/// Found from the executable, so that an installation can be moved or linked to.
+std::filesystem::path libraryDir() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib";
+}
+
+[[noreturn]] void becomeClang(std::vector<std::string> Arguments) {
+  std::string Clang = FERRY_CLANG;
+  std::vector<char *> Argv = {Clang.data()};
+  for (std::string &Argument : Arguments)
+    Argv.push_back(Argument.data());
+  Argv.push_back(nullptr);
+  std::fflush(stdout);
+  execv(Clang.c_str(), Argv.data());
+  throw UsageError(fmt::format("cannot run {}: {}; install clang 22 there, or rebuild Ferry", Clang,
+                               std::strerror(errno)));
+}
+
+void run(const Request &R) {
+  if (R.Help)
+    return fmt::print(Usage, FERRY_WRAPPER, FERRY_CLANG);
+  if (R.Version) {
+    fmt::print("{} {}\n", FERRY_WRAPPER, FERRY_VERSION);
+    becomeClang({"--version"});
+  }
+  if (R.Offload.empty() && R.Compiles)
+    fmt::print(
+        stderr,
+        "{}: note: building for the host device only; name a GPU with --offload-arch=sm_NN\n",
+        FERRY_WRAPPER);
+  becomeClang(clangArguments(R, libraryDir()));
+}
+
+} // namespace
+
+int main(int Argc, char **Argv) {
+  try {
+    run(parseRequest({Argv + 1, Argv + Argc}));
+    return 0;
+  } catch (const std::exception &Error) {
+    fmt::print(stderr, "{}: error: {}\n", FERRY_WRAPPER, Error.what());
+    return 1;
+  }
+}
