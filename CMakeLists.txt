@@ -27,6 +27,7 @@ add_compile_options(-Wall -Wextra $<$<BOOL:${FERRY_WERROR}>:-Werror>
 add_link_options(-fuse-ld=lld)
 include_directories("${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}")
 
+add_subdirectory(support)
 add_subdirectory(plugins)
 add_subdirectory(runtime)
 add_subdirectory(utils)

@@ -1,0 +1,184 @@
+// What a kind of device gives the runtime. A plugin translates to its driver and holds no policy:
+// it knows nothing of OpenMP, pools nothing and stages nothing.
+//
+// Everything here may be called from any thread at any time, unless its comment says otherwise.
+// A Plugin outlives its Devices, a Device its Modules and Streams, and a Module its Kernels.
+#pragma once
+
+#include <ferry/error.h>
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace ferry::plugin {
+
+enum class Vendor { Host, Nvidia, Amd, Unknown };
+
+/// Device code, and what its headers say about it. The bytes outlive every Module made of them.
+struct Image {
+  std::span<const std::byte> Bytes;
+  Vendor Target = Vendor::Unknown;
+  /// As --offload-arch spells it, or a description where no device can run the image.
+  std::string Arch;
+  /// Some kernel recurses, or may, so the linker could not size its stack.
+  bool HasUnboundedStack = false;
+};
+
+struct DeviceInfo {
+  std::string Name;
+  std::string Arch;
+  /// Identifies the hardware across processes, whatever its number.
+  std::string Uid;
+  Vendor Maker = Vendor::Unknown;
+  uint64_t MemoryBytes = 0;
+  uint32_t ComputeUnits = 1;
+  /// Zero for a device without a grid: its kernel is one call, which makes its own threads.
+  uint32_t WarpSize = 0;
+  uint32_t MaxBlocks = 1;
+  uint32_t MaxResidentThreads = 1;
+  /// The rate of the device's steady counter.
+  uint64_t ClockHz = 0;
+  /// Whether copies are quicker, and never block, with MemoryKind::Pinned on the host's side.
+  bool PrefersPinnedCopies = false;
+  /// Whether its streams do each operation on the calling thread, before they return.
+  bool CompletesAtOnce = false;
+};
+
+/// The user's wishes; zero leaves a choice to the plugin.
+struct DeviceLimits {
+  size_t StackBytes = 0;
+  size_t HeapBytes = 0;
+};
+
+enum class MemoryKind {
+  Device,
+  /// Host memory that every device of the plugin can reach.
+  Pinned,
+  /// Memory that both the host and the device can address.
+  Managed,
+};
+inline constexpr size_t AllocationAlignment = 256;
+
+struct Global {
+  void *Address;
+  size_t Bytes;
+};
+
+class Kernel {
+public:
+  virtual ~Kernel() = default;
+  /// The largest block that this kernel can be launched with.
+  uint32_t MaxThreads = 1;
+  /// How many of its threads the whole device holds at once.
+  uint32_t ResidentThreads = 1;
+};
+
+/// One loaded copy of an image, with globals of its own. Destroy it only when none of its kernels
+/// is unfinished.
+class Module {
+public:
+  virtual ~Module() = default;
+  /// Empty if there is no such global.
+  virtual Expected<std::optional<Global>> findGlobal(const std::string &Name) = 0;
+  /// May wait for the device, so keep the result.
+  virtual Expected<std::unique_ptr<Kernel>> findKernel(const std::string &Name) = 0;
+};
+
+struct Grid {
+  std::array<uint32_t, 3> Blocks{1, 1, 1};
+  std::array<uint32_t, 3> Threads{1, 1, 1};
+  uint32_t DynamicSharedBytes = 0;
+};
+
+class Device;
+class Stream;
+
+/// A point in a stream's work, and the one notion of completion. Making one costs no driver call.
+struct Ticket {
+  Stream *On = nullptr;
+  uint64_t Sequence = 0;
+};
+
+/// An in-order queue of work. Streams are unordered with one another.
+///
+/// Threads: one thread at a time enqueues; any thread may query or wait meanwhile. An enqueued
+/// operation may run before the call returns or long after, so its host memory stays valid and
+/// unchanged until its ticket is complete. Sizes are never zero.
+class Stream {
+public:
+  virtual ~Stream() = default;
+
+  virtual Error copyToDevice(void *To, const void *From, size_t Bytes) = 0;
+  virtual Error copyToHost(void *To, const void *From, size_t Bytes) = 0;
+  /// \p Source is this stream's device, or another open device of the same plugin.
+  virtual Error copyFromDevice(void *To, Device &Source, const void *From, size_t Bytes) = 0;
+  virtual Error fill(void *To, uint8_t Value, size_t Bytes) = 0;
+  /// Every parameter is 8 bytes, and is copied before the call returns.
+  virtual Error launch(Kernel &Code, const Grid &Shape, std::span<void *const> Parameters) = 0;
+  /// Orders later work behind \p Other, a ticket of the same device, without blocking the host.
+  virtual Error orderAfter(Ticket Other) = 0;
+
+  /// Never blocks. May answer no while later work of the stream is unfinished.
+  virtual Expected<bool> query(uint64_t Sequence) = 0;
+  virtual Error wait(uint64_t Sequence) = 0;
+
+  /// Covers everything enqueued so far. Sequence numbers never restart.
+  Ticket tail() { return {this, Submitted.load(std::memory_order_acquire)}; }
+  /// How far queries and waits have seen the stream get. Makes no driver call.
+  uint64_t completed() const { return Completed.load(std::memory_order_acquire); }
+  bool knownComplete(uint64_t Sequence) const { return completed() >= Sequence; }
+
+protected:
+  /// Call once the driver has accepted an operation that may still be unfinished.
+  void noteSubmitted() { Submitted.store(tail().Sequence + 1, std::memory_order_release); }
+  void noteComplete(uint64_t Sequence) {
+    uint64_t Seen = Completed.load(std::memory_order_relaxed);
+    while (Seen < Sequence && !Completed.compare_exchange_weak(Seen, Sequence)) {
+    }
+  }
+
+private:
+  std::atomic<uint64_t> Submitted{0};
+  std::atomic<uint64_t> Completed{0};
+};
+
+class Device {
+public:
+  virtual ~Device() = default;
+
+  virtual const DeviceInfo &info() const = 0;
+  /// Zero if the device cannot run \p Code; otherwise, the higher the better the match.
+  virtual unsigned rank(const Image &Code) const = 0;
+
+  /// Takes the device into use. It must succeed, on one thread, before anything below is called.
+  virtual Error open(const DeviceLimits &Limits) = 0;
+
+  virtual Expected<std::unique_ptr<Module>> load(const Image &Code) = 0;
+  virtual Expected<std::unique_ptr<Stream>> makeStream() = 0;
+
+  /// Uninitialized, and aligned to AllocationAlignment. \p Bytes is not zero.
+  virtual Expected<void *> allocate(MemoryKind Kind, size_t Bytes) = 0;
+  /// No unfinished work may use the memory. May wait for the whole device.
+  virtual Error free(MemoryKind Kind, void *Address) = 0;
+};
+
+class Plugin {
+public:
+  virtual ~Plugin() = default;
+
+  virtual const char *name() const = 0;
+  virtual Vendor vendor() const = 0;
+  /// Loads the driver and lists its devices; call it once. If there are none, the error says why.
+  virtual Expected<std::vector<std::unique_ptr<Device>>> findDevices() = 0;
+  /// Empty until findDevices has reached a driver.
+  virtual std::string driverVersion() const = 0;
+};
+
+} // namespace ferry::plugin

@@ -1,0 +1,86 @@
+#include "plugins/cuda/cuda_api.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+namespace ferry::plugin::cuda {
+namespace {
+
+template <typename Function> Error bind(void *Library, const char *Name, Function &Slot) {
+  Slot = reinterpret_cast<Function>(dlsym(Library, Name));
+  if (!Slot)
+    return failure("the NVIDIA driver lacks {}; install a newer one", Name);
+  return {};
+}
+
+ErrorKind kindOf(CUresult Result) {
+  switch (Result) {
+  case CUDA_ERROR_NO_DEVICE:
+    return ErrorKind::Absent;
+  case CUDA_ERROR_OUT_OF_MEMORY:
+    return ErrorKind::OutOfMemory;
+  case CUDA_ERROR_NO_BINARY_FOR_GPU:
+    return ErrorKind::WrongImage;
+  case CUDA_ERROR_DEINITIALIZED:
+    return ErrorKind::ShutDown;
+  default:
+    return ErrorKind::Failed;
+  }
+}
+
+const char *adviceFor(CUresult Result) {
+  switch (Result) {
+  case CUDA_ERROR_STUB_LIBRARY:
+    return "libcuda.so.1 is the toolkit's stub; take its folder off LD_LIBRARY_PATH";
+  case CUDA_ERROR_SYSTEM_DRIVER_MISMATCH:
+    return "the driver's library and its kernel module differ; reboot, or reinstall the driver";
+  case CUDA_ERROR_NO_DEVICE:
+    return "check nvidia-smi and CUDA_VISIBLE_DEVICES";
+  case CUDA_ERROR_DEINITIALIZED:
+    return "the driver shuts down before exit handlers and static destructors that are older than "
+           "the first offload; offload once before they are set up";
+  case CUDA_ERROR_ILLEGAL_ADDRESS:
+  case CUDA_ERROR_MISALIGNED_ADDRESS:
+  case CUDA_ERROR_ILLEGAL_INSTRUCTION:
+  case CUDA_ERROR_HARDWARE_STACK_ERROR:
+  case CUDA_ERROR_INVALID_ADDRESS_SPACE:
+  case CUDA_ERROR_INVALID_PC:
+  case CUDA_ERROR_LAUNCH_FAILED:
+  case CUDA_ERROR_ASSERT:
+    return "a kernel faulted: this one, or one that another thread had in flight on the device";
+  default:
+    return nullptr;
+  }
+}
+
+} // namespace
+
+Error Api::load() {
+  // The name without a version is a development link, and may be the toolkit's stub.
+  void *Library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+  if (!Library)
+    return {ErrorKind::Absent, format("no NVIDIA driver was found ({})", dlerror())};
+  LoadedByProcess = getpid();
+#define FERRY_QUOTE(Name) #Name
+#define FERRY_BIND(Function) FERRY_TRY(bind(Library, FERRY_QUOTE(Function), Function));
+  FERRY_CUDA_FUNCTIONS(FERRY_BIND)
+#undef FERRY_BIND
+#undef FERRY_QUOTE
+  return {};
+}
+
+Error Api::describe(CUresult Result, const char *Call) const {
+  const char *Name = nullptr, *Meaning = nullptr;
+  std::string Message = cuGetErrorName(Result, &Name) == CUDA_SUCCESS && Name
+                            ? format("{}: {}", Call, Name)
+                            : format("{}: CUDA error {}", Call, static_cast<int>(Result));
+  if (cuGetErrorString(Result, &Meaning) == CUDA_SUCCESS && Meaning)
+    Message += format(" ({})", Meaning);
+  if (getpid() != LoadedByProcess)
+    Message += "; a forked child cannot use its parent's GPU: fork before the first offload";
+  else if (const char *Advice = adviceFor(Result))
+    Message += format("; {}", Advice);
+  return {kindOf(Result), std::move(Message)};
+}
+
+} // namespace ferry::plugin::cuda

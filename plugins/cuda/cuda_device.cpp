@@ -1,0 +1,153 @@
+#include "plugins/cuda/cuda_device.h"
+
+#include "plugins/cuda/cuda_module.h"
+#include "plugins/cuda/cuda_stream.h"
+
+#include <charconv>
+
+namespace ferry::plugin::cuda {
+namespace {
+
+/// The driver reserves this for every thread that the GPU can hold, so it is asked for only once
+/// an image needs it.
+constexpr size_t RecursionStackBytes = 16 << 10;
+
+std::string uuidText(const CUuuid &Id) {
+  std::string Text = "GPU";
+  for (size_t Index = 0; Index < sizeof Id.bytes; ++Index) {
+    bool StartsGroup = Index == 0 || Index == 4 || Index == 6 || Index == 8 || Index == 10;
+    Text += format("{}{:02x}", StartsGroup ? "-" : "", static_cast<uint8_t>(Id.bytes[Index]));
+  }
+  return Text;
+}
+
+} // namespace
+
+Expected<std::unique_ptr<Device>> CudaDevice::describe(const Api &Cuda, int Ordinal) {
+  auto Gpu = std::make_unique<CudaDevice>(Cuda);
+  FERRY_TRY(Gpu->readProperties(Ordinal));
+  return std::move(Gpu);
+}
+
+CudaDevice::~CudaDevice() {
+  if (Primary.Raw)
+    warnOnFailure(FERRY_CUDA(Primary.Cuda, cuDevicePrimaryCtxRelease, Handle));
+}
+
+Error CudaDevice::readProperties(int Ordinal) {
+  const Api &Cuda = Primary.Cuda;
+  FERRY_TRY(FERRY_CUDA(Cuda, cuDeviceGet, &Handle, Ordinal));
+
+  int Units = 0, WarpSize = 0, MaxBlocks = 0, ThreadsPerUnit = 0;
+  for (auto [Value, Attribute] :
+       {std::pair{&Major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR},
+        std::pair{&Minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR},
+        std::pair{&Units, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT},
+        std::pair{&WarpSize, CU_DEVICE_ATTRIBUTE_WARP_SIZE},
+        std::pair{&MaxBlocks, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X},
+        std::pair{&ThreadsPerUnit, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR}})
+    FERRY_TRY(FERRY_CUDA(Cuda, cuDeviceGetAttribute, Value, Attribute, Handle));
+
+  std::array<char, 256> Name{};
+  CUuuid Id{};
+  size_t Memory = 0;
+  FERRY_TRY(FERRY_CUDA(Cuda, cuDeviceGetName, Name.data(), Name.size() - 1, Handle));
+  FERRY_TRY(FERRY_CUDA(Cuda, cuDeviceGetUuid_v2, &Id, Handle));
+  FERRY_TRY(FERRY_CUDA(Cuda, cuDeviceTotalMem, &Memory, Handle));
+
+  Info.Name = Name.data();
+  Info.Arch = format("sm_{}{}", Major, Minor);
+  Info.Uid = uuidText(Id);
+  Info.Maker = Vendor::Nvidia;
+  Info.MemoryBytes = Memory;
+  Info.ComputeUnits = Units;
+  Info.WarpSize = WarpSize;
+  Info.MaxBlocks = MaxBlocks;
+  Info.MaxResidentThreads = Units * ThreadsPerUnit;
+  Info.ClockHz = 1'000'000'000; // %globaltimer counts nanoseconds.
+  Info.PrefersPinnedCopies = true;
+  return {};
+}
+
+unsigned CudaDevice::rank(const Image &Code) const {
+  std::string_view Arch = Code.Arch;
+  if (Code.Target != Vendor::Nvidia || !Arch.starts_with("sm_"))
+    return 0;
+  int Number = 0;
+  bool OnlyThatChip = Arch.ends_with('a');
+  std::from_chars(Arch.begin() + 3, Arch.end(), Number);
+  // A cubin runs on its own major version, from its minor version up.
+  int ImageMinor = Number % 10;
+  if (Number / 10 != Major || ImageMinor > Minor || (OnlyThatChip && ImageMinor != Minor))
+    return 0;
+  return 1 + 2 * ImageMinor + OnlyThatChip;
+}
+
+Error CudaDevice::open(const DeviceLimits &Limits) {
+  if (!Primary.Raw)
+    FERRY_TRY(FERRY_CUDA(Primary.Cuda, cuDevicePrimaryCtxRetain, &Primary.Raw, Handle));
+  if (Limits.StackBytes) {
+    if (Error Failure =
+            FERRY_CUDA_IN(Primary, cuCtxSetLimit, CU_LIMIT_STACK_SIZE, Limits.StackBytes))
+      return std::move(Failure).context(format("setting a stack of {} bytes", Limits.StackBytes));
+    StackIsSettled = true;
+  }
+  if (Limits.HeapBytes)
+    if (Error Failure =
+            FERRY_CUDA_IN(Primary, cuCtxSetLimit, CU_LIMIT_MALLOC_HEAP_SIZE, Limits.HeapBytes))
+      return std::move(Failure).context(format("setting a heap of {} bytes", Limits.HeapBytes));
+  return {};
+}
+
+Error CudaDevice::makeRoomForRecursion() {
+  std::scoped_lock Lock(StackMutex);
+  if (StackIsSettled)
+    return {};
+  // Other code in the process shares the limit, so it is only ever raised.
+  size_t Current = 0;
+  FERRY_TRY(FERRY_CUDA_IN(Primary, cuCtxGetLimit, &Current, CU_LIMIT_STACK_SIZE));
+  size_t Bytes = RecursionStackBytes;
+  for (; Bytes > Current; Bytes /= 2) {
+    Error Failure = FERRY_CUDA_IN(Primary, cuCtxSetLimit, CU_LIMIT_STACK_SIZE, Bytes);
+    if (!Failure)
+      break;
+    if (!Failure.is(ErrorKind::OutOfMemory))
+      return Failure;
+  }
+  if (Bytes < RecursionStackBytes)
+    warn(format("{} has memory for a stack of only {} bytes a thread, which deep recursion may "
+                "overflow; set LIBOMPTARGET_STACK_SIZE to what the kernels need",
+                Info.Name, std::max(Bytes, Current)));
+  StackIsSettled = true;
+  return {};
+}
+
+Expected<std::unique_ptr<Module>> CudaDevice::load(const Image &Code) {
+  if (Code.HasUnboundedStack)
+    FERRY_TRY(makeRoomForRecursion());
+  return loadModule(Primary, Info, Code);
+}
+
+Expected<std::unique_ptr<Stream>> CudaDevice::makeStream() { return cuda::makeStream(Primary); }
+
+Expected<void *> CudaDevice::allocate(MemoryKind Kind, size_t Bytes) {
+  if (Kind == MemoryKind::Pinned) {
+    void *Address = nullptr;
+    FERRY_TRY(FERRY_CUDA_IN(Primary, cuMemHostAlloc, &Address, Bytes, CU_MEMHOSTALLOC_PORTABLE));
+    return Address;
+  }
+  CUdeviceptr Address = 0;
+  if (Kind == MemoryKind::Managed)
+    FERRY_TRY(FERRY_CUDA_IN(Primary, cuMemAllocManaged, &Address, Bytes, CU_MEM_ATTACH_GLOBAL));
+  else
+    FERRY_TRY(FERRY_CUDA_IN(Primary, cuMemAlloc, &Address, Bytes));
+  return reinterpret_cast<void *>(Address);
+}
+
+Error CudaDevice::free(MemoryKind Kind, void *Address) {
+  if (Kind == MemoryKind::Pinned)
+    return FERRY_CUDA_IN(Primary, cuMemFreeHost, Address);
+  return FERRY_CUDA_IN(Primary, cuMemFree, devicePointer(Address));
+}
+
+} // namespace ferry::plugin::cuda

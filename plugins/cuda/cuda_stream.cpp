@@ -1,0 +1,108 @@
+#include "plugins/cuda/cuda_stream.h"
+
+#include "plugins/cuda/cuda_device.h"
+#include "plugins/cuda/cuda_module.h"
+
+namespace ferry::plugin::cuda {
+namespace {
+
+class CudaStream final : public Stream {
+public:
+  CudaStream(const Context &In, CUstream Raw) : In(In), Raw(Raw) {}
+  ~CudaStream() override {
+    if (Link)
+      warnOnFailure(FERRY_CUDA_IN(In, cuEventDestroy, Link));
+    warnOnFailure(FERRY_CUDA_IN(In, cuStreamDestroy, Raw));
+  }
+
+  Error copyToDevice(void *To, const void *From, size_t Bytes) override {
+    return submit(FERRY_CUDA_IN(In, cuMemcpyHtoDAsync, devicePointer(To), From, Bytes, Raw));
+  }
+
+  Error copyToHost(void *To, const void *From, size_t Bytes) override {
+    return submit(FERRY_CUDA_IN(In, cuMemcpyDtoHAsync, To, devicePointer(From), Bytes, Raw));
+  }
+
+  Error copyFromDevice(void *To, Device &Source, const void *From, size_t Bytes) override {
+    CUcontext Other = static_cast<CudaDevice &>(Source).context().Raw;
+    if (Other == In.Raw)
+      return submit(
+          FERRY_CUDA_IN(In, cuMemcpyDtoDAsync, devicePointer(To), devicePointer(From), Bytes, Raw));
+    return submit(FERRY_CUDA_IN(In, cuMemcpyPeerAsync, devicePointer(To), In.Raw,
+                                devicePointer(From), Other, Bytes, Raw));
+  }
+
+  Error fill(void *To, uint8_t Value, size_t Bytes) override {
+    return submit(FERRY_CUDA_IN(In, cuMemsetD8Async, devicePointer(To), Value, Bytes, Raw));
+  }
+
+  Error launch(Kernel &Code, const Grid &Shape, std::span<void *const> Parameters) override {
+    auto &Target = static_cast<CudaKernel &>(Code);
+    FERRY_TRY(Target.allowDynamicShared(Shape.DynamicSharedBytes));
+    size_t Bytes = Parameters.size_bytes();
+    std::array<void *, 5> Packed{CU_LAUNCH_PARAM_BUFFER_POINTER,
+                                 const_cast<void **>(Parameters.data()),
+                                 CU_LAUNCH_PARAM_BUFFER_SIZE, &Bytes, CU_LAUNCH_PARAM_END};
+    const auto &[Blocks, Threads, SharedBytes] = Shape;
+    return submit(FERRY_CUDA_IN(In, cuLaunchKernel, Target.Function, Blocks[0], Blocks[1],
+                                Blocks[2], Threads[0], Threads[1], Threads[2], SharedBytes, Raw,
+                                nullptr, Bytes ? Packed.data() : nullptr));
+  }
+
+  Error orderAfter(Ticket Other) override {
+    if (Other.On == this || Other.On->knownComplete(Other.Sequence))
+      return {};
+    if (!Link)
+      FERRY_TRY(FERRY_CUDA_IN(In, cuEventCreate, &Link, CU_EVENT_DISABLE_TIMING));
+    // The other stream's present end covers the ticket. A wait binds to the latest record, so
+    // one event serves every time.
+    FERRY_TRY(FERRY_CUDA_IN(In, cuEventRecord, Link, static_cast<CudaStream *>(Other.On)->Raw));
+    return submit(FERRY_CUDA_IN(In, cuStreamWaitEvent, Raw, Link, 0));
+  }
+
+  Expected<bool> query(uint64_t Sequence) override {
+    if (knownComplete(Sequence))
+      return true;
+    uint64_t Covered = tail().Sequence;
+    FERRY_TRY(In.run([&]() -> Error {
+      CUresult Result = In.Cuda.cuStreamQuery(Raw);
+      if (Result == CUDA_SUCCESS)
+        noteComplete(Covered);
+      return Result == CUDA_ERROR_NOT_READY ? Error() : In.Cuda.check(Result, "cuStreamQuery");
+    }));
+    return knownComplete(Sequence);
+  }
+
+  Error wait(uint64_t Sequence) override {
+    if (knownComplete(Sequence))
+      return {};
+    // Read first: the wait says nothing of what is enqueued while it lasts.
+    uint64_t Covered = tail().Sequence;
+    FERRY_TRY(FERRY_CUDA_IN(In, cuStreamSynchronize, Raw));
+    noteComplete(Covered);
+    return {};
+  }
+
+private:
+  Error submit(Error Result) {
+    if (!Result)
+      noteSubmitted();
+    return Result;
+  }
+
+  const Context &In;
+  CUstream Raw;
+  /// Carries this stream's waits for others. Only the enqueuing thread touches it.
+  CUevent Link = nullptr;
+};
+
+} // namespace
+
+Expected<std::unique_ptr<Stream>> makeStream(const Context &In) {
+  CUstream Raw = nullptr;
+  // A blocking stream would wait for whatever CUDA libraries put in the default one.
+  FERRY_TRY(FERRY_CUDA_IN(In, cuStreamCreate, &Raw, CU_STREAM_NON_BLOCKING));
+  return std::make_unique<CudaStream>(In, Raw);
+}
+
+} // namespace ferry::plugin::cuda

@@ -1,0 +1,12 @@
+// A CUDA stream, and tickets on top of it.
+#pragma once
+
+#include "plugins/cuda/cuda_api.h"
+
+#include <ferry/plugin.h>
+
+namespace ferry::plugin::cuda {
+
+Expected<std::unique_ptr<Stream>> makeStream(const Context &In);
+
+} // namespace ferry::plugin::cuda

@@ -1,0 +1,148 @@
+#include "plugins/host/host_module.h"
+
+#include "support/errors.h"
+
+#include <algorithm>
+#include <cstring>
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace ferry::plugin::host {
+namespace {
+
+Error systemError(const char *Call) { return failure("{}: {}", Call, std::strerror(errno)); }
+
+/// A file that exists only in memory, so that loading needs no writable or executable folder.
+class MemoryFile {
+public:
+  MemoryFile() : Descriptor(memfd_create("ferry-host-image", MFD_CLOEXEC)) {}
+  MemoryFile(MemoryFile &&Other) noexcept : Descriptor(std::exchange(Other.Descriptor, -1)) {}
+  ~MemoryFile() {
+    if (Descriptor >= 0)
+      close(Descriptor);
+  }
+
+  Error write(std::span<const std::byte> Bytes) const {
+    if (Descriptor < 0)
+      return systemError("memfd_create");
+    while (!Bytes.empty()) {
+      ssize_t Written = ::write(Descriptor, Bytes.data(), Bytes.size());
+      if (Written < 0 && errno != EINTR)
+        return systemError("write");
+      Bytes = Bytes.subspan(std::max<ssize_t>(Written, 0));
+    }
+    return {};
+  }
+
+  /// A name that no loaded object has: the loader matches by name, and descriptors are reused.
+  Expected<std::string> unusedPath() const {
+    // A debugger opens this name too, and "self" would then be the debugger.
+    std::array<char, 32> Process{};
+    if (readlink("/proc/self", Process.data(), Process.size() - 1) < 0)
+      return systemError("the host device needs /proc: readlink");
+    std::string Folder = format("/proc/{}/fd/", Process.data());
+    for (;; Folder += "./") {
+      std::string Path = format("{}{}", Folder, Descriptor);
+      void *Namesake = dlopen(Path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+      if (!Namesake)
+        return Path;
+      dlclose(Namesake);
+    }
+  }
+
+private:
+  int Descriptor;
+};
+
+struct HostKernel final : Kernel {
+  explicit HostKernel(void *Entry) : Entry(Entry) {}
+  void *Entry;
+};
+
+class HostModule final : public Module {
+public:
+  HostModule(MemoryFile File, void *Library) : File(std::move(File)), Library(Library) {}
+  ~HostModule() override { dlclose(Library); }
+
+  Expected<std::optional<Global>> findGlobal(const std::string &Name) override {
+    return find(Name);
+  }
+
+  Expected<std::unique_ptr<Kernel>> findKernel(const std::string &Name) override {
+    if (std::optional<Global> Symbol = find(Name))
+      return std::make_unique<HostKernel>(Symbol->Address);
+    return failure("the image has no kernel named {}", Name);
+  }
+
+private:
+  std::optional<Global> find(const std::string &Name) const {
+    void *Address = dlsym(Library, Name.c_str());
+    Dl_info Place;
+    link_map *Own = nullptr;
+    void *Owner = nullptr, *Symbol = nullptr;
+    // dlsym also searches the libraries that the image needs, whose symbols are the host's.
+    if (!Address || dlinfo(Library, RTLD_DI_LINKMAP, static_cast<void *>(&Own)) != 0 ||
+        !dladdr1(Address, &Place, &Owner, RTLD_DL_LINKMAP) || Owner != Own ||
+        !dladdr1(Address, &Place, &Symbol, RTLD_DL_SYMENT) || !Symbol)
+      return std::nullopt;
+    return Global{Address, static_cast<const Elf64_Sym *>(Symbol)->st_size};
+  }
+
+  MemoryFile File;
+  void *Library;
+};
+
+constexpr size_t InRegisters = 6;
+constexpr size_t MostOnStack = 4096;
+
+/// The x86-64 ABI lays a large struct out on the stack just as it does that many integers, and a
+/// function ignores arguments that it does not declare. So a few sizes serve every signature.
+template <size_t Slots>
+[[gnu::noinline]] void callWithStack(void *Entry, std::span<void *const> P) {
+  using Rest = std::array<void *, Slots>;
+  Rest OnStack{};
+  std::ranges::copy(P.subspan(InRegisters), OnStack.begin());
+  reinterpret_cast<void (*)(void *, void *, void *, void *, void *, void *, Rest)>(Entry)(
+      P[0], P[1], P[2], P[3], P[4], P[5], OnStack);
+}
+
+} // namespace
+
+Expected<std::unique_ptr<Module>> loadModule(const Image &Code) {
+  MemoryFile File;
+  FERRY_TRY(File.write(Code.Bytes));
+  Expected<std::string> Path = File.unusedPath();
+  if (!Path)
+    return Path.takeError();
+  void *Library = dlopen(Path->c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (!Library)
+    return failure("dlopen: {}", dlerror());
+  return std::make_unique<HostModule>(std::move(File), Library);
+}
+
+// The call's type differs from the kernel's on purpose; see callWithStack.
+[[clang::no_sanitize("function")]] Error callKernel(Kernel &Code,
+                                                    std::span<void *const> Parameters) {
+  void *Entry = static_cast<HostKernel &>(Code).Entry;
+  size_t Count = Parameters.size();
+  if (Count <= InRegisters) {
+    auto At = [&](size_t Index) { return Index < Count ? Parameters[Index] : nullptr; };
+    reinterpret_cast<void (*)(void *, void *, void *, void *, void *, void *)>(Entry)(
+        At(0), At(1), At(2), At(3), At(4), At(5));
+  } else if (Count <= InRegisters + 16) {
+    callWithStack<16>(Entry, Parameters);
+  } else if (Count <= InRegisters + 256) {
+    callWithStack<256>(Entry, Parameters);
+  } else if (Count <= InRegisters + MostOnStack) {
+    callWithStack<MostOnStack>(Entry, Parameters);
+  } else {
+    return failure("the kernel has {} parameters, and the host device takes at most {}; gather "
+                   "them in a struct",
+                   Count, InRegisters + MostOnStack);
+  }
+  return {};
+}
+
+} // namespace ferry::plugin::host

@@ -1,0 +1,13 @@
+// An x86-64 image, loaded as a shared object of its own.
+#pragma once
+
+#include <ferry/plugin.h>
+
+namespace ferry::plugin::host {
+
+Expected<std::unique_ptr<Module>> loadModule(const Image &Code);
+
+/// Runs a kernel of a module from loadModule on the calling thread.
+Error callKernel(Kernel &Code, std::span<void *const> Parameters);
+
+} // namespace ferry::plugin::host

@@ -1,0 +1,32 @@
+#include "support/errors.h"
+
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <unistd.h>
+
+namespace ferry {
+
+void printLine(std::string_view Text) { std::fputs(format("ferry: {}\n", Text).c_str(), stderr); }
+
+void warn(std::string_view Message) { printLine(format("warning: {}", Message)); }
+
+void fatal(const Error &Failure) {
+  static std::atomic<bool> Dying{false};
+  while (Dying.exchange(true))
+    pause();
+  // Abort would drop what the program has printed. Another thread may hold the stream for good.
+  if (ftrylockfile(stdout) == 0) {
+    std::fflush(stdout);
+    funlockfile(stdout);
+  }
+  printLine("error: " + Failure.message());
+  std::abort();
+}
+
+void warnOnFailure(Error Result) {
+  if (Result && !Result.is(ErrorKind::ShutDown))
+    warn(Result.message());
+}
+
+} // namespace ferry

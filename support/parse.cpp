@@ -1,0 +1,75 @@
+#include "support/parse.h"
+
+#include "support/errors.h"
+
+#include <charconv>
+
+namespace ferry {
+namespace {
+
+/// Takes the digits off the front of \p Text.
+std::optional<uint64_t> takeNumber(std::string_view &Text) {
+  uint64_t Value = 0;
+  auto [End, Problem] = std::from_chars(Text.begin(), Text.end(), Value);
+  if (Problem != std::errc())
+    return std::nullopt;
+  Text.remove_prefix(End - Text.begin());
+  return Value;
+}
+
+std::optional<unsigned> unitShift(const std::string &Unit) {
+  if (Unit.empty() || Unit == "b")
+    return 0;
+  size_t Power = std::string_view("kmgt").find(Unit[0]);
+  std::string Rest = Unit.substr(1);
+  if (Power == std::string_view::npos || !(Rest.empty() || Rest == "b" || Rest == "ib"))
+    return std::nullopt;
+  return 10 * (Power + 1);
+}
+
+} // namespace
+
+std::string_view trim(std::string_view Text) {
+  constexpr std::string_view Blanks = " \t\r\n";
+  size_t First = Text.find_first_not_of(Blanks);
+  if (First == std::string_view::npos)
+    return {};
+  return Text.substr(First, Text.find_last_not_of(Blanks) + 1 - First);
+}
+
+std::string lowercase(std::string_view Text) {
+  std::string Result(Text);
+  for (char &Letter : Result)
+    if (Letter >= 'A' && Letter <= 'Z')
+      Letter += 'a' - 'A';
+  return Result;
+}
+
+Expected<bool> parseSwitch(std::string_view Text) {
+  std::string Word = lowercase(trim(Text));
+  if (Word == "1" || Word == "on" || Word == "true" || Word == "yes")
+    return true;
+  if (Word == "0" || Word == "off" || Word == "false" || Word == "no")
+    return false;
+  return failure("expected on or off");
+}
+
+Expected<uint64_t> parseCount(std::string_view Text, uint64_t Least, uint64_t Most) {
+  Text = trim(Text);
+  std::optional<uint64_t> Value = takeNumber(Text);
+  if (!Value || !Text.empty() || *Value < Least || *Value > Most)
+    return failure("expected a whole number from {} to {}", Least, Most);
+  return *Value;
+}
+
+Expected<uint64_t> parseSize(std::string_view Text) {
+  constexpr uint64_t Largest = uint64_t{1} << 50;
+  Text = trim(Text);
+  std::optional<uint64_t> Value = takeNumber(Text);
+  std::optional<unsigned> Shift = unitShift(lowercase(trim(Text)));
+  if (!Value || !Shift || *Value > Largest >> *Shift)
+    return failure("expected a size such as 4096, 64K or 512MiB");
+  return *Value << *Shift;
+}
+
+} // namespace ferry

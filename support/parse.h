@@ -1,0 +1,19 @@
+// Values as people type them: any case, with stray spaces. An error says what is allowed.
+#pragma once
+
+#include <ferry/error.h>
+
+#include <cstdint>
+#include <string_view>
+
+namespace ferry {
+
+std::string_view trim(std::string_view Text);
+std::string lowercase(std::string_view Text);
+
+Expected<bool> parseSwitch(std::string_view Text);
+Expected<uint64_t> parseCount(std::string_view Text, uint64_t Least, uint64_t Most);
+/// Bytes, or a whole number of K, M, G or T. `K`, `KB` and `KiB` all mean 1024.
+Expected<uint64_t> parseSize(std::string_view Text);
+
+} // namespace ferry
