@@ -1,1 +1,58 @@
+# Only Abseil's headers are used: Debian's static libraries cannot go into a shared one.
+find_path(FERRY_ABSEIL_INCLUDE absl/container/btree_map.h REQUIRED)
+
+# Everything below the entry points, which the unit tests link too.
+add_library(
+  ferry-core STATIC
+  image/elf_file.cpp
+  image/images.cpp
+  image/offload_binary.cpp
+  launch/device.cpp
+  launch/device_finder.cpp
+  launch/grid.cpp
+  launch/heap.cpp
+  launch/launch.cpp
+  launch/launch_states.cpp
+  launch/library.cpp
+  launch/loaded_image.cpp
+  launch/stream.cpp
+  launch/stream_pool.cpp
+  mapping/construct.cpp
+  mapping/construct_copy.cpp
+  mapping/construct_enter.cpp
+  mapping/construct_exit.cpp
+  mapping/construct_find.cpp
+  mapping/data_environment.cpp
+  mapping/present_table.cpp
+  mapping/raw_copy.cpp
+  tooling/log_observer.cpp
+  tooling/source_text.cpp)
+target_include_directories(ferry-core SYSTEM PUBLIC "${FERRY_ABSEIL_INCLUDE}")
+target_link_libraries(ferry-core PUBLIC ferry-plugins)
+
+add_library(
+  omptarget SHARED
+  abi/constructs.cpp
+  abi/copy_routines.cpp
+  abi/device_routines.cpp
+  abi/execution.cpp
+  abi/map_arguments.cpp
+  abi/memory_routines.cpp
+  abi/registration.cpp
+  abi/runtime.cpp
+  abi/unsupported.cpp)
+target_link_libraries(omptarget PRIVATE ferry-core "${FERRY_LIBOMP}")
+# It is loaded into other people's programs, so it brings no library along and shows no symbol of
+# one. It is never unloaded, since threads' keys point at its code.
+set(exports "${CMAKE_CURRENT_SOURCE_DIR}/abi/exports.map")
+target_link_options(omptarget PRIVATE -static-libstdc++ "LINKER:--version-script=${exports}"
+                    LINKER:--gc-sections LINKER:--as-needed LINKER:-z,nodelete LINKER:-z,defs)
+set_target_properties(
+  omptarget
+  PROPERTIES SOVERSION 22.1
+             LINK_DEPENDS "${exports}"
+             LIBRARY_OUTPUT_DIRECTORY "${FERRY_LIB_DIR}"
+             BUILD_WITH_INSTALL_RPATH ON
+             INSTALL_RPATH "$ORIGIN")
+
 add_subdirectory(device)

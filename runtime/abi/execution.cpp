@@ -1,0 +1,137 @@
+#include "runtime/abi/execution.h"
+
+#include "support/errors.h"
+
+#include <dlfcn.h>
+
+namespace ferry::abi {
+namespace {
+
+/// libomp looks for the function that polls a task just once, so it can poll only if Ferry was
+/// there when the process started.
+const bool LibompCanPoll = [] {
+  void *Program = dlopen(nullptr, RTLD_LAZY);
+  bool Found = dlsym(Program, "__tgt_target_nowait_query") != nullptr;
+  dlclose(Program);
+  return Found;
+}();
+
+void **taskHandle() {
+  int32_t Thread = __kmpc_global_thread_num(nullptr);
+  return LibompCanPoll && __kmpc_omp_has_task_team(Thread)
+             ? __kmpc_omp_get_target_async_handle_ptr(Thread)
+             : nullptr;
+}
+
+/// Returns only for a deferred construct that the process's exit has overtaken. Nothing waits for
+/// such a one, so it must not change how the process ends.
+void reportFailure(Error Failure, const Device &Target, const char *Directive, SourcePlace Place,
+                   bool Deferred) {
+  bool Overtaken = Deferred && Failure.is(ErrorKind::ShutDown);
+  Failure = std::move(Failure).context(format("{} on {}", Directive, Target.describe()));
+  if (!Overtaken)
+    fatalAt(Place, std::move(Failure));
+  static std::atomic<bool> Warned{false};
+  if (!Warned.exchange(true))
+    warn("dropping nowait regions that no taskwait covered: " + Failure.message());
+}
+
+[[gnu::cold]] void fail(Execution &Failed, Error Failure) {
+  if (Failed.Code)
+    Failure = std::move(Failure).context(describeKernel(Failed.Code->Name));
+  reportFailure(std::move(Failure), Failed.On->device(), Failed.Directive, Failed.Place,
+                Failed.Borrowed);
+  Failed.Work.abandon();
+}
+
+/// The caller holds the stream, and afterwards does not.
+void recycle(Execution &Ended) {
+  KernelRef Code = std::move(Ended.Code);
+  DeferredStream *Borrowed = Ended.Borrowed;
+  Ended.On->SpareScratch.emplace_back(&Ended);
+  if (Borrowed) {
+    Borrowed->Mutex.unlock();
+    Borrowed->giveBack();
+  }
+}
+
+Error waitForAll(Construct &Work) {
+  for (;;) {
+    if (Ticket Pending = Work.pending(); !Pending.done())
+      FERRY_TRY(Pending.wait());
+    Expected<bool> Ended = Work.advance();
+    if (!Ended || *Ended)
+      return Ended.takeError();
+  }
+}
+
+} // namespace
+
+Issue::Issue(DataEnvironment &Target, const char *Directive, SourcePlace Place, bool NoWait) {
+  Device &Hardware = Target.Hardware;
+  if (NoWait && !Hardware.info().CompletesAtOnce)
+    TaskHandle = taskHandle();
+
+  DeferredStream *Borrowed = TaskHandle ? &Hardware.borrowDeferred() : nullptr;
+  auto HoldBorrowed = [&]() -> Expected<Stream *> {
+    Borrowed->Mutex.lock();
+    FERRY_TRY(Hardware.prepare(*Borrowed));
+    return Borrowed->Queue;
+  };
+  Expected<Stream *> Held = Borrowed ? HoldBorrowed() : Hardware.threadStream();
+  if (!Held) [[unlikely]] {
+    reportFailure(Held.takeError(), Hardware, Directive, Place, Borrowed);
+    Borrowed->Mutex.unlock();
+    Borrowed->giveBack();
+    return;
+  }
+
+  Stream &On = **Held;
+  if (On.SpareScratch.empty()) [[unlikely]]
+    On.SpareScratch.push_back(std::make_unique<Execution>());
+  Running = static_cast<Execution *>(On.SpareScratch.back().release());
+  On.SpareScratch.pop_back();
+  Running->On = &On;
+  Running->Directive = Directive;
+  Running->Place = Place;
+  Running->Borrowed = Borrowed;
+  Running->Work.begin(Target.Table, On, Place);
+}
+
+void Issue::finish(Error Issued) {
+  if (!Issued && TaskHandle && !Running->Work.pending().done()) {
+    Running->Polls = {};
+    *TaskHandle = Running;
+    Running->Borrowed->Mutex.unlock();
+    return;
+  }
+  if (!Issued)
+    Issued = waitForAll(Running->Work);
+  if (Issued) [[unlikely]]
+    fail(*Running, std::move(Issued));
+  recycle(*Running);
+}
+
+/// libomp calls this, on any thread, for as long as the handle is set.
+FERRY_EXPORT void __tgt_target_nowait_query(void **Handle) {
+  auto &Polled = *static_cast<Execution *>(*Handle);
+  Expected<bool> Ended = Polled.Work.pending().poll();
+  if (Ended && !*Ended) {
+    // libomp polls without a break. Blocking would keep a helper from issuing other regions.
+    Polled.Polls.pause();
+    return;
+  }
+  Polled.Borrowed->Mutex.lock();
+  if (Ended)
+    Ended = Polled.Work.advance();
+  if (Ended && !*Ended) {
+    Polled.Borrowed->Mutex.unlock();
+    return;
+  }
+  if (!Ended)
+    fail(Polled, Ended.takeError());
+  *Handle = nullptr;
+  recycle(Polled);
+}
+
+} // namespace ferry::abi

@@ -1,0 +1,40 @@
+// Running a construct to its end: at once, or as a deferred task that libomp polls.
+#pragma once
+
+#include "runtime/abi/runtime.h"
+#include "runtime/mapping/construct.h"
+
+namespace ferry::abi {
+
+/// Lives with a stream between constructs, so that a warm one allocates nothing.
+struct Execution final : Scratch {
+  Construct Work;
+  Stream *On = nullptr;
+  /// For a target region.
+  KernelRef Code;
+  /// For messages: such as "target update", and where it is written.
+  const char *Directive = nullptr;
+  SourcePlace Place;
+
+  DeferredStream *Borrowed = nullptr;
+  Backoff Polls;
+};
+
+/// Holds a stream while the caller issues the work, until it hands the result to finish().
+/// A failure ends the program, for the data on the device is then in doubt.
+class Issue {
+public:
+  Issue(DataEnvironment &Target, const char *Directive, SourcePlace Place, bool NoWait);
+
+  /// Null if the construct has been dropped, because the process is exiting.
+  Execution *execution() const { return Running; }
+  /// Waits for the work, or else leaves it for libomp to poll.
+  void finish(Error Issued);
+
+private:
+  Execution *Running = nullptr;
+  /// Where libomp looks for an unfinished task's handle; null if the construct must block.
+  void **TaskHandle = nullptr;
+};
+
+} // namespace ferry::abi

@@ -1,0 +1,114 @@
+#include "runtime/abi/map_arguments.h"
+
+namespace ferry::abi {
+namespace {
+
+using namespace map_type;
+
+uintptr_t address(const void *Pointer) { return reinterpret_cast<uintptr_t>(Pointer); }
+
+/// The handle that a mapper function pushes its components to.
+struct MapperCall {
+  Construct &Into;
+  const MapItem &Original;
+  int64_t Pushed = 0;
+};
+using MapperFunction = void (*)(MapperCall *, uintptr_t Base, uintptr_t Begin, size_t Bytes,
+                                uint64_t Type, const char *Name);
+
+void addThroughMapper(MapItem Item, void *Mapper, Construct &Into) {
+  MapperCall Call{Into, Item};
+  reinterpret_cast<MapperFunction>(Mapper)(&Call, Item.Base, Item.Begin, Item.Bytes, Item.Type,
+                                           Item.Name.Encoded);
+  // The kernel's parameter still comes from the item itself.
+  Item.Type &= KernelParameter | ReturnsAddress | PointerAndObject | MemberOf;
+  Item.LookUpOnly = true;
+  Into.add(Item);
+}
+
+/// Outermost first. The last is {0, 1, the size of an element}.
+struct Dimension {
+  uint64_t Offset, Count, StrideBytes;
+};
+
+void addRuns(MapItem Run, std::span<const Dimension> Dimensions, Construct &Into) {
+  const Dimension &Outer = Dimensions.front();
+  bool Innermost = Dimensions.size() == 1;
+  // The stride includes the step, which the offset must not be multiplied by. Clang leaves the
+  // two inseparable in every dimension but the innermost.
+  Run.Begin += Outer.Offset * (Innermost ? Run.Bytes : Outer.StrideBytes);
+  if (Innermost && Outer.StrideBytes == Run.Bytes) {
+    Run.Bytes *= Outer.Count;
+    return Into.add(Run);
+  }
+  for (uint64_t Index = 0; Index < Outer.Count; ++Index, Run.Begin += Outer.StrideBytes) {
+    if (Innermost)
+      Into.add(Run);
+    else
+      addRuns(Run, Dimensions.subspan(1), Into);
+  }
+}
+
+void addStrided(MapItem Item, const MapArguments &Maps, Construct &Into) {
+  const auto *Dimensions = reinterpret_cast<const Dimension *>(Item.Begin);
+  // With a variable count, clang passes a size in bytes in place of the number of records.
+  size_t Last = 1;
+  auto IsElement = [&](size_t Index) {
+    return Dimensions[Index].Offset == 0 && Dimensions[Index].Count == 1;
+  };
+  constexpr size_t MostRecords = 8;
+  if (Item.Bytes >= 2 && Item.Bytes < MostRecords && IsElement(Item.Bytes - 1))
+    Last = Item.Bytes - 1;
+  while (!IsElement(Last))
+    ++Last;
+
+  Item.Bytes = Dimensions[Last].StrideBytes;
+  Item.Begin = Item.objectBase();
+  if (uint64_t Parent = Item.Type >> 48; Parent && !Item.has(PointerAndObject)) {
+    // For a member array the base is the struct's, and the parent begins at the first element.
+    Item.Begin = address(Maps.Begins[Parent - 1]);
+    for (size_t Index = 0; Index < Last; ++Index)
+      Item.Begin -= Dimensions[Index].Offset *
+                    (Index + 1 == Last ? Item.Bytes : Dimensions[Index].StrideBytes);
+  }
+  Item.Base = Item.Begin;
+  Item.Type &= To | From | Present;
+  addRuns(Item, {Dimensions, Last}, Into);
+}
+
+} // namespace
+
+void addItems(const MapArguments &Maps, uint32_t Count, Construct &Into) {
+  for (uint32_t Index = 0; Index < Count; ++Index) {
+    MapItem Item{address(Maps.Bases[Index]),
+                 address(Maps.Begins[Index]),
+                 static_cast<size_t>(Maps.Sizes[Index]),
+                 Maps.Types[Index],
+                 {Maps.Names ? Maps.Names[Index] : nullptr},
+                 Index};
+    if (Item.has(Strided)) [[unlikely]]
+      addStrided(Item, Maps, Into);
+    else if (Maps.Mappers && Maps.Mappers[Index] && Item.isMapped()) [[unlikely]]
+      addThroughMapper(Item, Maps.Mappers[Index], Into);
+    else
+      Into.add(Item);
+  }
+}
+
+FERRY_EXPORT int64_t __tgt_mapper_num_components(MapperCall *Call) { return Call->Pushed; }
+
+FERRY_EXPORT void __tgt_push_mapper_component(MapperCall *Call, void *Base, void *Begin,
+                                              int64_t Bytes, uint64_t Type, const char *Name) {
+  ++Call->Pushed;
+  // A mapper passes only the direction down to its components.
+  Type |= Call->Original.Type & (Always | Present | Delete | Hold);
+  Type &= ~(KernelParameter | ReturnsAddress);
+  Call->Into.add({address(Base),
+                  address(Begin),
+                  static_cast<size_t>(Bytes),
+                  Type,
+                  {Name ? Name : Call->Original.Name.Encoded},
+                  Call->Original.Argument});
+}
+
+} // namespace ferry::abi

@@ -1,0 +1,74 @@
+// The entry points through which a binary hands over its device code.
+#include "runtime/abi/runtime.h"
+#include "runtime/image/images.h"
+#include "support/errors.h"
+
+#include <link.h>
+
+namespace ferry::abi {
+namespace {
+
+std::string refusalFor(uint64_t Requirements) {
+  if (Requirements & OffloadEntry::UnifiedSharedMemory)
+    return "the program requires unified_shared_memory, which Ferry does not provide; remove the "
+           "directive and map the data";
+  if (Requirements & OffloadEntry::ReverseOffload)
+    return "the program requires reverse_offload, which Ferry does not provide; remove the "
+           "directive";
+  return {};
+}
+
+void readEntries(std::span<const OffloadEntry> Entries, Library &Into) {
+  uint64_t Requirements = 0;
+  for (const OffloadEntry &Entry : Entries) {
+    if (Entry.Reserved || Entry.Version != OffloadEntry::CurrentVersion)
+      fatal(failure("a binary's table of offload entries is not in clang 22's format; rebuild it "
+                    "with ferry-cc or clang 22"));
+    if (Entry.Kind != OffloadEntry::OpenMpKind)
+      continue;
+    if (Entry.Flags & OffloadEntry::Requirements)
+      Requirements |= Entry.Data;
+    else
+      (Entry.Bytes ? Into.Variables : Into.Kernels)
+          .push_back({Entry.Address, Entry.Name, Entry.Bytes,
+                      (Entry.Flags & OffloadEntry::Indirect) != 0});
+  }
+  Into.Refusal = refusalFor(Requirements);
+}
+
+bool isInExecutable(const void *Address) {
+  // The first object is the executable, and a non-zero result ends the walk.
+  constexpr int Inside = 1, Outside = 2;
+  auto Check = [](dl_phdr_info *Object, size_t, void *Wanted) {
+    uintptr_t Offset = reinterpret_cast<uintptr_t>(Wanted) - Object->dlpi_addr;
+    for (const Elf64_Phdr &Segment : std::span(Object->dlpi_phdr, Object->dlpi_phnum))
+      if (Segment.p_type == PT_LOAD && Offset - Segment.p_vaddr < Segment.p_memsz)
+        return Inside;
+    return Outside;
+  };
+  return dl_iterate_phdr(Check, const_cast<void *>(Address)) == Inside;
+}
+
+} // namespace
+
+FERRY_EXPORT void __tgt_register_lib(const BinaryDescriptor *Binary) {
+  Runtime &Process = Runtime::get();
+  auto Added = std::make_shared<Library>(Process.liveDeviceCount());
+  for (const DeviceImage &Image : std::span(Binary->Images, Binary->ImageCount))
+    Added->Images.push_back(identifyImage({Image.Begin, Image.End}));
+  readEntries({Binary->EntriesBegin, Binary->EntriesEnd}, *Added);
+  Process.add(Binary, Added);
+}
+
+FERRY_EXPORT void __tgt_unregister_lib(const BinaryDescriptor *Binary) {
+  // The executable goes only when the process does, and other threads may offload until then.
+  if (!isInExecutable(Binary))
+    Runtime::get().remove(Binary);
+}
+
+// The runtime starts on first use and lasts as long as the process, so it keeps no use count.
+FERRY_EXPORT void __tgt_rtl_init() { Runtime::get(); }
+FERRY_EXPORT void __tgt_rtl_deinit() {}
+FERRY_EXPORT void __tgt_init_all_rtls() { Runtime::get().deviceCount(); }
+
+} // namespace ferry::abi

@@ -1,0 +1,144 @@
+#include "runtime/abi/runtime.h"
+
+#include "runtime/tooling/observer.h"
+#include "support/errors.h"
+
+namespace ferry::abi {
+
+void fatalAt(SourcePlace Place, Error Failure) {
+  std::string Where = Place.text();
+  fatal(Where.empty() ? std::move(Failure) : std::move(Failure).context(Where));
+}
+
+void Runtime::add(const BinaryDescriptor *Key, const std::shared_ptr<Library> &Added) {
+  std::scoped_lock Lock(LibrariesMutex);
+  Libraries.emplace_back(Key, Added);
+  for (const Symbol &Code : Added->Kernels)
+    Regions.emplace(Code.Host, Region{Added, &Code});
+  for (int Number = 0; Number < Count; ++Number)
+    Devices[Number]->addVariables(Added);
+  ++Registered;
+}
+
+void Runtime::remove(const BinaryDescriptor *Key) {
+  // Declared first, so that its images are unloaded after the lock is released.
+  std::shared_ptr<Library> Removed;
+  std::scoped_lock Lock(LibrariesMutex);
+  auto Found = std::ranges::find(Libraries, Key, &decltype(Libraries)::value_type::first);
+  if (Found == Libraries.end())
+    return;
+  Removed = std::move(Found->second);
+  Libraries.erase(Found);
+  std::erase_if(Regions, [&](const auto &Entry) { return Entry.second.Owner == Removed; });
+  for (int Number = 0; Number < Count; ++Number)
+    Devices[Number]->removeVariables(*Removed);
+  Removed->retire();
+}
+
+std::vector<plugin::Image> Runtime::allImages() {
+  std::scoped_lock Lock(LibrariesMutex);
+  std::vector<plugin::Image> Images;
+  for (const auto &[Key, Each] : Libraries)
+    Images.insert(Images.end(), Each->Images.begin(), Each->Images.end());
+  return Images;
+}
+
+void Runtime::discover() {
+  // Asked before the lock is taken, since libomp may start up and need the loader.
+  bool Disabled = __kmpc_get_target_offload() == OffloadPolicy::Disabled;
+  std::scoped_lock Lock(DiscoveryMutex);
+  uint64_t Seen = Registered;
+  if (Discovered == Seen || Disabled) {
+    Discovered = Seen;
+    return;
+  }
+  if (!Finder) {
+    Expected<Settings> Read = Settings::fromEnvironment();
+    if (!Read)
+      fatal(Read.error());
+    Chosen = *Read;
+    if (Chosen.Log)
+      ActiveObserver = &logObserver();
+    Finder = std::make_unique<DeviceFinder>(Chosen);
+  }
+
+  std::vector<std::unique_ptr<plugin::Device>> Found = Finder->findNew(allImages());
+  std::scoped_lock Adding(LibrariesMutex);
+  int Number = Count;
+  if (Number + Found.size() > MaxDevices)
+    fatal(failure("there are {} devices, and Ferry takes {}; hide some with CUDA_VISIBLE_DEVICES",
+                  Number + Found.size(), MaxDevices));
+  for (std::unique_ptr<plugin::Device> &Native : Found) {
+    if (ActiveObserver)
+      ActiveObserver->onDevice(Number, Native->info());
+    Devices[Number] = std::make_unique<DataEnvironment>(Number, std::move(Native), Chosen);
+    for (const auto &[Key, Each] : Libraries)
+      Devices[Number]->addVariables(Each);
+    ++Number;
+  }
+  Count = Number;
+  Discovered = Seen;
+}
+
+Error Runtime::noSuchDevice(int64_t Number, int Devices) {
+  return failure("there is no device {}; the program has {}, numbered from 0, and {} is the host",
+                 Number, Devices, Devices);
+}
+
+void Runtime::reportNoDevice(SourcePlace Place) {
+  OffloadPolicy Policy = __kmpc_get_target_offload();
+  if (Policy == OffloadPolicy::Disabled ||
+      (Policy == OffloadPolicy::Default && WarnedOfFallback.exchange(true)))
+    return;
+  std::scoped_lock Lock(DiscoveryMutex);
+  std::string Why = Finder->explainAbsence(allImages());
+  if (Policy == OffloadPolicy::Mandatory)
+    fatalAt(Place, failure("OMP_TARGET_OFFLOAD is mandatory, but there is no device: {}", Why));
+  warn(format("target regions run on the host, since there is no device: {}", Why));
+}
+
+DataEnvironment *Runtime::deviceForConstruct(int64_t Number, SourcePlace Place) {
+  int Available = deviceCount();
+  if (Available == 0) [[unlikely]] {
+    reportNoDevice(Place);
+    return nullptr;
+  }
+  if (Number == MinusOneDevice)
+    Number = omp_get_default_device();
+  if (Number >= 0 && Number < Available) [[likely]]
+    return Devices[Number].get();
+  if (Number == Available || Number == MinusOneDevice)
+    return nullptr;
+  fatalAt(Place, noSuchDevice(Number, Available));
+}
+
+Expected<DataEnvironment *> Runtime::deviceForRoutine(int Number) {
+  int Available = deviceCount();
+  if (Number == Available || Number == MinusOneDevice)
+    return nullptr;
+  if (Number >= 0 && Number < Available)
+    return Devices[Number].get();
+  if (__kmpc_get_target_offload() == OffloadPolicy::Mandatory)
+    fatal(noSuchDevice(Number, Available));
+  return noSuchDevice(Number, Available);
+}
+
+Expected<KernelRef> Runtime::findKernel(Stream &On, const void *RegionId) {
+  Region Found;
+  {
+    std::scoped_lock Lock(LibrariesMutex);
+    auto Entry = Regions.lower_bound(RegionId);
+    if (Entry == Regions.end() || Entry->first != RegionId)
+      return Error(ErrorKind::ShutDown,
+                   "no device code is registered for the region; its library has been closed, or "
+                   "was linked without offloading: link it with ferry-cc");
+    Found = Entry->second;
+  }
+  Expected<KernelRef> Code = Found.Owner->kernel(On, *Found.Code);
+  if (!Code)
+    return Code.takeError().context(describeKernel(Found.Code->Name));
+  On.Kernels.remember(RegionId, *Code);
+  return Code;
+}
+
+} // namespace ferry::abi

@@ -1,0 +1,75 @@
+// The process's libraries and devices.
+#pragma once
+
+#include "runtime/abi/libomp.h"
+#include "runtime/launch/device_finder.h"
+#include "runtime/mapping/data_environment.h"
+
+#include <map>
+
+namespace ferry::abi {
+
+/// Devices are found on first use, and again after a library arrives; their numbers never change.
+/// Threads: any. Ownership: never destroyed, since programs offload from exit handlers, and from
+/// threads that outlive main.
+class Runtime {
+public:
+  static Runtime &get() {
+    static auto *Only = new Runtime;
+    return *Only;
+  }
+
+  /// These two run under the loader's lock, so they wait for no thread that may need it.
+  void add(const BinaryDescriptor *Key, const std::shared_ptr<Library> &Added);
+  void remove(const BinaryDescriptor *Key);
+
+  int deviceCount() {
+    if (Discovered.load(std::memory_order_acquire) != Registered.load(std::memory_order_acquire))
+        [[unlikely]]
+      discover();
+    return Count.load(std::memory_order_acquire);
+  }
+  const std::atomic<int> &liveDeviceCount() const { return Count; }
+  /// \p Number is below a result of deviceCount().
+  DataEnvironment &device(int Number) { return *Devices[Number]; }
+
+  /// The device of a construct, or null if the construct is to run on the host.
+  DataEnvironment *deviceForConstruct(int64_t Number, SourcePlace Place);
+  /// The device of a routine, or null for the host.
+  Expected<DataEnvironment *> deviceForRoutine(int Number);
+
+  Expected<KernelRef> findKernel(Stream &On, const void *RegionId);
+
+private:
+  struct Region {
+    std::shared_ptr<Library> Owner;
+    const Symbol *Code;
+  };
+
+  Runtime() = default;
+  void discover();
+  std::vector<plugin::Image> allImages();
+  void reportNoDevice(SourcePlace Place);
+  static Error noSuchDevice(int64_t Number, int Devices);
+
+  std::mutex LibrariesMutex;
+  std::vector<std::pair<const BinaryDescriptor *, std::shared_ptr<Library>>> Libraries;
+  /// Libraries that share an inline function may share its region id; any of them will do.
+  std::multimap<const void *, Region> Regions;
+
+  /// Held across the driver's start-up, which loads libraries.
+  std::mutex DiscoveryMutex;
+  Settings Chosen;
+  std::unique_ptr<DeviceFinder> Finder;
+  std::atomic<bool> WarnedOfFallback{false};
+
+  /// Counts of registrations: all of them, and those that discover() has seen.
+  std::atomic<uint64_t> Registered{1}, Discovered{0};
+  std::atomic<int> Count{0};
+  std::array<std::unique_ptr<DataEnvironment>, MaxDevices> Devices;
+};
+
+/// Ends the program with \p Failure, behind the construct's place if that is known.
+[[noreturn]] void fatalAt(SourcePlace Place, Error Failure);
+
+} // namespace ferry::abi

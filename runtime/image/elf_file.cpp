@@ -1,0 +1,62 @@
+#include "runtime/image/elf_file.h"
+
+namespace ferry {
+namespace {
+
+bool stringIs(ByteSpan Strings, uint64_t Offset, std::string_view Wanted) {
+  ByteSpan Text = slice(Strings, Offset, Wanted.size() + 1);
+  return !Text.empty() && Text.back() == std::byte{0} &&
+         std::memcmp(Text.data(), Wanted.data(), Wanted.size()) == 0;
+}
+
+} // namespace
+
+std::optional<ElfFile> ElfFile::open(ByteSpan Bytes) {
+  std::optional<Elf64_Ehdr> Header = readAt<Elf64_Ehdr>(Bytes);
+  if (!Header || std::memcmp(Header->e_ident, ELFMAG, SELFMAG) != 0 ||
+      Header->e_ident[EI_CLASS] != ELFCLASS64 || Header->e_ident[EI_DATA] != ELFDATA2LSB)
+    return std::nullopt;
+  return ElfFile(Bytes, *Header);
+}
+
+Elf64_Shdr ElfFile::sectionHeader(uint64_t Index) const {
+  ByteSpan Table = slice(Bytes, Header.e_shoff, Header.e_shnum * sizeof(Elf64_Shdr));
+  return readAt<Elf64_Shdr>(Table, Index * sizeof(Elf64_Shdr)).value_or(Elf64_Shdr{});
+}
+
+ByteSpan ElfFile::contents(const Elf64_Shdr &Section) const {
+  return Section.sh_type == SHT_NOBITS ? ByteSpan()
+                                       : slice(Bytes, Section.sh_offset, Section.sh_size);
+}
+
+ByteSpan ElfFile::section(std::string_view Name) const {
+  ByteSpan Names = contents(sectionHeader(Header.e_shstrndx));
+  for (unsigned Index = 0; Index < Header.e_shnum; ++Index)
+    if (Elf64_Shdr Section = sectionHeader(Index); stringIs(Names, Section.sh_name, Name))
+      return contents(Section);
+  return {};
+}
+
+std::optional<Elf64_Sym> ElfFile::findSymbol(std::string_view Name) const {
+  for (unsigned Index = 0; Index < Header.e_shnum; ++Index) {
+    Elf64_Shdr Table = sectionHeader(Index);
+    if (Table.sh_type != SHT_SYMTAB && Table.sh_type != SHT_DYNSYM)
+      continue;
+    ByteSpan Symbols = contents(Table), Names = contents(sectionHeader(Table.sh_link));
+    for (uint64_t Offset = 0; auto Symbol = readAt<Elf64_Sym>(Symbols, Offset);
+         Offset += sizeof(Elf64_Sym))
+      if (Symbol->st_shndx != SHN_UNDEF && stringIs(Names, Symbol->st_name, Name))
+        return Symbol;
+  }
+  return std::nullopt;
+}
+
+ByteSpan ElfFile::contentsOf(std::string_view Name) const {
+  std::optional<Elf64_Sym> Symbol = findSymbol(Name);
+  if (!Symbol)
+    return {};
+  Elf64_Shdr Section = sectionHeader(Symbol->st_shndx);
+  return slice(contents(Section), Symbol->st_value - Section.sh_addr, Symbol->st_size);
+}
+
+} // namespace ferry

@@ -1,0 +1,55 @@
+// Reads a 64-bit little-endian ELF file in memory.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <elf.h>
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace ferry {
+
+using ByteSpan = std::span<const std::byte>;
+
+/// The \p Size bytes at \p Offset, or nothing if any lies outside \p Bytes.
+inline ByteSpan slice(ByteSpan Bytes, uint64_t Offset, uint64_t Size) {
+  return Offset <= Bytes.size() && Size <= Bytes.size() - Offset ? Bytes.subspan(Offset, Size)
+                                                                 : ByteSpan();
+}
+
+/// The T at \p Offset, at any alignment.
+template <typename T> std::optional<T> readAt(ByteSpan Bytes, uint64_t Offset = 0) {
+  ByteSpan Part = slice(Bytes, Offset, sizeof(T));
+  if (Part.empty())
+    return std::nullopt;
+  T Value;
+  std::memcpy(&Value, Part.data(), sizeof Value);
+  return Value;
+}
+
+/// A view: it borrows the bytes, and never reads outside them. Whatever is missing or damaged
+/// comes back empty.
+class ElfFile {
+public:
+  static std::optional<ElfFile> open(ByteSpan Bytes);
+
+  const Elf64_Ehdr &header() const { return Header; }
+  ByteSpan section(std::string_view Name) const;
+  bool defines(std::string_view Symbol) const { return findSymbol(Symbol).has_value(); }
+  /// The initial value of a variable.
+  ByteSpan contentsOf(std::string_view Symbol) const;
+
+private:
+  ElfFile(ByteSpan Bytes, const Elf64_Ehdr &Header) : Bytes(Bytes), Header(Header) {}
+
+  /// All zero, which reads as an empty section, if there is no such one.
+  Elf64_Shdr sectionHeader(uint64_t Index) const;
+  ByteSpan contents(const Elf64_Shdr &Section) const;
+  std::optional<Elf64_Sym> findSymbol(std::string_view Name) const;
+
+  ByteSpan Bytes;
+  Elf64_Ehdr Header;
+};
+
+} // namespace ferry

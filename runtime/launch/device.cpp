@@ -1,0 +1,104 @@
+#include "runtime/launch/device.h"
+
+#include "support/errors.h"
+
+#include <cstring>
+#include <pthread.h>
+
+namespace ferry {
+
+Device::Device(int Number, std::unique_ptr<plugin::Device> Plugged, const Settings &Chosen)
+    : Number(Number), Native(std::move(Plugged)), Info(Native->info()), Chosen(Chosen),
+      DeviceHeap(*Native, plugin::MemoryKind::Device, Chosen.PoolBytes),
+      PinnedHeap(*Native, plugin::MemoryKind::Pinned, Chosen.PoolBytes),
+      Deferred(Chosen.DeferredStreams) {}
+
+std::string Device::describe() const {
+  return format("device {} ({}, {})", Number, Info.Name, Info.Arch);
+}
+
+Expected<Stream *> Device::makeStream() {
+  if (std::scoped_lock Lock(OpenMutex); !IsOpen) {
+    FERRY_TRY(Native->open({Chosen.StackBytes, Chosen.HeapBytes}));
+    IsOpen = true;
+  }
+  Expected<std::unique_ptr<plugin::Stream>> Made = Native->makeStream();
+  if (!Made)
+    return Made.takeError();
+  std::scoped_lock Lock(StreamsMutex);
+  Streams.push_back(std::make_unique<Stream>(*this, Streams.size(), std::move(*Made)));
+  return Streams.back().get();
+}
+
+Expected<Stream *> Device::leaseToThread() {
+  if (!Leases) {
+    // A key's destructor runs after those of thread_local objects, which may still offload, and
+    // runs again if a later one leases anew. The main thread's never runs, which suits atexit.
+    static pthread_key_t Key;
+    static const int KeyError = pthread_key_create(&Key, endLeases);
+    auto Fresh = std::make_unique<ThreadLeases>();
+    if (int Code = KeyError ? KeyError : pthread_setspecific(Key, Fresh.get()))
+      return failure("keeping a stream for this thread: {}", std::strerror(Code));
+    Leases = Fresh.release();
+  }
+  Stream *&Lease = (*Leases)[Number];
+  if (std::scoped_lock Lock(StreamsMutex); !Unleased.empty()) {
+    Lease = Unleased.back();
+    Unleased.pop_back();
+    return Lease;
+  }
+  Expected<Stream *> Made = makeStream();
+  if (Made)
+    Lease = *Made;
+  return Made;
+}
+
+void Device::endLeases(void *OfEndingThread) {
+  std::unique_ptr<ThreadLeases> Ended(static_cast<ThreadLeases *>(OfEndingThread));
+  Leases = nullptr;
+  for (Stream *Lease : *Ended)
+    if (Lease) {
+      std::scoped_lock Lock(Lease->device().StreamsMutex);
+      Lease->device().Unleased.push_back(Lease);
+    }
+}
+
+DeferredStream &Device::borrowDeferred() {
+  DeferredStream *LeastShared = &Deferred.front();
+  unsigned Fewest = UINT32_MAX;
+  for (DeferredStream &Candidate : Deferred) {
+    unsigned Borrowers = Candidate.Borrowers.load(std::memory_order_relaxed);
+    if (Borrowers == 0 && Candidate.Borrowers.compare_exchange_strong(Borrowers, 1))
+      return Candidate;
+    if (Borrowers < Fewest) {
+      Fewest = Borrowers;
+      LeastShared = &Candidate;
+    }
+  }
+  ++LeastShared->Borrowers;
+  return *LeastShared;
+}
+
+Error Device::prepare(DeferredStream &Borrowed) {
+  if (Borrowed.Queue) [[likely]]
+    return {};
+  Expected<Stream *> Made = makeStream();
+  if (Made)
+    Borrowed.Queue = *Made;
+  return Made.takeError();
+}
+
+void Device::releaseIdleMemory() {
+  std::vector<Stream *> All;
+  {
+    std::scoped_lock Lock(StreamsMutex);
+    for (const std::unique_ptr<Stream> &Each : Streams)
+      All.push_back(Each.get());
+  }
+  for (Stream *Each : All)
+    Each->flushPools();
+  DeviceHeap.trim();
+  PinnedHeap.trim();
+}
+
+} // namespace ferry

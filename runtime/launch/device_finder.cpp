@@ -1,0 +1,75 @@
+#include "runtime/launch/device_finder.h"
+
+#include "plugins/plugins.h"
+#include "runtime/image/images.h"
+#include "support/errors.h"
+
+#include <algorithm>
+
+namespace ferry {
+namespace {
+
+template <typename T> void moveAll(std::vector<T> &&From, std::vector<T> &To) {
+  std::ranges::move(From, std::back_inserter(To));
+}
+
+bool hasImage(std::span<const plugin::Image> Images, plugin::Vendor For) {
+  return std::ranges::find(Images, For, &plugin::Image::Target) != Images.end();
+}
+
+} // namespace
+
+DeviceFinder::DeviceFinder(const Settings &Chosen)
+    : Chosen(Chosen), Unprobed(plugin::makeGpuPlugins()) {}
+
+DeviceFinder::Devices DeviceFinder::probe(std::unique_ptr<plugin::Plugin> Kind, bool &Broken) {
+  plugin::Plugin &Kept = *Probed.emplace_back(std::move(Kind));
+  Expected<Devices> Found = Kept.findDevices();
+  if (Found)
+    return std::move(*Found);
+  Reasons += format("; {}: {}", Kept.name(), Found.error().message());
+  Broken |= !Found.error().is(ErrorKind::Absent);
+  return {};
+}
+
+DeviceFinder::Devices DeviceFinder::findNew(std::span<const plugin::Image> Images) {
+  bool Broken = false;
+  for (std::unique_ptr<plugin::Plugin> &Kind : Unprobed)
+    if (Kind && hasImage(Images, Kind->vendor()))
+      moveAll(probe(std::move(Kind), Broken), SetAside);
+
+  bool SomeGpuFits = std::ranges::any_of(
+      SetAside, [&](const auto &Gpu) { return !imagesFor(*Gpu, Images).empty(); });
+  unsigned HostDevices = Chosen.HostDevices.value_or(SomeGpuFits || GaveGpus ? 0 : 1);
+  bool HostStandsBy = HostDevices && hasImage(Images, plugin::Vendor::Host);
+
+  Devices New;
+  // With no host device to turn to, even a GPU that fits no image gets a number: its first region
+  // then ends the program with the remedy.
+  if (SomeGpuFits || !HostStandsBy) {
+    GaveGpus |= !SetAside.empty();
+    New.swap(SetAside);
+  }
+  if (!HostStandsBy || GaveHost)
+    return New;
+
+  if (!SetAside.empty())
+    warn(format("using the host device instead of the GPU: {}",
+                explainMismatch(SetAside.front()->info(), Images)));
+  else if (Broken)
+    warn(format("using the host device, since no GPU can be used{}", Reasons));
+  GaveHost = true;
+  moveAll(probe(plugin::makeHostPlugin(HostDevices), Broken), New);
+  return New;
+}
+
+std::string DeviceFinder::explainAbsence(std::span<const plugin::Image> Images) const {
+  if (Images.empty())
+    return "the program has no device code; build it with --offload-arch";
+  return format("the program has code for {}{}; {}", listArchitectures(Images), Reasons,
+                hasImage(Images, plugin::Vendor::Host)
+                    ? "FERRY_HOST_DEVICES=0 turns the host device off"
+                    : "add --offload-arch=host to run it without a GPU");
+}
+
+} // namespace ferry

@@ -1,0 +1,37 @@
+// Which of the machine's devices a program gets, and in what order.
+#pragma once
+
+#include "support/settings.h"
+
+#include <ferry/plugin.h>
+
+namespace ferry {
+
+/// GPUs come first. The host device stands in when none can run the program, and never silently
+/// in place of a GPU that is there. A driver is loaded only for a program with an image for it.
+/// Threads: one at a time. Ownership: owns the plugins, so it outlives the devices that it finds.
+class DeviceFinder {
+public:
+  explicit DeviceFinder(const Settings &Chosen);
+
+  /// The devices to add, now that the program has \p Images. None is given twice.
+  std::vector<std::unique_ptr<plugin::Device>> findNew(std::span<const plugin::Image> Images);
+
+  /// Why findNew has given nothing.
+  std::string explainAbsence(std::span<const plugin::Image> Images) const;
+
+private:
+  using Devices = std::vector<std::unique_ptr<plugin::Device>>;
+
+  /// Gives the plugin's devices, or notes why there are none. True in \p Broken means a fault.
+  Devices probe(std::unique_ptr<plugin::Plugin> Kind, bool &Broken);
+
+  const Settings &Chosen;
+  std::vector<std::unique_ptr<plugin::Plugin>> Unprobed, Probed;
+  std::string Reasons;
+  /// GPUs that no image fits, passed over for the host device.
+  Devices SetAside;
+  bool GaveGpus = false, GaveHost = false;
+};
+
+} // namespace ferry

@@ -1,0 +1,116 @@
+#include "runtime/launch/heap.h"
+
+#include "support/errors.h"
+
+namespace ferry {
+namespace {
+
+size_t slabBytes(unsigned Class) {
+  return std::max<size_t>(64 << 10, 8 * size_class::bytes(Class));
+}
+
+} // namespace
+
+Expected<Block> Heap::allocate(size_t Bytes) {
+  Expected<void *> Address = Source.allocate(Kind, Bytes);
+  if (!Address)
+    return Address.takeError();
+  return Block{static_cast<std::byte *>(*Address), Bytes};
+}
+
+void Heap::release(const Addresses &Allocations) {
+  for (std::byte *Address : Allocations)
+    warnOnFailure(Source.free(Kind, Address));
+}
+
+Expected<Block> Heap::take(size_t Bytes) {
+  if (!pools(Bytes))
+    return allocate(Bytes);
+  unsigned Class = size_class::of(Bytes);
+  bool Small = Class < size_class::SmallCount;
+  Bytes = size_class::bytes(Class);
+  if (std::scoped_lock Lock(Mutex); !Idle[Class].empty()) {
+    Block Reused{Idle[Class].back(), Bytes};
+    Idle[Class].pop_back();
+    (Small ? IdleSmallBytes : IdleLargeBytes) -= Bytes;
+    return Reused;
+  }
+  if (!Small)
+    return allocate(Bytes);
+
+  Expected<Block> Slab = allocate(slabBytes(Class));
+  if (!Slab)
+    return Slab;
+  std::scoped_lock Lock(Mutex);
+  Slabs[Class].push_back(Slab->Address);
+  for (size_t Offset = Slab->Bytes - Bytes; Offset; Offset -= Bytes)
+    Idle[Class].push_back(Slab->Address + Offset);
+  IdleSmallBytes += Slab->Bytes - Bytes;
+  return Block{Slab->Address, Bytes};
+}
+
+void Heap::giveBack(Block Unused) {
+  if (!pools(Unused.Bytes))
+    return release({Unused.Address});
+  unsigned Class = size_class::of(Unused.Bytes);
+  Addresses Surplus;
+  {
+    std::scoped_lock Lock(Mutex);
+    Idle[Class].push_back(Unused.Address);
+    if (Class >= size_class::SmallCount) {
+      IdleLargeBytes += Unused.Bytes;
+      evictLarge(IdleLimit, Class, Surplus);
+    } else if (IdleSmallBytes += Unused.Bytes; IdleSmallBytes > IdleLimit + 2 * StrandedBytes) {
+      evictEmptySlabs(Surplus);
+    }
+  }
+  release(Surplus);
+}
+
+void Heap::trim() {
+  Addresses Surplus;
+  {
+    std::scoped_lock Lock(Mutex);
+    evictLarge(0, size_class::SmallCount, Surplus);
+    evictEmptySlabs(Surplus);
+  }
+  release(Surplus);
+}
+
+void Heap::evictLarge(size_t DownTo, unsigned EvictLast, Addresses &Allocations) {
+  auto Evict = [&](unsigned Class) {
+    for (; IdleLargeBytes > DownTo && !Idle[Class].empty(); Idle[Class].pop_back()) {
+      Allocations.push_back(Idle[Class].back());
+      IdleLargeBytes -= size_class::bytes(Class);
+    }
+  };
+  for (unsigned Class = size_class::Count; Class-- > size_class::SmallCount;)
+    if (Class != EvictLast)
+      Evict(Class);
+  Evict(EvictLast);
+}
+
+void Heap::evictEmptySlabs(Addresses &Allocations) {
+  for (unsigned Class = 0; Class < size_class::SmallCount; ++Class) {
+    size_t Bytes = slabBytes(Class), BlocksPerSlab = Bytes / size_class::bytes(Class);
+    Addresses &Free = Idle[Class];
+    std::ranges::sort(Free);
+    Addresses KeptSlabs, KeptBlocks;
+    for (std::byte *Slab : Slabs[Class]) {
+      auto First = std::ranges::lower_bound(Free, Slab);
+      auto End = std::ranges::lower_bound(Free, Slab + Bytes);
+      if (static_cast<size_t>(End - First) == BlocksPerSlab) {
+        Allocations.push_back(Slab);
+        IdleSmallBytes -= Bytes;
+      } else {
+        KeptSlabs.push_back(Slab);
+        KeptBlocks.insert(KeptBlocks.end(), First, End);
+      }
+    }
+    Slabs[Class] = std::move(KeptSlabs);
+    Free = std::move(KeptBlocks);
+  }
+  StrandedBytes = IdleSmallBytes;
+}
+
+} // namespace ferry

@@ -1,0 +1,48 @@
+#include "runtime/launch/launch.h"
+
+#include "runtime/launch/device.h"
+#include "runtime/tooling/observer.h"
+#include "support/errors.h"
+
+namespace ferry {
+namespace {
+
+/// Beyond this, teams take turns at the records.
+constexpr size_t MostForRecordPerTeam = 16 << 20;
+
+size_t reductionBytes(const Kernel &Code, size_t Teams) {
+  size_t Record = std::max(Code.Environment.ReductionRecordBytes, 0);
+  size_t Promised = std::max(Code.Environment.ReductionRecords, 0);
+  if (!Code.KnowsLaunchState)
+    return Record * Promised;
+  return std::max(Record * std::min(Teams, Promised),
+                  std::min(Record * Teams, MostForRecordPerTeam));
+}
+
+} // namespace
+
+Error launchKernel(Stream &On, const Kernel &Code, const LaunchRequest &Asked,
+                   std::span<void *> Parameters, SourcePlace Place) {
+  Device &Target = On.device();
+  plugin::Grid Shape = chooseGrid(Code, Asked, Target.info(), Target.settings());
+  if (ActiveObserver) [[unlikely]]
+    ActiveObserver->onLaunch({Target.number(), On.id(), Place}, Code.Name, Shape);
+
+  size_t ForReduction = reductionBytes(Code, Shape.Blocks[0]);
+  if (!Code.KnowsLaunchState && !ForReduction) {
+    Parameters[0] = reinterpret_cast<void *>(UINTPTR_MAX); // LLVM's "none".
+    return On.native().launch(*Code.Native, Shape, Parameters);
+  }
+
+  Expected<LaunchStates::Buffer *> Taken = On.States.take(On, ForReduction);
+  if (!Taken)
+    return Taken.takeError();
+  LaunchStates::Buffer &State = **Taken;
+  Parameters[0] = State.Memory.Address;
+  FERRY_TRY(On.native().launch(*Code.Native, Shape, Parameters));
+  State.LastUse = On.tail().Sequence;
+  State.Ready = Code.KnowsLaunchState;
+  return {};
+}
+
+} // namespace ferry

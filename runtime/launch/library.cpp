@@ -1,0 +1,58 @@
+#include "runtime/launch/library.h"
+
+#include "runtime/launch/device.h"
+#include "support/errors.h"
+
+namespace ferry {
+
+Error Library::ensureLoaded(OnDevice &Slot, Stream &On) {
+  if (Slot.Image)
+    return {};
+  if (!Refusal.empty())
+    return failure("{}", Refusal);
+  Expected<std::unique_ptr<LoadedImage>> Loaded = LoadedImage::load(Images, On, NumDevices);
+  if (Loaded)
+    Slot.Image = std::move(*Loaded);
+  return Loaded.takeError();
+}
+
+Expected<KernelRef> Library::kernel(Stream &On, const Symbol &Wanted) {
+  OnDevice &Slot = Slots[On.device().number()];
+  std::unique_lock Loading(Slot.Mutex);
+  FERRY_TRY(ensureLoaded(Slot, On));
+  Expected<const Kernel *> Found = Slot.Image->kernel(Wanted.Name);
+  Loading.unlock();
+  if (!Found)
+    return Found.takeError();
+
+  // The padding keeps one stream's count off the cache line of another's.
+  struct alignas(64) Hold {
+    std::shared_ptr<Library> Owner;
+  };
+  KernelRef Ref(std::make_shared<Hold>(shared_from_this()), *Found);
+  std::scoped_lock Lock(RefsMutex);
+  if (!Retired)
+    Refs.push_back(Ref);
+  return Ref;
+}
+
+Expected<void *> Library::deviceAddress(Stream &On, const Symbol &Variable) {
+  OnDevice &Slot = Slots[On.device().number()];
+  std::scoped_lock Lock(Slot.Mutex);
+  FERRY_TRY(ensureLoaded(Slot, On));
+  Expected<void *> Address = Slot.Image->variable(Variable.Name, Variable.Bytes);
+  if (!Address || !Variable.IsIndirectFunction)
+    return Address;
+  void *Function = nullptr;
+  FERRY_TRY(On.copyToHost(static_cast<void *>(&Function), *Address, sizeof Function));
+  FERRY_TRY(On.finish());
+  return Function;
+}
+
+void Library::retire() {
+  std::scoped_lock Lock(RefsMutex);
+  Retired = true;
+  Refs.clear();
+}
+
+} // namespace ferry

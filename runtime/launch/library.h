@@ -1,0 +1,57 @@
+// An executable or shared object that has device code.
+#pragma once
+
+#include "runtime/launch/kernel_cache.h"
+#include "runtime/launch/loaded_image.h"
+#include "support/settings.h"
+
+#include <mutex>
+
+namespace ferry {
+
+/// Something that exists on both sides, under a host address and a name in the image.
+struct Symbol {
+  void *Host;
+  std::string Name;
+  size_t Bytes = 0;
+  /// The image's symbol is a pointer to the device's version of the host function.
+  bool IsIndirectFunction = false;
+};
+
+/// Loads itself on a device when a kernel or a variable of its own is first used there, so a
+/// thread never waits for a library that it does not use, which another may be closing.
+/// Threads: any. Ownership: shared by the registry and by unfinished constructs. The last of them
+/// unloads the images, so that never happens under a running kernel.
+class Library : public std::enable_shared_from_this<Library> {
+public:
+  /// \p NumDevices outlives the library.
+  explicit Library(const std::atomic<int> &NumDevices) : NumDevices(NumDevices) {}
+
+  // Constant once the library is registered.
+  std::vector<plugin::Image> Images;
+  std::vector<Symbol> Kernels, Variables;
+  /// Why the library cannot run on any device, or empty.
+  std::string Refusal;
+
+  /// A reference that the stream's KernelCache can keep until retire().
+  Expected<KernelRef> kernel(Stream &On, const Symbol &Wanted);
+  Expected<void *> deviceAddress(Stream &On, const Symbol &Variable);
+  void retire();
+
+private:
+  struct OnDevice {
+    std::mutex Mutex;
+    std::unique_ptr<LoadedImage> Image;
+  };
+  /// The caller holds the slot's mutex.
+  Error ensureLoaded(OnDevice &Slot, Stream &On);
+
+  const std::atomic<int> &NumDevices;
+  std::array<OnDevice, MaxDevices> Slots;
+
+  std::mutex RefsMutex;
+  std::vector<KernelRef> Refs;
+  bool Retired = false;
+};
+
+} // namespace ferry

@@ -1,0 +1,115 @@
+// A plugin's stream, with the memory and the staging that go with it.
+#pragma once
+
+#include "runtime/launch/kernel_cache.h"
+#include "runtime/launch/launch_states.h"
+#include "runtime/launch/stream_pool.h"
+
+namespace ferry {
+
+class Device;
+class Stream;
+
+/// A plugin's ticket that also waits for staged copies to reach the user's memory. Streams last
+/// as long as their device, so a ticket never dangles. The empty ticket is done.
+struct Ticket {
+  Stream *On = nullptr;
+  uint64_t Sequence = 0;
+
+  // Any thread may call these. done() makes no driver call, and poll() does not block.
+  bool done() const;
+  Expected<bool> poll() const;
+  Error wait() const;
+};
+
+/// Working memory that a higher layer keeps with a stream, so that a warm region allocates none.
+struct Scratch {
+  virtual ~Scratch() = default;
+};
+
+/// Threads: one holder at a time, who is the leasing thread or holds the DeferredStream's mutex.
+/// Others only use its tickets, and flushPools().
+/// Ownership: belongs to its Device.
+class alignas(64) Stream {
+public:
+  /// Larger copies go straight to the driver, which pipelines them.
+  static constexpr size_t LargestStagedCopy = 128 << 10;
+
+  Stream(Device &Owner, unsigned Id, std::unique_ptr<plugin::Stream> Native);
+
+  Device &device() const { return Owner; }
+  unsigned id() const { return Id; }
+  plugin::Stream &native() const { return *Native; }
+
+  Ticket tail() { return {this, Native->tail().Sequence}; }
+  /// Waits for everything enqueued so far, and takes back the memory that it used.
+  Error finish();
+  /// Takes back the memory of finished work.
+  void collect() {
+    if (DeviceMemory.waitingBytes() | PinnedMemory.waitingBytes())
+      collectPools();
+  }
+  Error orderAfter(Ticket Other);
+
+  /// \p From stays unchanged until the copy is done.
+  Error copyToDevice(void *To, const void *From, size_t Bytes);
+  /// As copyToDevice, but \p From may go away as soon as this returns.
+  Error upload(void *To, const void *From, size_t Bytes);
+  Error copyToHost(void *To, const void *From, size_t Bytes);
+  bool stages(size_t Bytes) const { return StagesCopies && Bytes <= LargestStagedCopy; }
+  /// Copies into a pinned block, which the caller reads if it likes and hands to freePinned().
+  Expected<Block> fetch(const void *From, size_t Bytes);
+  void freePinned(Block Unused) { PinnedMemory.giveBack(Unused); }
+
+  Expected<Block> allocate(size_t Bytes) { return take(DeviceMemory, Bytes); }
+  /// \p Unused may come from any stream of the device, and no unfinished work may use it.
+  void free(Block Unused) { DeviceMemory.giveBack(Unused); }
+  /// Frees \p Busy once everything enqueued so far is done.
+  void freeInOrder(Block Busy) { DeviceMemory.giveBackAfter(Busy, tail().Sequence); }
+  void flushPools();
+
+  LaunchStates States;
+  KernelCache Kernels;
+  std::vector<std::unique_ptr<Scratch>> SpareScratch;
+
+private:
+  friend Ticket;
+
+  /// A staged copy to the host, whose last step is a memcpy by whoever sees it complete.
+  struct Unpack {
+    uint64_t Sequence;
+    void *To;
+    const void *From;
+    size_t Bytes;
+  };
+  static constexpr uint64_t NothingToUnpack = UINT64_MAX;
+
+  uint64_t doneThrough() const {
+    uint64_t Completed = Native->completed();
+    return std::min(Completed, OldestUnpack.load(std::memory_order_acquire) - 1);
+  }
+  void unpackCompleted();
+  void collectPools();
+  Expected<Block> takeStaging(size_t Bytes);
+  Expected<Block> take(StreamPool &Pool, size_t Bytes) {
+    Expected<Block> Taken = Pool.take(Bytes);
+    if (Taken.error().is(ErrorKind::OutOfMemory)) [[unlikely]]
+      return takeAfterReclaiming(Pool, Bytes);
+    return Taken;
+  }
+  Expected<Block> takeAfterReclaiming(StreamPool &Pool, size_t Bytes);
+
+  Device &Owner;
+  const unsigned Id;
+  const bool StagesCopies;
+  const std::unique_ptr<plugin::Stream> Native;
+  StreamPool DeviceMemory, PinnedMemory;
+
+  std::mutex UnpackMutex;
+  std::vector<Unpack> Unpacks;
+  std::atomic<uint64_t> OldestUnpack{NothingToUnpack};
+};
+
+inline bool Ticket::done() const { return Sequence == 0 || On->doneThrough() >= Sequence; }
+
+} // namespace ferry

@@ -1,0 +1,144 @@
+// Entry to a data environment: copies in, pointer attachment and private storage.
+#include "runtime/mapping/construct.h"
+#include "support/errors.h"
+
+namespace ferry {
+
+using Phase = Mapping::Phase;
+using namespace map_type;
+
+Error Construct::enter() {
+  FERRY_TRY(resolveAll(Intent::Enter));
+  bool SetsPointers = AllTypes & (PointerAndObject | Attach);
+  if (SetsPointers)
+    for (MapItem &Item : Items)
+      FERRY_TRY(findPointers(Item));
+
+  for (const MapItem &Item : Items)
+    if (Item.has(To) && Item.isMapped() && Item.Use != NoUse && Touched[Item.Use].Created)
+      FERRY_TRY(copyIn(Item));
+
+  // A construct waits for a phase only once its own mappings have reached it, so two that each
+  // created what the other needs cannot deadlock.
+  if (SetsPointers) {
+    publishCreated(Phase::Filled);
+    FERRY_TRY(orderAfterOthers(Phase::Filled));
+    for (const MapItem &Item : Items)
+      if (Item.PointerUse != NoUse && !Item.isCapture())
+        FERRY_TRY(attach(Item));
+  }
+  publishCreated(Phase::Ready);
+  FERRY_TRY(orderAfterOthers(Phase::Ready));
+
+  if (!(AllTypes & (Always | Private | PointerAndObject)))
+    return {};
+  for (MapItem &Item : Items) {
+    if (Item.has(Private))
+      FERRY_TRY(makePrivate(Item));
+    else if (Item.isMapped() && Item.has(To) && Item.has(Always) && Item.Use != NoUse &&
+             !Touched[Item.Use].Created)
+      FERRY_TRY(copyIn(Item));
+  }
+  for (const MapItem &Item : Items)
+    if (Item.isCapture())
+      FERRY_TRY(patchCapture(Item));
+  return {};
+}
+
+void Construct::publishCreated(Phase Reached) {
+  for (Use &Ours : Touched)
+    if (Ours.Created) {
+      std::scoped_lock Guard(Ours.Map->Lock);
+      Ours.Map->Pending = On->tail();
+      Ours.Map->enter(Reached);
+    }
+}
+
+Error Construct::findPointers(MapItem &Item) {
+  if (!Item.has(PointerAndObject | Attach))
+    return {};
+  if (!Item.isMapped()) {
+    Expected<uint32_t> Pointee = pin(Item.Begin, 0, Item, Intent::Look);
+    if (!Pointee)
+      return Pointee.takeError();
+    Item.Use = *Pointee;
+  }
+  if (Item.Use == NoUse || Item.has(Private))
+    return {};
+  size_t PointerBytes = Item.has(Attach) ? Item.Bytes : sizeof(void *);
+  Expected<uint32_t> Pointer = pin(Item.Base, PointerBytes, Item, Intent::Look);
+  if (Pointer && *Pointer != NoUse && Touched[*Pointer].Map->contains(Item.Base, PointerBytes))
+    Item.PointerUse = *Pointer;
+  return Pointer.takeError();
+}
+
+Error Construct::attach(const MapItem &Item) {
+  Mapping &Holder = *Touched[Item.PointerUse].Map;
+  bool Due = Touched[Item.PointerUse].Created || Touched[Item.Use].Created || Item.has(Always);
+  if (!Due && Item.has(Attach))
+    return {};
+
+  uintptr_t Value = deviceBase(Item);
+  std::unique_lock Guard(Holder.Lock);
+  if (!Holder.More)
+    Holder.More = std::make_unique<Mapping::Extras>();
+  Attachment &Record = Holder.More->Attached[Item.Base];
+  if (std::optional<Ticket> Written = Record.Written; !Due && Written && Record.Value == Value) {
+    Guard.unlock();
+    return On->orderAfter(*Written);
+  }
+  Record = {Value, std::nullopt};
+  Guard.unlock();
+
+  FERRY_TRY(writePointer(Holder.translate(Item.Base), Item));
+  Guard.lock();
+  Holder.More->Attached[Item.Base] = {Value, On->tail()};
+  return {};
+}
+
+Error Construct::writePointer(uintptr_t Device, const MapItem &Item) {
+  uintptr_t Value = Item.objectBase();
+  if (Item.Use != NoUse)
+    Value = Touched[Item.Use].Map->translate(Value);
+  FERRY_TRY(On->upload(reinterpret_cast<void *>(Device), &Value, sizeof Value));
+  if (!Item.has(Attach) || Item.Bytes <= sizeof Value)
+    return {};
+  // A Fortran descriptor: its bounds follow its address.
+  return On->copyToDevice(reinterpret_cast<void *>(Device + sizeof Value),
+                          reinterpret_cast<void *>(Item.Base + sizeof Value),
+                          Item.Bytes - sizeof Value);
+}
+
+Error Construct::makePrivate(MapItem &Item) {
+  HasTemporaries = true;
+  Expected<uintptr_t> Device = allocate(Item, Item.Temporary);
+  if (!Device)
+    return Device.takeError();
+  if (Item.has(Attach)) {
+    FERRY_TRY(writePointer(*Device, Item));
+    Item.Base = *Device;
+    return {};
+  }
+  if (Item.has(To) && Item.Bytes)
+    FERRY_TRY(On->copyToDevice(reinterpret_cast<void *>(*Device),
+                               reinterpret_cast<void *>(Item.Begin), Item.Bytes));
+  // From here on, a private item's Base is its device address.
+  Item.Base = *Device - (Item.Begin - Item.Base);
+  return {};
+}
+
+Error Construct::patchCapture(const MapItem &Item) {
+  if (Item.Use == NoUse)
+    return {};
+  uintptr_t Value = Touched[Item.Use].Map->translate(Item.Begin);
+  auto Write = [&](uintptr_t Slot) {
+    return On->upload(reinterpret_cast<void *>(Slot), &Value, sizeof Value);
+  };
+  for (const MapItem &Closure : Items)
+    if (Closure.has(Private) && !Closure.has(Attach) && Item.Base - Closure.Begin < Closure.Bytes)
+      return Write(Closure.Base + (Item.Base - Closure.Begin));
+  return Item.PointerUse == NoUse ? Error()
+                                  : Write(Touched[Item.PointerUse].Map->translate(Item.Base));
+}
+
+} // namespace ferry

@@ -1,0 +1,211 @@
+// Finding, creating and pinning the mappings of a construct's items.
+#include "runtime/mapping/construct.h"
+#include "support/errors.h"
+
+namespace ferry {
+namespace {
+
+using Phase = Mapping::Phase;
+
+/// No object lies this low, and none is this large.
+constexpr uintptr_t NullPageBytes = 4096, AddressSpaceBytes = uintptr_t{1} << 57;
+/// The widest vector. Code may rely on a section being aligned as its base is, up to this.
+constexpr uintptr_t WidestAlignment = 64;
+
+} // namespace
+
+Error Construct::resolveAll(Intent Why) {
+  // An empty item finds what the others map, wherever it stands among them.
+  bool AnyLookUp = false;
+  for (MapItem &Item : Items) {
+    if (!Item.isMapped())
+      continue;
+    if (Item.Bytes && !Item.LookUpOnly)
+      FERRY_TRY(resolve(Item, Why));
+    else
+      AnyLookUp = true;
+  }
+  if (AnyLookUp)
+    for (MapItem &Item : Items)
+      if (Item.isMapped() && (!Item.Bytes || Item.LookUpOnly))
+        FERRY_TRY(resolve(Item, Item.LookUpOnly ? Intent::Look : Why));
+  return {};
+}
+
+Error Construct::resolve(MapItem &Item, Intent Why) {
+  if (Item.Bytes >= AddressSpaceBytes || Item.Begin + Item.Bytes < Item.Begin) [[unlikely]]
+    return failure("{} has an impossible size; check the bounds of the section", describe(Item));
+
+  while (Item.Use == NoUse) {
+    Expected<uint32_t> Found = pin(Item.Begin, Item.Bytes, Item, Why);
+    if (Found && *Found == NoUse) {
+      if (Item.has(map_type::Present))
+        return failure("{} has the present modifier, but is not mapped; map it before this "
+                       "construct",
+                       describe(Item));
+      if (Why != Intent::Enter || !Item.Bytes)
+        return {};
+      Found = create(Item); // Gives NoUse if another thread got there first.
+    }
+    if (!Found)
+      return Found.takeError();
+    Item.Use = *Found;
+  }
+
+  Use &Ours = Touched[Item.Use];
+  const Mapping &Map = *Ours.Map;
+  if (Item.Bytes && !Map.contains(Item.Begin, Item.Bytes)) [[unlikely]] {
+    if (!Item.has(map_type::Implicit) && !Item.LookUpOnly) {
+      Error Overlap = failure("{} lies only partly in the {} bytes that are mapped at {:#x}; name "
+                              "a section of those, or map the whole first",
+                              describe(Item), Map.End - Map.Begin, Map.Begin);
+      if (Why == Intent::Enter || Item.has(map_type::Present))
+        return Overlap;
+      // Programs that get away with this under other runtimes keep running.
+      static std::atomic<bool> Warned{false};
+      if (!Warned.exchange(true))
+        warn("ignoring an item of an update or an exit: " + Overlap.message());
+      Item.Use = NoUse;
+      return {};
+    }
+    // An implicit item means the part of the variable that is present.
+    uintptr_t End = std::min(Item.Begin + Item.Bytes, Map.End);
+    Item.Begin = std::max(Item.Begin, Map.Begin);
+    Item.Bytes = End - Item.Begin;
+  }
+
+  if (Why == Intent::Exit) {
+    (Item.has(map_type::Hold) ? Ours.Held : Ours.Referenced) = true;
+    Ours.Deletes |= Item.has(map_type::Delete);
+  }
+  Ours.CopiesBack |= Item.has(map_type::From) && Item.Bytes;
+  return {};
+}
+
+Expected<uint32_t> Construct::pin(uintptr_t Begin, size_t Bytes, const MapItem &Item, Intent Why) {
+  for (;;) {
+    uint32_t Index = NoUse;
+    Mapping *Obstacle = nullptr;
+    Table->visit(Begin, Bytes, [&](Mapping &Map) {
+      std::scoped_lock Guard(Map.Lock);
+      if (Map.phase() != Phase::Unloaded && Map.phase() <= Phase::Ready) [[likely]] {
+        Index = take(Map, Item, Why);
+      } else {
+        ++Map.Pins;
+        Obstacle = &Map;
+      }
+    });
+    if (!Obstacle) [[likely]]
+      return Index;
+    Error Result = getPast(*Obstacle);
+    unpin(*Obstacle);
+    FERRY_TRY(std::move(Result));
+  }
+}
+
+uint32_t Construct::take(Mapping &Map, const MapItem &Item, Intent Why) {
+  uint32_t Index = Touched.indexOf(Map);
+  if (Index == NoUse) {
+    Index = Touched.add(Map, Item.Name);
+    ++Map.Pins;
+    ++Map.Visits;
+    if (Map.phase() == Phase::Ready && Map.Pending.done()) {
+      // Later users then need not read a cache line that the creator's thread keeps writing.
+      Map.Pending = {};
+      Touched[Index].Settled = true;
+    }
+  }
+  if (Why == Intent::Enter) {
+    if (Item.has(map_type::Hold))
+      Map.Holds += !std::exchange(Touched[Index].Held, true);
+    else
+      Map.References += !std::exchange(Touched[Index].Referenced, true);
+  }
+  return Index;
+}
+
+Error Construct::getPast(Mapping &Obstacle) {
+  std::unique_lock Guard(Obstacle.Lock);
+  if (Obstacle.phase() == Phase::Unloaded) {
+    Mapping::Extras &More = *Obstacle.More;
+    Guard.unlock();
+    Expected<void *> Address = More.Owner->deviceAddress(*On, *More.Variable);
+    Guard.lock();
+    if (Address && Obstacle.phase() == Phase::Unloaded) {
+      Obstacle.DeviceBegin = reinterpret_cast<uintptr_t>(*Address);
+      Obstacle.enter(Phase::Ready);
+    }
+    return Address.takeError();
+  }
+  if (Obstacle.phase() <= Phase::Ready)
+    return {};
+
+  // Its data must reach the host before the range is mapped again. The construct that removes it
+  // may be deferred and waiting for this very thread to poll it, so finish its job.
+  Guard.unlock();
+  Obstacle.await(Phase::Draining);
+  Guard.lock();
+  Ticket CopyBack = Obstacle.Pending;
+  Guard.unlock();
+  FERRY_TRY(CopyBack.wait());
+  Guard.lock();
+  Obstacle.enter(Phase::Gone);
+  Guard.unlock();
+  Table->erase(Obstacle);
+  return {};
+}
+
+Expected<uintptr_t> Construct::allocate(const MapItem &Item, Block &Storage) {
+  size_t Padding = 0, Bytes = std::max<size_t>(Item.Bytes, 1);
+  if (!Item.has(map_type::Attach)) {
+    uintptr_t Base = Item.objectBase() | WidestAlignment;
+    Padding = Item.Begin % (Base & -Base);
+  }
+  Expected<Block> Memory = On->allocate(Padding + Bytes);
+  if (!Memory)
+    return Memory.takeError().context("mapping " + describe(Item));
+  Storage = *Memory;
+  return reinterpret_cast<uintptr_t>(Storage.Address) + Padding;
+}
+
+Expected<uint32_t> Construct::create(const MapItem &Item) {
+  if (Item.Begin < NullPageBytes)
+    return failure("{} is a section of a null pointer; allocate it first, or give it no length",
+                   describe(Item));
+  auto Fresh = std::make_unique<Mapping>(Item.Begin, Item.Bytes, Item.objectBase(), Phase::Filling);
+  Expected<uintptr_t> Address = allocate(Item, Fresh->Storage);
+  if (!Address)
+    return Address.takeError();
+  bool Holds = Item.has(map_type::Hold);
+  Fresh->DeviceBegin = *Address;
+  Fresh->Pins = 1;
+  (Holds ? Fresh->Holds : Fresh->References) = 1;
+
+  Mapping *Listed = Table->insert(Fresh);
+  if (!Listed) {
+    On->free(Fresh->Storage);
+    return NoUse;
+  }
+  uint32_t Index = Touched.add(*Listed, Item.Name);
+  Use &Ours = Touched[Index];
+  Ours.Created = Ours.Settled = true;
+  (Holds ? Ours.Held : Ours.Referenced) = true;
+  report(DataEvent::Mapped, *Listed, Item.Begin, Item.Bytes, Item.Name);
+  return Index;
+}
+
+Error Construct::orderAfterOthers(Phase Reached) {
+  for (Use &Ours : Touched) {
+    if (Ours.Settled) [[likely]]
+      continue;
+    Ours.Map->await(Reached);
+    std::unique_lock Guard(Ours.Map->Lock);
+    Ticket CopyIn = Ours.Map->Pending;
+    Ours.Settled = Ours.Map->phase() >= Phase::Ready;
+    Guard.unlock();
+    FERRY_TRY(On->orderAfter(CopyIn));
+  }
+  return {};
+}
+
+} // namespace ferry

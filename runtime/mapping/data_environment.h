@@ -1,0 +1,43 @@
+// A device, and what the program has put on it.
+#pragma once
+
+#include "runtime/launch/device.h"
+#include "runtime/mapping/present_table.h"
+
+namespace ferry {
+
+/// Threads: any.
+class DataEnvironment {
+public:
+  DataEnvironment(int Number, std::unique_ptr<plugin::Device> Native, const Settings &Chosen)
+      : Hardware(Number, std::move(Native), Chosen) {}
+
+  Device Hardware;
+  PresentTable Table;
+
+  /// Makes the library's variables present. The library is loaded when one is first touched.
+  void addVariables(const std::shared_ptr<Library> &Owner);
+  void removeVariables(const Library &Owner);
+
+  /// Null if \p Host is not mapped. Its copy in, if any, is complete on return.
+  Expected<void *> deviceAddress(const void *Host);
+  Error associate(const void *Host, const void *Storage, size_t Bytes);
+  Error disassociate(const void *Host);
+
+  Expected<void *> allocate(plugin::MemoryKind Kind, size_t Bytes);
+  Error free(plugin::MemoryKind Kind, void *Address);
+
+private:
+  struct Allocation {
+    plugin::MemoryKind Kind;
+    size_t Bytes;
+  };
+
+  /// Removes the mapping that starts at \p Begin if \p Chosen says so, and says whether it did.
+  template <typename Predicate> bool removePermanent(uintptr_t Begin, Predicate Chosen);
+
+  std::mutex AllocationsMutex;
+  absl::btree_map<void *, Allocation> Allocations;
+};
+
+} // namespace ferry

@@ -1,0 +1,58 @@
+// One list item of a construct.
+#pragma once
+
+#include "runtime/launch/size_class.h"
+#include "runtime/tooling/source_text.h"
+
+#include <cstdint>
+
+namespace ferry {
+
+/// The map types and modifiers, with the values that compilers give them.
+namespace map_type {
+inline constexpr uint64_t To = 0x1, From = 0x2, Always = 0x4, Delete = 0x8;
+/// Base is the address of a pointer: map what it points at, then attach it.
+inline constexpr uint64_t PointerAndObject = 0x10;
+inline constexpr uint64_t KernelParameter = 0x20, ReturnsAddress = 0x40;
+inline constexpr uint64_t Private = 0x80, Literal = 0x100, Implicit = 0x200;
+inline constexpr uint64_t Present = 0x1000, Hold = 0x2000;
+/// Base is the address of a pointer, Begin is in what it points at, and Bytes is its own size.
+inline constexpr uint64_t Attach = 0x4000;
+inline constexpr uint64_t Strided = uint64_t{1} << 44, MemberOf = uint64_t{0xffff} << 48;
+} // namespace map_type
+
+inline constexpr uint32_t NoUse = UINT32_MAX;
+
+struct MapItem {
+  /// The address that the code indexes from; the value itself for a literal.
+  uintptr_t Base;
+  uintptr_t Begin;
+  size_t Bytes;
+  uint64_t Type;
+  VariableName Name;
+  /// Its index among the construct's arguments.
+  uint32_t Argument;
+  /// Other items map the storage, and this one only asks where it is.
+  bool LookUpOnly = false;
+
+  // The Construct fills in the rest.
+  uint32_t Use = NoUse;
+  /// The mapping that holds the pointer to attach.
+  uint32_t PointerUse = NoUse;
+  /// Device storage for a private item; for any other, its device data, fetched ahead of time.
+  Block Temporary = {};
+
+  bool has(uint64_t Bits) const { return Type & Bits; }
+  /// Whether it names storage in the present table, as opposed to a value or a pointer to set.
+  bool isMapped() const { return !has(map_type::Literal | map_type::Private | map_type::Attach); }
+  /// An address that a lambda holds, to be translated in the lambda's device copy.
+  bool isCapture() const { return has(map_type::Literal) && has(map_type::PointerAndObject); }
+  /// The host address that the code indexes from, after following any pointer.
+  uintptr_t objectBase() const {
+    return has(map_type::PointerAndObject | map_type::Attach)
+               ? *reinterpret_cast<const uintptr_t *>(Base)
+               : Base;
+  }
+};
+
+} // namespace ferry

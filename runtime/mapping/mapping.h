@@ -1,0 +1,85 @@
+// A host range and its copy on one device.
+#pragma once
+
+#include "runtime/launch/library.h"
+#include "runtime/launch/stream.h"
+
+#include <absl/container/btree_map.h>
+
+namespace ferry {
+
+/// A pointer in a device copy that points at device storage. Copies go around it.
+struct Attachment {
+  uintptr_t Value = 0;
+  /// Empty while the write is being enqueued.
+  std::optional<Ticket> Written;
+};
+
+/// Threads: the lock guards everything that changes; Phase may also be read without it.
+/// Ownership: the table's until it is Gone, and then its pins'. Whoever makes it Gone holds a pin
+/// and erases it from the table, and whoever drops the last pin deletes it.
+struct Mapping {
+  enum class Phase : uint8_t {
+    /// A variable of a library that has yet to be loaded on this device.
+    Unloaded,
+    /// Its creator is enqueuing the copy in.
+    Filling,
+    /// Pending covers the copy in; its creator is attaching pointers.
+    Filled,
+    /// Usable after Pending.
+    Ready,
+    /// Its last user is enqueuing the copy back.
+    Leaving,
+    /// Pending covers the copy back. The range is free again once that is done.
+    Draining,
+    Gone,
+  };
+
+  /// What few mappings have.
+  struct Extras {
+    /// By the pointer's host address.
+    absl::btree_map<uintptr_t, Attachment> Attached;
+    std::shared_ptr<Library> Owner;
+    const Symbol *Variable = nullptr;
+  };
+
+  Mapping(uintptr_t Begin, size_t Bytes, uintptr_t Base, Phase Start)
+      : Begin(Begin), End(Begin + Bytes), Base(Base), Now(Start) {}
+
+  const uintptr_t Begin, End;
+  /// The address that the creator indexed from. A pointer between it and the range finds this
+  /// mapping too, as OpenMP's extended address range requires.
+  const uintptr_t Base;
+  uintptr_t DeviceBegin = 0;
+  /// Empty if the device's storage is not Ferry's to free.
+  Block Storage;
+  Ticket Pending;
+  std::unique_ptr<Extras> More;
+
+  /// OpenMP's reference count, and the second one of ompx_hold.
+  uint32_t References = 0, Holds = 0;
+  /// Unfinished constructs that touch the storage. They keep it alive, whatever the counts say.
+  uint32_t Pins = 0;
+  /// Rises with every pin, so that a construct can tell that no other has been here.
+  uint32_t Visits = 0;
+  /// The counts do not matter: a declare target variable, or an associated pointer.
+  bool Permanent = false;
+  std::atomic<Phase> Now;
+  SpinLock Lock;
+
+  Phase phase() const { return Now.load(std::memory_order_acquire); }
+  void enter(Phase Next) { Now.store(Next, std::memory_order_release); }
+  bool contains(uintptr_t Start, size_t Bytes) const {
+    return Start >= Begin && Start + Bytes <= End;
+  }
+  /// Also for addresses outside the range, such as the base of a section.
+  uintptr_t translate(uintptr_t Host) const { return DeviceBegin + (Host - Begin); }
+
+  /// Blocks until the thread that is responsible has taken the mapping to \p Wanted or beyond.
+  void await(Phase Wanted) const {
+    for (Backoff Wait; phase() < Wanted;)
+      Wait.pause();
+  }
+};
+
+} // namespace ferry

@@ -1,0 +1,73 @@
+#include "runtime/mapping/present_table.h"
+
+namespace ferry {
+
+PresentTable::PresentTable() {
+  for (Shard &Part : Shards)
+    Part.ByBegin = {{0, nullptr}, {UINTPTR_MAX, nullptr}};
+}
+
+Mapping *PresentTable::Shard::find(uintptr_t Begin, size_t Bytes) const {
+  if (Begin == UINTPTR_MAX) [[unlikely]]
+    return nullptr;
+  auto Next = ByBegin.upper_bound(Begin);
+  Mapping *Above = Next->second, *Below = std::prev(Next)->second;
+  if (Below && Begin < Below->End)
+    return Below;
+  if (Bytes)
+    return Above && Next->first - Begin < Bytes ? Above : nullptr;
+  if (Below && Begin <= Below->Base)
+    return Below;
+  return Above && Begin >= Above->Base ? Above : nullptr;
+}
+
+PresentTable::ShardSet PresentTable::shardsOf(uintptr_t First, uintptr_t Last) {
+  constexpr ShardSet All = ~ShardSet{0};
+  ShardSet Set = 0;
+  // The hash spreads neighbours evenly, so a long range soon has them all.
+  for (uintptr_t Granule = First >> GranuleShift; Granule <= Last >> GranuleShift && Set != All;
+       ++Granule)
+    Set |= ShardSet{1} << shardOf(Granule);
+  return Set;
+}
+
+PresentTable::ShardSet PresentTable::shardsOf(const Mapping &Listed) {
+  return shardsOf(std::min(Listed.Begin, Listed.Base), std::max(Listed.End - 1, Listed.Base));
+}
+
+template <typename Function> void PresentTable::forEachShard(ShardSet Set, Function &&Do) {
+  for (; Set; Set &= Set - 1)
+    Do(Shards[std::countr_zero(Set)]);
+}
+
+Mapping *PresentTable::insert(std::unique_ptr<Mapping> &Fresh) {
+  ShardSet Set = shardsOf(*Fresh);
+  bool Overlaps = false;
+  forEachShard(Set, [&](Shard &Part) {
+    Part.Lock.lock();
+    Overlaps |= Part.find(Fresh->Begin, Fresh->End - Fresh->Begin) != nullptr;
+  });
+  Mapping *Listed = Overlaps ? nullptr : Fresh.release();
+  // Every shard has it before any is unlocked, or an early erase could miss one.
+  if (Listed)
+    forEachShard(Set, [&](Shard &Part) { Part.ByBegin.emplace(Listed->Begin, Listed); });
+  forEachShard(Set, [](Shard &Part) { Part.Lock.unlock(); });
+  return Listed;
+}
+
+void PresentTable::erase(Mapping &Gone) {
+  forEachShard(shardsOf(Gone), [&](Shard &Part) {
+    std::scoped_lock Guard(Part.Lock);
+    if (auto Found = Part.ByBegin.find(Gone.Begin);
+        Found != Part.ByBegin.end() && Found->second == &Gone)
+      Part.ByBegin.erase(Found);
+  });
+}
+
+Block PresentTable::unpin(Mapping &Pinned) {
+  if (std::scoped_lock Guard(Pinned.Lock); --Pinned.Pins || Pinned.phase() != Mapping::Phase::Gone)
+    return {};
+  return std::unique_ptr<Mapping>(&Pinned)->Storage;
+}
+
+} // namespace ferry

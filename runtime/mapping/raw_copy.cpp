@@ -1,0 +1,116 @@
+#include "runtime/mapping/raw_copy.h"
+
+#include "support/errors.h"
+
+#include <cstring>
+
+namespace ferry {
+namespace {
+
+/// The calling thread's streams on both sides of a series of copies; null for the host.
+class Route {
+public:
+  static Expected<Route> between(Device *To, Device *From) {
+    Route Made;
+    for (auto [Side, Queue] : {std::pair{To, &Made.Target}, std::pair{From, &Made.Source}}) {
+      if (!Side)
+        continue;
+      Expected<Stream *> Leased = Side->threadStream();
+      if (!Leased)
+        return Leased.takeError();
+      *Queue = *Leased;
+    }
+    return Made;
+  }
+
+  Error copy(std::byte *To, const std::byte *From, size_t Bytes) const {
+    if (!Bytes)
+      return {};
+    if (Target && Source)
+      return copyBetweenDevices(To, From, Bytes);
+    if (Target)
+      return Target->copyToDevice(To, From, Bytes);
+    if (Source)
+      return Source->copyToHost(To, From, Bytes);
+    std::memmove(To, From, Bytes);
+    return {};
+  }
+
+  Error finish() const {
+    Stream *Used = Target ? Target : Source;
+    return Used ? Used->finish() : Error();
+  }
+
+private:
+  Error copyBetweenDevices(std::byte *To, const std::byte *From, size_t Bytes) const {
+    if (Target->device().info().Maker == Source->device().info().Maker)
+      return Target->native().copyFromDevice(To, Source->device().native(), From, Bytes);
+    constexpr size_t MostAtOnce = 4 << 20;
+    std::vector<std::byte> Between(std::min(Bytes, MostAtOnce));
+    for (size_t Done = 0; Done < Bytes; Done += Between.size()) {
+      size_t Part = std::min(Between.size(), Bytes - Done);
+      FERRY_TRY(Source->copyToHost(Between.data(), From + Done, Part));
+      FERRY_TRY(Source->finish());
+      FERRY_TRY(Target->upload(To + Done, Between.data(), Part));
+    }
+    return {};
+  }
+
+  Stream *Target = nullptr, *Source = nullptr;
+};
+
+struct SubarrayCopy {
+  const Route &Via;
+  const ArrayView &To, &From;
+  std::span<const size_t> Volume;
+  size_t ElementBytes;
+
+  /// \p ToRow and \p FromRow index the dimensions above \p Axis, flattened.
+  Error copyAxis(size_t Axis, size_t ToRow, size_t FromRow) const {
+    ToRow = ToRow * To.Extents[Axis] + To.Offsets[Axis];
+    FromRow = FromRow * From.Extents[Axis] + From.Offsets[Axis];
+    if (Axis + 1 == Volume.size())
+      return Via.copy(To.Start.Address + ToRow * ElementBytes,
+                      From.Start.Address + FromRow * ElementBytes, Volume[Axis] * ElementBytes);
+    for (size_t Index = 0; Index < Volume[Axis]; ++Index)
+      FERRY_TRY(copyAxis(Axis + 1, ToRow + Index, FromRow + Index));
+    return {};
+  }
+};
+
+} // namespace
+
+Error copyBytes(Location To, Location From, size_t Bytes) {
+  Expected<Route> Via = Route::between(To.On, From.On);
+  if (!Via)
+    return Via.takeError();
+  FERRY_TRY(Via->copy(To.Address, From.Address, Bytes));
+  return Via->finish();
+}
+
+Error copySubarray(const ArrayView &To, const ArrayView &From, std::span<const size_t> Volume,
+                   size_t ElementBytes) {
+  Expected<Route> Via = Route::between(To.Start.On, From.Start.On);
+  if (!Via)
+    return Via.takeError();
+  Error Enqueued = SubarrayCopy{*Via, To, From, Volume, ElementBytes}.copyAxis(0, 0, 0);
+  // Rows that were enqueued before a failure must not land after the return.
+  Error Finished = Via->finish();
+  return Enqueued ? std::move(Enqueued) : std::move(Finished);
+}
+
+Error fillBytes(Location To, uint8_t Value, size_t Bytes) {
+  if (!Bytes)
+    return {};
+  if (!To.On) {
+    std::memset(To.Address, Value, Bytes);
+    return {};
+  }
+  Expected<Stream *> Queue = To.On->threadStream();
+  if (!Queue)
+    return Queue.takeError();
+  FERRY_TRY((*Queue)->native().fill(To.Address, Value, Bytes));
+  return (*Queue)->finish();
+}
+
+} // namespace ferry

@@ -1,0 +1,59 @@
+#include "runtime/tooling/source_text.h"
+
+#include "support/format.h"
+
+#include <cstdlib>
+#include <cxxabi.h>
+#include <memory>
+
+namespace ferry {
+namespace {
+
+/// Field \p Index of ";a;b;c;;", or empty if it is missing or the compiler did not know it.
+std::string_view field(const char *Encoded, unsigned Index) {
+  std::string_view Rest = Encoded ? Encoded : "";
+  for (unsigned Skipped = 0; Skipped <= Index; ++Skipped) {
+    size_t Separator = Rest.find(';');
+    if (Separator == std::string_view::npos)
+      return {};
+    Rest.remove_prefix(Separator + 1);
+  }
+  Rest = Rest.substr(0, Rest.find(';'));
+  return Rest == "unknown" ? std::string_view() : Rest;
+}
+
+std::string demangle(const std::string &Symbol) {
+  if (!Symbol.starts_with("_Z"))
+    return Symbol;
+  std::unique_ptr<char, decltype(&std::free)> Plain(
+      abi::__cxa_demangle(Symbol.c_str(), nullptr, nullptr, nullptr), &std::free);
+  return Plain ? Plain.get() : Symbol;
+}
+
+} // namespace
+
+std::string SourcePlace::text() const {
+  std::string_view File = field(Encoded, 0);
+  return File.empty() ? "" : format("{}:{}", File, field(Encoded, 2));
+}
+
+std::string VariableName::text() const {
+  std::string_view Expression = field(Encoded, 0);
+  return Expression.empty() ? "data" : format("'{}'", Expression);
+}
+
+std::string describeKernel(std::string_view Symbol) {
+  // __omp_offloading_<device>_<file>_<function>_l<line>, with _<count> if a line has several.
+  constexpr std::string_view Prefix = "__omp_offloading_";
+  size_t Function = Symbol.find('_', Symbol.find('_', Prefix.size()) + 1) + 1;
+  size_t LineMark = Symbol.rfind("_l");
+  if (!Symbol.starts_with(Prefix) || Function <= Prefix.size() ||
+      LineMark == std::string_view::npos || LineMark < Function)
+    return format("kernel {}", Symbol);
+  std::string_view Line = Symbol.substr(LineMark + 2);
+  return format("kernel {} (in {}, line {})", Symbol,
+                demangle(std::string(Symbol.substr(Function, LineMark - Function))),
+                Line.substr(0, Line.find('_')));
+}
+
+} // namespace ferry
