@@ -1,0 +1,82 @@
+#include "plugins/plugins.h"
+#include "support/errors.h"
+#include "support/settings.h"
+#include "utils/ferry/commands.h"
+
+#include <nlohmann/json.hpp>
+
+#include <cstdio>
+
+namespace ferry::cli {
+namespace {
+
+struct PluginReport {
+  std::string Name, Driver;
+  /// Why there is no device.
+  std::string Reason;
+  std::vector<plugin::DeviceInfo> Devices;
+};
+
+PluginReport examine(plugin::Plugin &Kind) {
+  auto Found = Kind.findDevices();
+  PluginReport Report{Kind.name(), Kind.driverVersion(), Found ? "" : Found.error().message(), {}};
+  if (Found)
+    for (const std::unique_ptr<plugin::Device> &Each : *Found)
+      Report.Devices.push_back(Each->info());
+  return Report;
+}
+
+std::string asJson(const std::vector<PluginReport> &Reports) {
+  using Json = nlohmann::ordered_json;
+  Json Plugins = Json::array();
+  for (const PluginReport &Report : Reports) {
+    Json Devices = Json::array();
+    for (const plugin::DeviceInfo &Info : Report.Devices)
+      Devices.push_back({{"name", Info.Name},
+                         {"arch", Info.Arch},
+                         {"uid", Info.Uid},
+                         {"memory", Info.MemoryBytes},
+                         {"compute_units", Info.ComputeUnits}});
+    Plugins.push_back({{"name", Report.Name},
+                       {"available", !Report.Devices.empty()},
+                       {"reason", Report.Reason},
+                       {"driver", Report.Driver},
+                       {"devices", Devices}});
+  }
+  // A reason may quote a path that is not UTF-8.
+  return Json{{"version", FERRY_VERSION}, {"plugins", Plugins}}.dump(
+             2, ' ', false, Json::error_handler_t::replace) +
+         "\n";
+}
+
+std::string asText(const std::vector<PluginReport> &Reports) {
+  std::string Text = "Ferry " FERRY_VERSION "\n";
+  for (const PluginReport &Report : Reports) {
+    Text += format("\n{}{}\n", Report.Name,
+                   Report.Driver.empty() ? "" : format(" (driver {})", Report.Driver));
+    if (Report.Devices.empty())
+      Text += format("  no device: {}\n", Report.Reason);
+    for (size_t Index = 0; const plugin::DeviceInfo &Info : Report.Devices)
+      Text += format("  {}: {}, --offload-arch={}, {:.1f} GiB, {} compute units\n", Index++,
+                     Info.Name, Info.Arch, Info.MemoryBytes / double(1 << 30), Info.ComputeUnits);
+  }
+  return Text;
+}
+
+} // namespace
+
+Error info(bool AsJson) {
+  Expected<Settings> Chosen = Settings::fromEnvironment();
+  if (!Chosen)
+    return Chosen.takeError();
+  std::vector<std::unique_ptr<plugin::Plugin>> Plugins = plugin::makeGpuPlugins();
+  Plugins.push_back(plugin::makeHostPlugin(Chosen->HostDevices.value_or(1)));
+  std::vector<PluginReport> Reports;
+  Reports.reserve(Plugins.size());
+  for (const std::unique_ptr<plugin::Plugin> &Kind : Plugins)
+    Reports.push_back(examine(*Kind));
+  std::fputs((AsJson ? asJson(Reports) : asText(Reports)).c_str(), stdout);
+  return {};
+}
+
+} // namespace ferry::cli

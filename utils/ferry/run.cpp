@@ -1,0 +1,135 @@
+#include "runtime/image/images.h"
+#include "runtime/image/offload_binary.h"
+#include "support/errors.h"
+#include "support/parse.h"
+#include "utils/ferry/commands.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <fcntl.h>
+#include <filesystem>
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace ferry::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Splits at \p Separator, and keeps empty parts.
+std::vector<std::string_view> split(std::string_view Text, char Separator) {
+  std::vector<std::string_view> Parts;
+  for (size_t End = 0; End != std::string_view::npos; Text.remove_prefix(End + 1)) {
+    End = Text.find(Separator);
+    Parts.push_back(Text.substr(0, End));
+  }
+  return Parts;
+}
+
+/// The list, tidied. Which architectures exist is for the simulator to say.
+Expected<std::string> checkGpuList(const std::string &List) {
+  std::string Tidy;
+  for (std::string_view Part : split(List, ',')) {
+    std::string Arch = lowercase(trim(Part));
+    if (!Arch.starts_with("sm_") || !parseCount(Arch.substr(3), 10, 999))
+      return failure("--simulate: '{}' is not a GPU that Ferry simulates; give NVIDIA "
+                     "architectures, such as sm_90 or sm_80,sm_90",
+                     trim(Part));
+    Tidy += (Tidy.empty() ? "" : ",") + Arch;
+  }
+  return Tidy;
+}
+
+Error putFirstOnLibraryPath(const fs::path &Folder) {
+  if (Folder.native().find_first_of(":;") != std::string::npos)
+    return failure("LD_LIBRARY_PATH cannot name {}; move Ferry to a path without ':' or ';'",
+                   Folder.native());
+  const char *Before = std::getenv("LD_LIBRARY_PATH");
+  // An empty entry would mean the working directory.
+  std::string Path = Before && *Before ? format("{}:{}", Folder.native(), Before) : Folder.native();
+  setenv("LD_LIBRARY_PATH", Path.c_str(), 1);
+  return {};
+}
+
+fs::path locate(const std::string &Program) {
+  const char *Path = std::getenv("PATH");
+  if (Program.find('/') == std::string::npos && Path)
+    for (std::string_view Folder : split(Path, ':'))
+      if (fs::path Candidate = fs::path(Folder) / Program; access(Candidate.c_str(), X_OK) == 0)
+        return Candidate;
+  return Program;
+}
+
+/// The runtime loads no driver for a program without NVIDIA code, so it could not say this itself.
+void warnIfNoGpuCode(const std::string &Program, std::string_view Arch) {
+  fs::path Path = locate(Program);
+  std::error_code Unreadable;
+  size_t Bytes = fs::file_size(Path, Unreadable);
+  int File = Unreadable ? -1 : open(Path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (File < 0)
+    return;
+  void *Mapped = mmap(nullptr, Bytes, PROT_READ, MAP_PRIVATE, File, 0);
+  close(File);
+  if (Mapped == MAP_FAILED)
+    return;
+  std::vector<plugin::Image> Images = imagesInProgram({static_cast<std::byte *>(Mapped), Bytes});
+  if (!Images.empty() &&
+      std::ranges::find(Images, plugin::Vendor::Nvidia, &plugin::Image::Target) == Images.end()) {
+    plugin::DeviceInfo Gpu;
+    Gpu.Name = "the simulated GPU";
+    Gpu.Arch = Arch;
+    warn(format("the simulator will go unused: {}", explainMismatch(Gpu, Images)));
+  }
+  munmap(Mapped, Bytes);
+}
+
+Error setUpSimulator(const std::string &List, const fs::path &Libraries,
+                     const std::string &Program) {
+  Expected<std::string> Gpus = checkGpuList(List);
+  if (!Gpus)
+    return Gpus.takeError();
+  fs::path Folder = Libraries / "ferry" / "simulator";
+  if (access((Folder / "libcuda.so.1").c_str(), R_OK) != 0)
+    return failure("there is no simulator in {}; build Ferry with a CUDA toolkit", Folder.native());
+  setenv("FERRY_SIMULATE", Gpus->c_str(), 1);
+  warnIfNoGpuCode(Program, split(*Gpus, ',').front());
+  return putFirstOnLibraryPath(Folder);
+}
+
+} // namespace
+
+Error run(const RunOptions &Options) {
+  if (Options.Command.empty())
+    return failure("no program to run; use `ferry run [OPTIONS] -- PROGRAM [ARGUMENTS]`");
+  std::error_code Problem;
+  fs::path Libraries =
+      fs::read_symlink("/proc/self/exe", Problem).parent_path().parent_path() / "lib";
+  if (Problem || access((Libraries / "libomptarget.so.22.1").c_str(), R_OK) != 0)
+    return failure("Ferry's runtime is not in {}; keep bin and lib side by side",
+                   Libraries.native());
+  FERRY_TRY(putFirstOnLibraryPath(Libraries));
+
+  if (Options.Seed) {
+    if (!Options.Simulate)
+      return failure("--seed chooses the simulator's schedule; add --simulate LIST");
+    Expected<uint64_t> Seed = parseCount(*Options.Seed, 0, UINT64_MAX);
+    if (!Seed)
+      return Seed.takeError().context(format("--seed '{}'", *Options.Seed));
+    setenv("FERRY_SEED", std::to_string(*Seed).c_str(), 1);
+  }
+  if (Options.Simulate)
+    FERRY_TRY(setUpSimulator(*Options.Simulate, Libraries, Options.Command.front()));
+
+  std::vector<char *> Words;
+  Words.reserve(Options.Command.size() + 1);
+  for (const std::string &Word : Options.Command)
+    Words.push_back(const_cast<char *>(Word.c_str()));
+  Words.push_back(nullptr);
+  execvp(Words.front(), Words.data());
+  bool IsHere = errno == ENOENT && Options.Command.front().find('/') == std::string::npos &&
+                access(Words.front(), X_OK) == 0;
+  return failure("cannot run '{}': {}{}", Words.front(), std::strerror(IsHere ? ENOENT : errno),
+                 IsHere ? format("; write ./{} for a program in this folder", Words.front()) : "");
+}
+
+} // namespace ferry::cli
