@@ -1,5 +1,6 @@
 add_subdirectory(ferry)
 add_subdirectory(wrappers)
+add_subdirectory(bench)
 if(FERRY_HAVE_CUDA)
   add_subdirectory(simulator)
 endif()
