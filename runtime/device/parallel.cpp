@@ -71,12 +71,14 @@ extern "C" {
       if (Size > 1)
         return runOnWorkers(Wrapper, Captures, CaptureCount);
     } else {
-      IsMember = gpu::threadId() < Size;
-      if (Size == gpu::blockSize())
+      // The first half folds to a constant early enough for the optimizer to drop the team's state.
+      const bool SpansBlock = (Condition && NumThreads <= 0) || Size == gpu::blockSize();
+      IsMember = SpansBlock || gpu::threadId() < Size;
+      if (SpansBlock)
         Hint = RegionHint::WholeBlock;
       // An SPMD kernel has one parallel construct and no user code around it. If that spans the
       // block, the team's state already describes it, and there is nothing to wait for.
-      Synchronize = ExecMode == Mode::GenericSpmd || Size != gpu::blockSize();
+      Synchronize = ExecMode == Mode::GenericSpmd || !SpansBlock;
       if (Synchronize) {
         if (gpu::threadId() == 0)
           team().RegionSize = Size;
