@@ -47,11 +47,11 @@ FERRY_GETTER int omp_get_team_size(int Level) { return ancestorPlace(Level).Size
 
 FERRY_GETTER int omp_get_max_threads() { return level() == 0 ? team().DefaultRegionSize : 1; }
 
-/// A call outside a region keeps its kernel generic. Inside one it could only size nested regions,
-/// which always have one thread.
+/// Outside a region it has an effect, which keeps the optimizer from taking its kernel out of
+/// generic mode. Inside one it could only size nested regions, which always have one thread.
 void omp_set_num_threads(int Count) {
-  if (level() == 0 && team().ExecMode == Mode::Generic)
-    team().DefaultRegionSize = min<uint32_t>(max(Count, 1), threadLimit(Mode::Generic));
+  if (level() == 0)
+    team().DefaultRegionSize = min<uint32_t>(max(Count, 1), threadLimit(team().ExecMode));
 }
 
 int omp_get_team_num() { return gpu::blockId(); }

@@ -41,7 +41,7 @@ uint32_t outermostSize(Mode ExecMode, bool Condition, int32_t NumThreads) {
     return 1;
   if (NumThreads > 0)
     return min<uint32_t>(NumThreads, threadLimit(ExecMode));
-  return ExecMode == Mode::Generic ? team().DefaultRegionSize : gpu::blockSize();
+  return ExecMode == Mode::Spmd ? gpu::blockSize() : team().DefaultRegionSize;
 }
 
 } // namespace
@@ -72,7 +72,8 @@ extern "C" {
         return runOnWorkers(Wrapper, Captures, CaptureCount);
     } else {
       // The first half folds to a constant early enough for the optimizer to drop the team's state.
-      const bool SpansBlock = (Condition && NumThreads <= 0) || Size == gpu::blockSize();
+      const bool SpansBlock =
+          (ExecMode == Mode::Spmd && Condition && NumThreads <= 0) || Size == gpu::blockSize();
       IsMember = SpansBlock || gpu::threadId() < Size;
       if (SpansBlock)
         Hint = RegionHint::WholeBlock;

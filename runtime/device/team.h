@@ -27,7 +27,7 @@ struct TeamState {
   /// Valid only in a kernel with a teams reduction, unless hostPassesLaunchState().
   abi::LaunchEnvironment *Launch;
   uint32_t ReductionRecordBytes;
-  /// The size of a region without a num_threads clause, in a generic kernel.
+  /// The size of a region without a num_threads clause.
   uint32_t DefaultRegionSize;
   /// The size of the running outermost region, or else of the last one.
   uint32_t RegionSize;
