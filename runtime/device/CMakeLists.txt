@@ -1,3 +1,14 @@
+# An object, not an archive: libomp comes first on the linker's command line, and has the same names.
+add_library(ferry-host-device-objects OBJECT host_device.cpp)
+set(host_device_object "${FERRY_LIB_DIR}/ferry/host-device.o")
+add_custom_command(
+  OUTPUT "${host_device_object}"
+  COMMAND "${CMAKE_COMMAND}" -E copy $<TARGET_OBJECTS:ferry-host-device-objects>
+          "${host_device_object}"
+  DEPENDS ferry-host-device-objects $<TARGET_OBJECTS:ferry-host-device-objects>
+  VERBATIM)
+add_custom_target(ferry-host-device ALL DEPENDS "${host_device_object}")
+
 if(NOT FERRY_HAVE_CUDA)
   return()
 endif()

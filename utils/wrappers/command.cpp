@@ -60,6 +60,9 @@ public:
       requireNvidiaSupport();
     add("--start-no-unused-arguments", "-fopenmp");
     addTargets();
+    // A device's pass would add its output to the host's, or use up the standard input.
+    if (R.OnlyPreprocesses)
+      add("--offload-host-only");
     if (R.Links) {
       addHostRuntime();
       addInputsTargets();
@@ -113,6 +116,7 @@ private:
     // RUNPATH rather than RPATH, so that LD_LIBRARY_PATH wins. -Wl, would split a path at a comma.
     add("-L" + LibraryDir.native(), "-Xlinker", "--enable-new-dtags");
     add("-Xlinker", "-rpath", "-Xlinker", LibraryDir.native());
+    add("-Xoffload-linker-" + HostTriple, (LibraryDir / "ferry/host-device.o").native());
   }
 
   /// Lets a link take whatever its inputs were built for, though it does not name those targets.

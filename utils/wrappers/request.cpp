@@ -17,7 +17,8 @@ constexpr std::string_view NvidiaArchitectures[] = {
 constexpr std::string_view SourceExtensions[] = {".c",  ".i",   ".C",   ".cc", ".cp",
                                                  ".ii", ".cpp", ".cxx", ".c++"};
 
-constexpr std::string_view StopsBeforeLinking[] = {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"};
+constexpr std::string_view StopsAfterPreprocessing[] = {"-E", "-M", "-MM"};
+constexpr std::string_view StopsBeforeLinking[] = {"-c", "-S", "-fsyntax-only", "--analyze"};
 
 /// Options of clang whose value is the next argument, besides the -X family.
 constexpr std::string_view TakesValue[] = {
@@ -106,6 +107,7 @@ Request parseRequest(std::span<char *const> Arguments) {
     R.ClangArguments.emplace_back(Argument);
     HasLanguage |= Argument.starts_with("-x");
     StopsEarly |= isOneOf(Argument, StopsBeforeLinking);
+    R.OnlyPreprocesses |= isOneOf(Argument, StopsAfterPreprocessing);
     HasInputs |= Argument.starts_with("-l") || Argument.starts_with("-Wl,");
 
     if (isOneOf(Argument, TakesValue) || Argument.starts_with("-X")) {
@@ -117,7 +119,7 @@ Request parseRequest(std::span<char *const> Arguments) {
                     isOneOf(std::filesystem::path(Argument).extension().native(), SourceExtensions);
     }
   }
-  R.Links = HasInputs && !StopsEarly;
+  R.Links = HasInputs && !StopsEarly && !R.OnlyPreprocesses;
   return R;
 }
 

@@ -35,6 +35,7 @@ struct Request {
   /// Whether a source file is named. Sources in a response file are not seen.
   bool Compiles = false;
   bool Links = false;
+  bool OnlyPreprocesses = false;
   /// Everything that is not the wrapper's own, untouched and in order.
   std::vector<std::string> ClangArguments;
 };
