@@ -1,0 +1,11 @@
+# Builds of the device runtime that share state between launches, to show that the tests notice.
+include("${PROJECT_SOURCE_DIR}/cmake/DeviceRuntime.cmake")
+
+foreach(part work_order reduction_scratch)
+  get_target_property(modules ferry-device-runtime FERRY_MODULES)
+  list(FILTER modules EXCLUDE REGEX "/${part}\\.bc$")
+  ferry_compile_device_code(replacement global_${part}.cpp)
+  ferry_add_device_runtime(faulty-${part} "${CMAKE_CURRENT_BINARY_DIR}/${part}" ${modules}
+                           ${replacement})
+  add_dependencies(faulty-${part} ferry-device-runtime)
+endforeach()

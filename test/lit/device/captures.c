@@ -1,0 +1,45 @@
+// A parallel region may use 64 variables from outside it. One more is an error with a remedy.
+// REQUIRES: gpu
+// UNSUPPORTED: eager
+// RUN: %compile -O0 %s -o %t && %run %t
+// RUN: %compile -O2 %s -o %t && %run %t
+// RUN: %compile -O2 -DONE_MORE %s -o %t && not %run %t 2>&1 | FileCheck %s
+// CHECK: ferry: error: a parallel region uses 65 variables from outside it, and the limit on a GPU is 64; gather
+#include "../Inputs/expect.h"
+
+#define SEVEN(F, A) F(A, 0) F(A, 1) F(A, 2) F(A, 3) F(A, 4) F(A, 5) F(A, 6)
+#define SIXTY_THREE(F)                                                                             \
+  SEVEN(F, 1)                                                                                      \
+  SEVEN(F, 2) SEVEN(F, 3) SEVEN(F, 4) SEVEN(F, 5) SEVEN(F, 6) SEVEN(F, 7) SEVEN(F, 8) SEVEN(F, 9)
+#ifdef ONE_MORE
+#define EACH(F) SIXTY_THREE(F) F(9, 9)
+#else
+#define EACH(F) SIXTY_THREE(F)
+#endif
+
+#define DECLARE(A, B) unsigned V##A##B = A##B;
+#define MIX(A, B) Hash = Hash * 31 + V##A##B;
+
+int main(void) {
+  unsigned Results[2] = {0};
+#pragma omp target map(Results)
+  {
+    EACH(DECLARE)
+    stayGeneric();
+    // Workers run the region in one round, and the main thread in the other.
+    for (int Active = 0; Active < 2; ++Active) {
+      unsigned Hash = 0;
+#pragma omp parallel if (Active)
+#pragma omp single
+      {
+        EACH(MIX);
+      }
+      Results[Active] = Hash;
+    }
+  }
+  unsigned Hash = 0;
+  EACH(DECLARE)
+  EACH(MIX)
+  EXPECT_EQ(Results[0], Hash, "on the main thread");
+  EXPECT_EQ(Results[1], Hash, "on a worker");
+}
