@@ -1,0 +1,197 @@
+"""Writes a relocatable folder that tests and times Ferry on a machine with only a GPU driver."""
+
+import argparse
+import os
+import re
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import lit_tests
+from lit_tests import Program, Run
+
+HERE = Path(__file__).resolve().parent
+SOURCE = HERE.parent.parent
+MAX_BYTES = 50 * 2**20
+MANIFEST = "manifest.tsv"
+# The machine's own C library must match its loader and its driver.
+SYSTEM_LIBRARY = re.compile(r"lib(c|m|dl|pthread|rt|cuda)\.so")
+BENCHMARK_CASES = ["empty", "present", "mapped", "shared", "reduction", "nowait"]
+BENCHMARK_THREADS = [1, 4, 16]
+
+
+class BundleError(Exception):
+    pass
+
+
+class Bundle:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.build: Path = options.build.resolve()
+        self.folder: Path = options.output or self.build / "gpu-bundle"
+        self.architectures: str = options.arch
+        self.only: re.Pattern[str] = options.only
+        self.programs: dict[Program, str] = {}
+        self.rows: list[list[str]] = []
+
+    def write(self) -> None:
+        self.clear()
+        self.name(Program(("ferry-cc",), ("-O2", str(HERE / "probe.c"))), "probe")
+        self.copy(self.build / "bin/ferry", "bin")
+        self.copy(self.build / "lib/libomptarget.so.22.1", "lib")
+        self.add_examples_and_conformance()
+        self.add_lit_tests()
+        self.add_benchmarks()
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+            list(pool.map(self.compile, self.programs))
+        self.copy_libraries()
+        subprocess.run(["strip", "--strip-unneeded", *self.binaries()], check=True)
+        shutil.copy(HERE / "run", self.folder)
+        shutil.copy(SOURCE / "LICENSE", self.folder)
+
+        # What is only reported may break on purpose, so it goes last.
+        self.rows.sort(key=lambda row: row[0] == "report")
+        rows = [["architectures", self.architectures], *self.rows]
+        (self.folder / MANIFEST).write_text("".join("\t".join(row) + "\n" for row in rows))
+
+    def clear(self) -> None:
+        if self.folder.exists() and any(self.folder.iterdir()):
+            if not (self.folder / MANIFEST).exists():
+                raise BundleError(f"{self.folder} holds other files; choose a new folder")
+            shutil.rmtree(self.folder)
+        for part in ("bin", "lib"):
+            (self.folder / part).mkdir(parents=True)
+        (self.folder / MANIFEST).touch()
+
+    def add_examples_and_conformance(self) -> None:
+        if self.wants("conformance"):
+            self.copy(self.build / "test/bin/conformance-test", "bin")
+            self.rows.append(["pass", "conformance", "1", "bin/conformance-test"])
+        for example in sorted((SOURCE / "examples").glob("*.cpp")):
+            if self.wants(name := f"examples/{example.name}"):
+                program = Program(("ferry-c++", "-std=c++20"), ("-O2", str(example)))
+                self.add_run(name, Run(program, [], [], "pass", 1))
+
+    def add_lit_tests(self) -> None:
+        for name, plan in lit_tests.find(SOURCE, self.build):
+            if not self.only.search(name):
+                continue
+            for run in plan.runs:
+                self.add_run(name, run)
+            if plan.left_out:
+                self.rows.append(["omit", name, plan.left_out])
+
+    def add_benchmarks(self) -> None:
+        program = Program(("ferry-cc",), ("-O2", str(SOURCE / "utils/bench/overheads.c")))
+        for case in BENCHMARK_CASES if self.wants("bench/overheads") else []:
+            for threads in BENCHMARK_THREADS:
+                path = self.name(program, "overheads")
+                self.rows.append(
+                    [
+                        "measure",
+                        f"overheads {case} {threads}",
+                        "1",
+                        path,
+                        case,
+                        str(threads),
+                        "2000",
+                    ]
+                )
+
+    def wants(self, name: str) -> bool:
+        return self.only.search(name) is not None
+
+    def add_run(self, test: str, run: Run) -> None:
+        levels = [word for word in run.program.arguments if re.fullmatch(r"-(O.|g)", word)]
+        path = self.name(run.program, Path(test).stem + "".join(levels))
+        title = " ".join([test, *levels, *run.settings, *run.arguments])
+        self.rows.append(
+            [run.expectation, title, str(run.devices), *run.settings, path, *run.arguments]
+        )
+
+    def name(self, program: Program, stem: str) -> str:
+        """Returns where the program will be, relative to the folder."""
+        if program not in self.programs:
+            path = f"bin/{stem}"
+            taken = path in self.programs.values()
+            self.programs[program] = f"{path}.{len(self.programs)}" if taken else path
+        return self.programs[program]
+
+    def compile(self, program: Program) -> None:
+        wrapper, *flags = program.compiler
+        subprocess.run(
+            [
+                self.build / "bin" / wrapper,
+                *flags,
+                f"--offload-arch={self.architectures}",
+                *program.arguments,
+                "-o",
+                self.folder / self.programs[program],
+            ],
+            check=True,
+        )
+
+    def copy(self, file: Path, part: str) -> None:
+        if not file.exists():
+            raise BundleError(f"{file} is missing; run ./dev build")
+        shutil.copy(file, self.folder / part)
+
+    def binaries(self) -> list[Path]:
+        return sorted(self.folder.glob("*/*"))
+
+    def copy_libraries(self) -> None:
+        environment = {**os.environ, "LD_LIBRARY_PATH": str(self.folder / "lib")}
+        listing = subprocess.check_output(["ldd", *self.binaries()], env=environment, text=True)
+        for name, location in sorted(set(re.findall(r"(\S+) => (.+?)(?: \(0x\w+\))?\n", listing))):
+            if not SYSTEM_LIBRARY.match(name) and not (self.folder / "lib" / name).exists():
+                self.copy(Path(location), "lib")
+
+    def size(self) -> int:
+        return sum(file.stat().st_size for file in self.folder.rglob("*") if file.is_file())
+
+
+def pattern(text: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text)
+    except re.error as error:
+        raise argparse.ArgumentTypeError(f"'{text}' is no regular expression: {error}") from error
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./dev gpu-bundle", description=__doc__)
+    parser.add_argument(
+        "--arch",
+        default="sm_80,sm_90",
+        metavar="LIST",
+        help="the GPUs to build for (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--only",
+        type=pattern,
+        default="",
+        metavar="REGEX",
+        help="take only the tests and benchmarks whose name matches",
+    )
+    parser.add_argument("--output", type=Path, metavar="DIR", help="default: build/gpu-bundle")
+    parser.add_argument("--build", type=Path, default=SOURCE / "build", help=argparse.SUPPRESS)
+    bundle = Bundle(parser.parse_args())
+    try:
+        if "host" in bundle.architectures.lower():
+            raise BundleError("a test must not pass on the host device; name only GPUs in --arch")
+        bundle.write()
+        mebibytes = bundle.size() / 2**20
+        if bundle.size() > MAX_BYTES:
+            raise BundleError(
+                f"{bundle.folder} has {mebibytes:.1f} MiB, and the limit is {MAX_BYTES >> 20}; "
+                "name fewer architectures with --arch, or fewer tests with --only"
+            )
+    except (BundleError, OSError, subprocess.CalledProcessError) as error:
+        sys.exit(f"gpu-bundle: error: {error}")
+    print(
+        f"Wrote {bundle.folder} ({mebibytes:.1f} MiB). Copy it to the GPU machine and start ./run."
+    )
+
+
+if __name__ == "__main__":
+    main()
