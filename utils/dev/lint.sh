@@ -1,0 +1,62 @@
+# shellcheck shell=bash
+# ./dev lint. Every linter runs, even after one has failed.
+
+# Prints, NUL-separated, the project's files that match the given tests of find.
+project_files() {
+  find . \( -path './build*' -o -path './.*' \) -prune -o -type f \( "$@" \) -printf '%P\0' | sort -z
+}
+
+check_format() {
+  project_files -name '*.c' -o -name '*.cpp' -o -name '*.h' |
+    xargs -0 clang-format-22 --dry-run --Werror
+}
+
+# Runs clang-tidy on a file as it is really compiled: by CMake, for a GPU, or by the wrappers.
+tidy_file() {
+  local flags output
+  if grep -qF "\"file\": \"$PWD/$1\"" build/compile_commands.json; then
+    flags=(-p build)
+  elif [[ $1 == runtime/device/* || $1 == test/faulty/* ]]; then
+    flags=(-- @runtime/device/compile_flags.txt -I.)
+  else
+    flags=(-- -fopenmp -I. -Iinclude -Wall -Wextra ${cuda:+-isystem "$cuda/include"})
+    [[ $1 == *.c ]] || flags+=(-std=c++20)
+  fi
+  output=$(clang-tidy-22 --quiet "$1" "${flags[@]}" 2>&1) && return
+  echo "$output"
+  return 1
+}
+
+check_tidy() {
+  [[ -n $cuda ]] || {
+    note "clang-tidy needs the CUDA headers; see the message above"
+    return 1
+  }
+  export -f tidy_file
+  # shellcheck disable=SC2016 # The inner shell expands it.
+  project_files -name '*.c' -o -name '*.cpp' |
+    cuda=$cuda xargs -0 -n 1 -P "$(nproc)" bash -c 'tidy_file "$0"'
+}
+
+check_shell() {
+  shellcheck --external-sources --check-sourced dev .ci/run utils/bundle/run
+}
+
+check_ruff() {
+  provide_ruff && "$ruff" check --quiet && "$ruff" format --quiet --diff
+}
+
+check_types() {
+  project_files -name '*.py' | xargs -0 /usr/bin/mypy --no-error-summary
+}
+
+lint() {
+  local check failed=()
+  configure "${lint_packages[@]}"
+  build build.ninja
+  for check in format tidy shell ruff types; do
+    note "lint: $check"
+    "check_$check" || failed+=("$check")
+  done
+  ((${#failed[@]} == 0)) || die "lint failed: ${failed[*]}"
+}
