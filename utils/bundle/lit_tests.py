@@ -38,7 +38,7 @@ class Run:
     program: Program
     settings: list[str]
     arguments: list[str]
-    expectation: str  # pass, fail or report
+    expectation: str  # pass, fail, abort or report
     devices: int
 
 
@@ -120,10 +120,12 @@ class Reader:
             self.add_program(words)
             return
         settings = []
-        while words[0] in ("env", "not", "%run") or SETTING.fullmatch(words[0]):
+        while words[0] in ("env", "not", "--crash", "%run") or SETTING.fullmatch(words[0]):
             word = words.pop(0)
             if word == "not" and expectation == "pass":
                 expectation = "fail"
+            elif word == "--crash" and expectation == "fail":
+                expectation = "abort"
             elif SETTING.fullmatch(word):
                 settings.append(word)
         if words[0] not in self.programs:

@@ -1,7 +1,7 @@
 // A failed assertion on a GPU says where and what, and fails the region.
 // REQUIRES: gpu
 // RUN: %compile -O2 %s -o %t && %run %t
-// RUN: not %run %t extra 2>&1 | FileCheck %s
+// RUN: not --crash %run %t extra 2>&1 | FileCheck %s
 #include <assert.h>
 
 int main(int Argc, char **Argv) {

@@ -3,7 +3,7 @@
 // UNSUPPORTED: eager
 // RUN: %compile -O0 %s -o %t && %run %t
 // RUN: %compile -O2 %s -o %t && %run %t
-// RUN: %compile -O2 -DONE_MORE %s -o %t && not %run %t 2>&1 | FileCheck %s
+// RUN: %compile -O2 -DONE_MORE %s -o %t && not --crash %run %t 2>&1 | FileCheck %s
 // CHECK: ferry: error: a parallel region uses 65 variables from outside it, and the limit on a GPU is 64; gather
 #include "../Inputs/expect.h"
 

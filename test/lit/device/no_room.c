@@ -1,7 +1,7 @@
 // A shared variable that fits nowhere is an error that gives its size and the remedy.
 // REQUIRES: gpu
 // RUN: %compile -O2 %s -o %t
-// RUN: not %run %t 2>&1 | FileCheck %s
+// RUN: not --crash %run %t 2>&1 | FileCheck %s
 // CHECK: ferry: error: team 0 has no room for a local variable of 1073741824 bytes {{.*}}; raise LIBOMPTARGET_HEAP_SIZE
 #include "../Inputs/expect.h"
 
