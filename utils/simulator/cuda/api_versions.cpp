@@ -1,0 +1,145 @@
+// Which function a name and a version select, and the names that exist only to be refused.
+#include "utils/simulator/cuda/driver.h"
+
+using namespace ferry::sim;
+using namespace ferry::sim::cuda;
+
+namespace {
+
+CUresult useObsoleteName(const char *Name) {
+  return enter(
+      Name,
+      [&](Call &C) {
+        --C.D.Calls[C.Name].Calls; // If it goes on, the current form counts it.
+        C.breach("C3", fmt::format("this name is obsolete; cuda.h maps it to {}_v2", Name));
+      },
+      Call::Nothing);
+}
+
+CUresult refuseFunction(const char *Name, const char *Why) {
+  return enter(Name, [&](Call &) { refuseUnsupported(Why); }, Call::Nothing);
+}
+
+} // namespace
+
+// cuda.h turns the plain names into macros, so they can be given only as symbol labels. No function
+// that was merely renamed has more than three arguments, each of which takes one register.
+#define STABLE(Name, Since)
+#define RENAMED(Name, Since, Current)                                                              \
+  FERRY_CUDA_EXPORT CUresult Name##_obsolete(uintptr_t, uintptr_t, uintptr_t) asm(#Name);          \
+  CUresult Name##_obsolete(uintptr_t A, uintptr_t B, uintptr_t C) {                                \
+    useObsoleteName(#Name);                                                                        \
+    return forward(Name##_v2, A, B, C);                                                            \
+  }
+#define WIDENED(Name, Since, Current)                                                              \
+  FERRY_CUDA_EXPORT CUresult Name##_obsolete() asm(#Name);                                         \
+  CUresult Name##_obsolete() {                                                                     \
+    useObsoleteName(#Name);                                                                        \
+    return refuseFunction(#Name, "the simulator lacks the obsolete ABI of this name");             \
+  }
+
+namespace {
+
+template <typename... Parameters>
+CUresult forward(CUresult (*Target)(Parameters...), uintptr_t A, uintptr_t B, uintptr_t C) {
+  const uintptr_t Registers[] = {A, B, C};
+  return [&]<size_t... I>(std::index_sequence<I...>) {
+    return Target((Parameters)Registers[I]...);
+  }(std::index_sequence_for<Parameters...>{});
+}
+
+} // namespace
+
+#include "utils/simulator/cuda/entry_points.inc"
+
+namespace {
+
+struct EntryPoint {
+  std::string_view Name;
+  int Since;
+  void *Function;
+};
+
+template <typename Function> void *erased(Function *F) { return reinterpret_cast<void *>(F); }
+
+/// The forms of one name are in the order of their versions.
+const std::vector<EntryPoint> &entryPoints() {
+#define STABLE(Name, Since) {#Name, Since, erased(Name)},
+#define RENAMED(Name, Since, Current)                                                              \
+  {#Name, Since, erased(Name##_obsolete)}, {#Name, Current, erased(Name##_v2)},
+#define WIDENED(Name, Since, Current)                                                              \
+  {#Name, Since, erased(Name##_obsolete)}, {#Name, Current, erased(Name##_v2)},
+  static const std::vector<EntryPoint> All = {
+#include "utils/simulator/cuda/entry_points.inc"
+      {"cuCtxCreate", 11040, erased(cuCtxCreate_v3)},
+#if CUDA_VERSION >= 12050
+      {"cuCtxCreate", 12050, erased(cuCtxCreate_v4)},
+#endif
+      {"cuCtxGetDevice", 2000, erased(cuCtxGetDevice)},
+      {"cuCtxGetDevice", 13000, erased(cuCtxGetDevice_v2)},
+      {"cuCtxSynchronize", 2000, erased(cuCtxSynchronize)},
+      {"cuCtxSynchronize", 13000, erased(cuCtxSynchronize_v2)},
+      {"cuFuncGetParamInfo", 12040, erased(getParameterInfo)},
+  };
+  return All;
+}
+
+constexpr const char *NoLinker = "the simulator has no linker; load a linked cubin";
+
+} // namespace
+
+std::optional<std::string_view> ferry::sim::cuda::findEntryPoint(std::string_view Function) {
+  for (const EntryPoint &E : entryPoints())
+    if (E.Name == Function && !Function.starts_with("cuGetError"))
+      return E.Name;
+  return std::nullopt;
+}
+
+CUresult cuGetProcAddress(const char *Name, void **Result, int Version, cuuint64_t Flags,
+                          CUdriverProcAddressQueryResult *Status) {
+  return enter(
+      __func__,
+      [&](Call &C) {
+        require(Name && Result, "the name or the result is null");
+        require(Version <= C.D.Traits.driverVersion(), "the version is newer than the driver");
+        if (Flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM)
+          refuseUnsupported("the simulator lacks the forms with a per-thread default stream; pass "
+                            "CU_STREAM_PER_THREAD instead");
+        require(Flags <= CU_GET_PROC_ADDRESS_LEGACY_STREAM, "the flags are not valid");
+        *Result = nullptr;
+        bool Known = false;
+        for (const EntryPoint &E : entryPoints())
+          if (E.Name == Name && E.Since <= C.D.Traits.driverVersion()) {
+            Known = true;
+            *Result = E.Since <= Version ? E.Function : *Result;
+          }
+        if (Status)
+          *Status = *Result ? CU_GET_PROC_ADDRESS_SUCCESS
+                    : Known ? CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT
+                            : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
+      },
+      Call::Nothing);
+}
+
+CUresult cuLinkCreate(unsigned, CUjit_option *, void **, CUlinkState *) {
+  return refuseFunction(__func__, NoLinker);
+}
+
+CUresult cuLinkAddData(CUlinkState, CUjitInputType, void *, size_t, const char *, unsigned,
+                       CUjit_option *, void **) {
+  return refuseFunction(__func__, NoLinker);
+}
+
+CUresult cuLinkComplete(CUlinkState, void **, size_t *) {
+  return refuseFunction(__func__, NoLinker);
+}
+
+CUresult cuLinkDestroy(CUlinkState) { return refuseFunction(__func__, NoLinker); }
+
+CUresult cuMemcpy2D(const CUDA_MEMCPY2D *) {
+  return refuseFunction(__func__, "the simulator has no 2D copies; copy each row");
+}
+
+CUresult cuMemcpy3D(const CUDA_MEMCPY3D *) {
+  return refuseFunction(__func__, "the simulator has no 3D copies; copy each row");
+}

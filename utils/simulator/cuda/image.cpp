@@ -1,0 +1,157 @@
+#include "utils/simulator/cuda/image.h"
+
+#include "utils/simulator/cuda/errors.h"
+#include "utils/simulator/engine/host_memory.h"
+
+#include <fmt/format.h>
+
+#include <cstdio>
+#include <cstring>
+#include <elf.h>
+#include <unistd.h>
+
+namespace ferry::sim::cuda {
+namespace {
+
+constexpr uint64_t MaxImageBytes = uint64_t{1} << 31;
+constexpr uint32_t ElfMagic = 0x464c457f, FatbinMagic = 0xba55ed50, BitcodeMagic = 0xdec04342;
+
+struct FatbinHeader {
+  uint32_t Magic;
+  uint16_t Version, HeaderBytes;
+  uint64_t PayloadBytes;
+};
+
+struct FatbinEntry {
+  static constexpr uint16_t CubinKind = 2;
+  uint16_t Kind, Version;
+  uint32_t HeaderBytes;
+  uint64_t PayloadBytes;
+};
+
+void read(void *To, const std::byte *From, uint64_t Bytes) {
+  require(readHostMemory(To, From, Bytes) == Bytes, "the image ends before its headers say it does",
+          CUDA_ERROR_INVALID_IMAGE);
+}
+
+template <typename T> T read(const std::byte *From) {
+  T Value;
+  read(&Value, From, sizeof(T));
+  return Value;
+}
+
+Cubin readCubin(const std::byte *Start) {
+  auto Header = read<Elf64_Ehdr>(Start);
+  uint64_t Size = sizeof(Header);
+  auto Cover = [&](uint64_t Offset, uint64_t Bytes) {
+    require(Offset < MaxImageBytes && Bytes < MaxImageBytes,
+            "the image's headers give an impossible size", CUDA_ERROR_INVALID_IMAGE);
+    Size = std::max(Size, Offset + Bytes);
+  };
+  Cover(Header.e_phoff, Header.e_phnum * sizeof(Elf64_Phdr));
+  Cover(Header.e_shoff, Header.e_shnum * sizeof(Elf64_Shdr));
+  std::vector<Elf64_Shdr> Sections(Header.e_shnum);
+  read(Sections.data(), Start + Header.e_shoff, Sections.size() * sizeof(Elf64_Shdr));
+  for (const Elf64_Shdr &Section : Sections)
+    if (Section.sh_type != SHT_NOBITS)
+      Cover(Section.sh_offset, Section.sh_size);
+  read<char>(Start + Size - 1); // Before trusting Size with an allocation.
+  std::vector<std::byte> Bytes(Size);
+  read(Bytes.data(), Start, Size);
+  return Cubin::parse(Bytes);
+}
+
+bool cubinRunsOn(const Target &Code, uint32_t Sm) {
+  return Code.Reach == Target::Scope::Exact ? Code.Sm == Sm
+                                            : Code.Sm / 10 == Sm / 10 && Code.Sm <= Sm;
+}
+
+std::string readText(const std::byte *Start) {
+  std::string Text;
+  for (size_t Page = getpagesize();;) {
+    size_t Had = Text.size();
+    size_t Chunk = Page - reinterpret_cast<uintptr_t>(Start + Had) % Page;
+    Text.resize(Had + Chunk);
+    require(readHostMemory(&Text[Had], Start + Had, Chunk) == Chunk,
+            "the PTX does not end in a NUL", CUDA_ERROR_INVALID_PTX);
+    if (size_t End = Text.find('\0', Had); End != std::string::npos)
+      return Text.substr(0, End);
+  }
+}
+
+/// Makes the checks of a driver's compiler, and then says that none is here.
+[[noreturn]] void refusePtx(const std::byte *Start, uint32_t Sm, const Profile &Traits) {
+  std::string Text = readText(Start);
+  size_t VersionAt = Text.find(".version"), TargetAt = Text.find(".target");
+  require(VersionAt != std::string::npos, "the image is not a cubin, a fatbin or PTX",
+          CUDA_ERROR_INVALID_IMAGE);
+  require(!Traits.NoJit, "this driver has no PTX compiler", CUDA_ERROR_JIT_COMPILER_NOT_FOUND);
+  require(!Traits.JitDisabled, "compiling PTX is disabled", CUDA_ERROR_JIT_COMPILATION_DISABLED);
+
+  uint32_t Major = 0, Minor = 0;
+  Target Code;
+  char Suffix = 0;
+  require(TargetAt != std::string::npos &&
+              std::sscanf(&Text[VersionAt], ".version %3u.%1u", &Major, &Minor) == 2 &&
+              std::sscanf(&Text[TargetAt], ".target sm_%3u%c", &Code.Sm, &Suffix) >= 1,
+          "the PTX lacks a valid .version or .target", CUDA_ERROR_INVALID_PTX);
+  if (Major * 10 + Minor > Traits.ptxVersion())
+    refuse(CUDA_ERROR_UNSUPPORTED_PTX_VERSION,
+           fmt::format("PTX {}.{} is newer than this driver", Major, Minor));
+  if (Suffix == 'a' || Suffix == 'f')
+    Code.Reach = Suffix == 'a' ? Target::Scope::Exact : Target::Scope::Family;
+  if (Code.Reach == Target::Scope::Plain ? Code.Sm > Sm : !cubinRunsOn(Code, Sm))
+    refuse(CUDA_ERROR_NO_BINARY_FOR_GPU,
+           fmt::format("PTX for {} cannot be compiled for sm_{}", Code.name(), Sm));
+  refuseUnsupported("the simulator does not run PTX; load a cubin from ferry-cc");
+}
+
+Cubin readFatbin(const std::byte *Start, uint32_t Sm) {
+  auto Header = read<FatbinHeader>(Start);
+  std::optional<Cubin> Best;
+  bool HasOtherCode = false;
+  for (uint64_t Offset = 0; Offset < Header.PayloadBytes;) {
+    const std::byte *At = Start + Header.HeaderBytes + Offset;
+    auto Entry = read<FatbinEntry>(At);
+    require(Entry.HeaderBytes >= sizeof(Entry) && Entry.PayloadBytes < MaxImageBytes,
+            "the fatbin has a malformed entry", CUDA_ERROR_INVALID_IMAGE);
+    Offset += Entry.HeaderBytes + Entry.PayloadBytes;
+    const std::byte *Payload = At + Entry.HeaderBytes;
+    if (Entry.Kind == FatbinEntry::CubinKind && read<uint32_t>(Payload) == ElfMagic) {
+      Cubin Code = readCubin(Payload);
+      if (cubinRunsOn(Code.Architecture, Sm) &&
+          (!Best || Best->Architecture.Sm < Code.Architecture.Sm))
+        Best = std::move(Code);
+    } else {
+      HasOtherCode = true;
+    }
+  }
+  if (Best)
+    return std::move(*Best);
+  if (HasOtherCode)
+    refuseUnsupported("the simulator reads only the uncompressed cubins of a fatbin");
+  refuse(CUDA_ERROR_NO_BINARY_FOR_GPU, fmt::format("the fatbin has no code for sm_{}", Sm));
+}
+
+} // namespace
+
+Cubin readImage(const void *Image, uint32_t Sm, const Profile &Traits) {
+  const auto *Start = static_cast<const std::byte *>(Image);
+  switch (read<uint32_t>(Start)) {
+  case ElfMagic: {
+    Cubin Code = readCubin(Start);
+    if (!cubinRunsOn(Code.Architecture, Sm))
+      refuse(CUDA_ERROR_NO_BINARY_FOR_GPU,
+             fmt::format("a cubin for {} does not run on sm_{}", Code.Architecture.name(), Sm));
+    return Code;
+  }
+  case FatbinMagic:
+    return readFatbin(Start, Sm);
+  case BitcodeMagic:
+    refuse(CUDA_ERROR_INVALID_IMAGE, "a driver does not accept LLVM bitcode");
+  default:
+    refusePtx(Start, Sm, Traits);
+  }
+}
+
+} // namespace ferry::sim::cuda

@@ -1,0 +1,33 @@
+// NVIDIA's intrinsics, inline PTX and driver-supplied functions.
+#pragma once
+
+#include "utils/simulator/cuda/cubin.h"
+#include "utils/simulator/engine/dialect.h"
+
+namespace ferry::sim::cuda {
+
+class NvptxDialect final : public Dialect {
+public:
+  /// Borrows \p Image, which gives the frame sizes of the real machine code.
+  explicit NvptxDialect(const Cubin &Image) : Image(Image) {}
+
+  std::optional<Builtin> findFunction(std::string_view Name) const override;
+  std::optional<Builtin> findAssembly(std::string_view Text) const override;
+  uint32_t frameBytes(std::string_view Function) const override;
+
+private:
+  const Cubin &Image;
+};
+
+// These take an intrinsic's name without its "llvm.nvvm.".
+std::optional<Builtin> findSynchronization(std::string_view Name);
+std::optional<Builtin> findArithmetic(std::string_view Name);
+
+/// Removes \p Prefix from \p Text if it is there.
+inline bool consume(std::string_view &Text, std::string_view Prefix) {
+  bool Found = Text.starts_with(Prefix);
+  Text.remove_prefix(Found ? Prefix.size() : 0);
+  return Found;
+}
+
+} // namespace ferry::sim::cuda

@@ -1,0 +1,290 @@
+#include "utils/simulator/engine/block.h"
+
+#include "utils/simulator/engine/kernel_run.h"
+#include "utils/simulator/engine/services.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <map>
+
+namespace ferry::sim {
+namespace {
+
+/// Work without a poll after which a thread counts as computing rather than waiting.
+constexpr uint32_t ComputingThreshold = 4096;
+/// Turns that lanes may spend polling before the rest of their warp stops waiting to converge.
+constexpr uint32_t ConvergencePatience = 128;
+
+uint32_t newTag(TagKind Kind) {
+  static uint32_t Serial = 0;
+  return static_cast<uint32_t>(Kind) << TagKindShift | (++Serial & ((1U << TagKindShift) - 1));
+}
+
+LaneMask bit(uint32_t Index) { return LaneMask{1} << Index; }
+
+void runThread() {
+  const Launch &L = Running->Team->Run.launch();
+  L.Entry(L.Parameters.data());
+  exitThread();
+}
+
+} // namespace
+
+Block::Block(KernelRun &Run, uint64_t Index)
+    : Run(Run), Position(positionIn(Run.launch().Grid, Index)), SharedTag(newTag(TagKind::Shared)),
+      Shared(Run.launch().SharedBytes, std::byte{JunkByte}), WarpSize(Run.launch().WarpSize),
+      WarpShift(std::countr_zero(WarpSize)), Threads(volume(Run.launch().BlockSize)),
+      Warps((Threads.size() + WarpSize - 1) / WarpSize), LiveWarps(Warps.size()) {
+  Ready.reserve(Threads.size());
+  for (GpuThread &T : Threads) {
+    T.Team = this;
+    T.Index = Ready.size();
+    T.LocalTag = newTag(TagKind::Local);
+    Warp &W = Warps[warpOf(T)];
+    W.Ready = W.Live |= bit(laneOf(T));
+    Ready.push_back(&T);
+  }
+}
+
+void Block::runTurn() {
+  Random &Dice = Run.dice();
+  GpuThread *&Slot = Ready[Dice.below(Ready.size())];
+  GpuThread &T = *Slot;
+  Slot = Ready.back();
+  Ready.pop_back();
+
+  // Mostly long turns, for speed, with enough short ones to split any two accesses.
+  uint64_t Bits = Dice.next();
+  auto Budget = static_cast<int32_t>((Bits >> 3) & ((16U << (Bits & 7)) - 1));
+  T.Budget = Budget;
+  T.Polled = false;
+  if (!T.Stack.started())
+    T.Stack.start(Run.fiberBytes(), runThread);
+  Running = &T;
+  T.Stack.resume();
+  Run.settleWrite();
+  if (Run.fault())
+    return;
+
+  uint32_t WarpIndex = warpOf(T);
+  Warp &W = Warps[WarpIndex];
+  T.WorkSincePoll = T.Polled ? 0 : T.WorkSincePoll + (Budget - T.Budget) + 1;
+  if (T.WorkSincePoll >= ComputingThreshold) {
+    T.WorkSincePoll = 0;
+    Run.noteProgress();
+  }
+  if (T.Polled)
+    Run.notePoll();
+  if (T.Now == GpuThread::State::Exited)
+    retire(T);
+  else if (T.Now == GpuThread::State::Ready)
+    Ready.push_back(&T);
+  if (W.Converging && (!W.Ready || (T.Polled && ++W.PollsWhileConverging > ConvergencePatience)))
+    releaseConverged(WarpIndex);
+}
+
+std::span<GpuThread> Block::lanesOf(uint32_t WarpIndex) {
+  size_t First = size_t{WarpIndex} * WarpSize;
+  return {&Threads[First], std::min<size_t>(WarpSize, Threads.size() - First)};
+}
+
+void Block::wait(GpuThread &T, const Site &At, GpuThread::State Why) {
+  T.At = &At;
+  T.Now = Why;
+  Warps[warpOf(T)].Ready &= ~bit(laneOf(T));
+}
+
+void Block::wake(uint32_t WarpIndex, LaneMask Lanes) {
+  Warps[WarpIndex].Ready |= Lanes;
+  GpuThread *First = lanesOf(WarpIndex).data();
+  forEachBit(Lanes, [&](uint32_t Lane) {
+    GpuThread &T = First[Lane];
+    T.Now = GpuThread::State::Ready;
+    // The thread whose turn it is gets queued when that turn ends.
+    if (&T != Running)
+      Ready.push_back(&T);
+  });
+}
+
+void Block::retire(GpuThread &T) {
+  T.Stack.release();
+  Run.noteProgress();
+  uint32_t WarpIndex = warpOf(T);
+  Warp &W = Warps[WarpIndex];
+  W.Live &= ~bit(laneOf(T));
+  W.Ready &= W.Live;
+  LiveWarps -= W.Live == 0;
+
+  // Nothing waits for a thread that has exited.
+  forEachBit(W.AtOperation, [&](uint32_t Lane) {
+    if (W.AtOperation & bit(Lane))
+      completeIfGathered(WarpIndex, lanesOf(WarpIndex)[Lane]);
+  });
+  forEachBit(UsedBarriers, [&](uint32_t Id) {
+    if (W.Live)
+      noteWarpArrival(Barriers[Id], WarpIndex);
+    else
+      releaseIfComplete(Barriers[Id]);
+  });
+}
+
+BarrierResult Block::barrier(GpuThread &T, const Site &At, const BarrierRequest &Request) {
+  if (Request.Id >= BarrierCount || (Request.Threads & (WarpSize - 1)))
+    raiseFault(FaultKind::IllegalInstruction, At,
+               fmt::format("barrier {} for {} threads: the number must be below {}, and the count "
+                           "a multiple of {}",
+                           Request.Id, Request.Threads, BarrierCount, WarpSize));
+  Barrier &B = Barriers[Request.Id];
+  if (B.Warps.empty()) {
+    B.Warps.resize(Warps.size());
+    UsedBarriers |= bit(Request.Id);
+  }
+  Barrier::Arrival &Mine = B.Warps[warpOf(T)];
+  if (!Mine.Lanes) {
+    Mine = {0, &At, Request, 0};
+  } else if (Mine.At != &At && (Mine.Request.Aligned || Request.Aligned)) {
+    raiseFault(FaultKind::IllegalInstruction, At,
+               fmt::format("an aligned barrier needs its whole warp at one instruction, but other "
+                           "lanes wait at {}",
+                           Mine.At->describe()));
+  }
+  uint32_t Expected = B.ArrivedWarps ? B.Threads : Mine.Request.Threads;
+  if (Request.Threads != Expected) {
+    auto Count = [&](uint32_t N) { return N ? N : Warps.size() * WarpSize; };
+    if (Count(Request.Threads) != Count(Expected))
+      raiseFault(FaultKind::IllegalInstruction, At,
+                 fmt::format("barrier {} is used for {} threads while others wait there for {}",
+                             Request.Id, Count(Request.Threads), Count(Expected)));
+  }
+  Mine.Lanes |= bit(laneOf(T));
+  Mine.Votes += Request.Vote;
+  wait(T, At, GpuThread::State::AtBarrier);
+  T.Selector = Request.Id;
+  noteWarpArrival(B, warpOf(T));
+  T.Stack.suspend();
+  return std::bit_cast<BarrierResult>(T.Result);
+}
+
+void Block::noteWarpArrival(Barrier &B, uint32_t WarpIndex) {
+  Barrier::Arrival &Arrival = B.Warps[WarpIndex];
+  if (Arrival.Lanes != Warps[WarpIndex].Live)
+    return;
+  B.Threads = Arrival.Request.Threads;
+  B.ArrivedWarps |= bit(WarpIndex);
+  B.Tally.Threads += std::popcount(Arrival.Lanes);
+  B.Tally.Votes += Arrival.Votes;
+  if (Arrival.Request.Waits)
+    B.WaitingWarps |= bit(WarpIndex);
+  else
+    wake(WarpIndex, Arrival.Lanes);
+  Arrival.Lanes = 0;
+  releaseIfComplete(B);
+}
+
+void Block::releaseIfComplete(Barrier &B) {
+  if (!B.ArrivedWarps)
+    return;
+  // Warps that have exited will never come, so it is enough that all others have.
+  uint32_t LiveArrivals = 0;
+  forEachBit(B.ArrivedWarps, [&](uint32_t Index) { LiveArrivals += Warps[Index].Live != 0; });
+  if (LiveArrivals < LiveWarps &&
+      (!B.Threads || std::popcount(B.ArrivedWarps) * WarpSize < B.Threads))
+    return;
+  forEachBit(B.WaitingWarps, [&](uint32_t Index) {
+    for (GpuThread &T : lanesOf(Index))
+      T.Result = std::bit_cast<uint64_t>(B.Tally);
+    wake(Index, Warps[Index].Live);
+  });
+  B.ArrivedWarps = B.WaitingWarps = 0;
+  B.Tally = {};
+}
+
+uint64_t Block::warpOperation(GpuThread &T, const Site &At, WarpOperation Operation,
+                              LaneMask Partners, uint64_t Operand, uint32_t Selector) {
+  if (!(Partners & bit(laneOf(T))))
+    raiseFault(FaultKind::IllegalInstruction, At,
+               fmt::format("lane {} is not in the mask {:#x} of its own warp operation", laneOf(T),
+                           Partners));
+  T.Operation = Operation;
+  T.Partners = Partners;
+  T.Operand = Operand;
+  T.Selector = Selector;
+  wait(T, At, GpuThread::State::AtWarpOperation);
+  Warps[warpOf(T)].AtOperation |= bit(laneOf(T));
+  completeIfGathered(warpOf(T), T);
+  T.Stack.suspend();
+  return T.Result;
+}
+
+void Block::completeIfGathered(uint32_t WarpIndex, const GpuThread &Member) {
+  Warp &W = Warps[WarpIndex];
+  LaneMask Group = Member.Partners & W.Live;
+  if (Group & ~W.AtOperation)
+    return;
+  std::span<GpuThread> Lanes = lanesOf(WarpIndex);
+  bool Agree = true;
+  forEachBit(Group, [&](uint32_t Lane) {
+    Agree &= Lanes[Lane].Operation == Member.Operation && (Lanes[Lane].Partners & W.Live) == Group;
+  });
+  if (!Agree)
+    return;
+  Member.Operation(Lanes, Group);
+  W.AtOperation &= ~Group;
+  wake(WarpIndex, Group);
+}
+
+LaneMask Block::activeLanes(GpuThread &T, const Site &At) {
+  wait(T, At, GpuThread::State::Converging);
+  Warps[warpOf(T)].Converging |= bit(laneOf(T));
+  T.Stack.suspend();
+  return T.Result;
+}
+
+void Block::releaseConverged(uint32_t WarpIndex) {
+  Running = nullptr; // The turn is over, so wake() has to queue every lane.
+  Warp &W = Warps[WarpIndex];
+  std::span<GpuThread> Lanes = lanesOf(WarpIndex);
+  W.PollsWhileConverging = 0;
+  while (W.Converging) {
+    const Site *At = Lanes[std::countr_zero(W.Converging)].At;
+    LaneMask Group = 0;
+    forEachBit(W.Converging, [&](uint32_t Lane) { Group |= Lanes[Lane].At == At ? bit(Lane) : 0; });
+    forEachBit(Group, [&](uint32_t Lane) { Lanes[Lane].Result = Group; });
+    W.Converging &= ~Group;
+    wake(WarpIndex, Group);
+  }
+}
+
+std::string Block::describeThreads() const {
+  auto Describe = [](const GpuThread &T) -> std::string {
+    std::string Where = T.At ? T.At->describe() : "an unknown place";
+    switch (T.Now) {
+    case GpuThread::State::AtBarrier:
+      return fmt::format("waiting for barrier {} at {}", T.Selector, Where);
+    case GpuThread::State::AtWarpOperation:
+      return fmt::format("waiting for lanes {:#x} at {}", T.Partners, Where);
+    case GpuThread::State::Exited:
+      return "exited";
+    case GpuThread::State::Ready:
+    case GpuThread::State::Converging:
+      break;
+    }
+    return "spinning at " + Where;
+  };
+  struct Group {
+    uint32_t First, Count;
+  };
+  std::map<std::string, Group> Groups;
+  for (const GpuThread &T : Threads)
+    ++Groups.try_emplace(Describe(T), Group{T.Index, 0}).first->second.Count;
+  std::vector<std::string> Parts;
+  Parts.reserve(Groups.size());
+  for (const auto &[What, G] : Groups)
+    Parts.push_back(G.Count == 1
+                        ? fmt::format("thread {} {}", G.First, What)
+                        : fmt::format("{} threads (the first is {}) {}", G.Count, G.First, What));
+  return fmt::format("block ({}) has {}", fmt::join(Position, ","), fmt::join(Parts, "; "));
+}
+
+} // namespace ferry::sim

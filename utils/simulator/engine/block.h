@@ -1,0 +1,147 @@
+// The threads of one resident block, and how they wait for one another.
+// All of it is guarded by the scheduler's lock, so one GPU thread runs at a time.
+#pragma once
+
+#include "utils/simulator/engine/dim3.h"
+#include "utils/simulator/engine/fiber.h"
+#include "utils/simulator/engine/site.h"
+
+#include <array>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace ferry::sim {
+
+class Block;
+class KernelRun;
+struct GpuThread;
+
+using LaneMask = uint64_t;
+
+/// A pointer to a thread's locals or a block's shared memory holds its owner's tag above a 32-bit
+/// offset. Tags are not reused for half a billion owners, so a foreign pointer never passes, even
+/// after its owner has ended.
+enum class TagKind : uint32_t { None, Local, Shared };
+inline constexpr unsigned TagKindShift = 29;
+inline TagKind tagKindOf(uint64_t Address) {
+  uint64_t Kind = Address >> (32 + TagKindShift);
+  return Kind <= static_cast<uint64_t>(TagKind::Shared) ? static_cast<TagKind>(Kind)
+                                                        : TagKind::None;
+}
+
+/// Sets Result for each of \p Lanes, from their Operand and Selector. \p Warp starts at lane 0.
+using WarpOperation = void (*)(std::span<GpuThread> Warp, LaneMask Lanes);
+
+struct GpuThread {
+  enum class State : uint8_t { Ready, AtBarrier, AtWarpOperation, Converging, Exited };
+
+  Fiber Stack;
+  Block *Team = nullptr;
+  const Site *At = nullptr; ///< Where it last waited or polled.
+  uint32_t Index = 0;       ///< In its block.
+  uint32_t LocalTag = 0;
+  uint32_t LocalBytes = 0;
+  uint32_t FixedLocalBytes = 0; ///< The part of LocalBytes that is not from dynamic allocas.
+  uint32_t GpuStackBytes = 0;   ///< The frames that a GPU would hold now.
+  int32_t Budget = 0;           ///< Operations left in this turn.
+  uint32_t WorkSincePoll = 0;
+  State Now = State::Ready;
+  bool Polled = false; ///< In this turn.
+  bool Wrote = false;  ///< Since it last closed a loop that has no state of its own.
+
+  WarpOperation Operation = nullptr;
+  LaneMask Partners = 0;
+  uint64_t Operand = 0;
+  uint64_t Result = 0;
+  uint32_t Selector = 0;
+};
+
+struct BarrierRequest {
+  uint32_t Id = 0;
+  uint32_t Threads = 0; ///< A multiple of the warp size; 0 means the whole block.
+  bool Aligned = false; ///< The whole warp must come from one instruction.
+  bool Waits = true;    ///< False only announces the arrival.
+  bool Vote = false;
+};
+
+struct BarrierResult {
+  uint32_t Threads, Votes;
+};
+
+class Block {
+public:
+  static constexpr uint32_t BarrierCount = 16;
+
+  Block(KernelRun &Run, uint64_t Index);
+
+  /// Lets one ready thread run until it waits, exits or uses up its turn.
+  void runTurn();
+  bool finished() const { return LiveWarps == 0; }
+  bool deadlocked() const { return Ready.empty() && !finished(); }
+  /// Lists where the threads are, for a report.
+  std::string describeThreads() const;
+
+  // The running thread calls these, and they return once it may go on.
+  BarrierResult barrier(GpuThread &T, const Site &At, const BarrierRequest &Request);
+  /// Waits for the live lanes among \p Partners to ask for the same operation.
+  uint64_t warpOperation(GpuThread &T, const Site &At, WarpOperation Operation, LaneMask Partners,
+                         uint64_t Operand = 0, uint32_t Selector = 0);
+  /// The lanes that reach \p At together, once the rest of the warp waits, spins or has exited.
+  LaneMask activeLanes(GpuThread &T, const Site &At);
+
+  uint32_t laneOf(const GpuThread &T) const { return T.Index & (WarpSize - 1); }
+  uint32_t warpOf(const GpuThread &T) const { return T.Index >> WarpShift; }
+
+  KernelRun &Run;
+  const Dim3 Position;
+  const uint32_t SharedTag;
+  std::vector<std::byte> Shared;
+
+private:
+  struct Warp {
+    LaneMask Live = 0, Ready = 0, AtOperation = 0, Converging = 0;
+    uint32_t PollsWhileConverging = 0;
+  };
+  /// Hardware counts warps: one arrives when all its live lanes have.
+  struct Barrier {
+    struct Arrival {
+      LaneMask Lanes = 0;
+      const Site *At = nullptr;
+      BarrierRequest Request;
+      uint32_t Votes = 0;
+    };
+    std::vector<Arrival> Warps;
+    uint64_t ArrivedWarps = 0, WaitingWarps = 0;
+    uint32_t Threads = 0;
+    BarrierResult Tally{};
+  };
+
+  std::span<GpuThread> lanesOf(uint32_t WarpIndex);
+  void wait(GpuThread &T, const Site &At, GpuThread::State Why);
+  void wake(uint32_t WarpIndex, LaneMask Lanes);
+  void retire(GpuThread &T);
+  void noteWarpArrival(Barrier &B, uint32_t WarpIndex);
+  void releaseIfComplete(Barrier &B);
+  void completeIfGathered(uint32_t WarpIndex, const GpuThread &Member);
+  void releaseConverged(uint32_t WarpIndex);
+
+  const uint32_t WarpSize, WarpShift;
+  std::vector<GpuThread> Threads;
+  std::vector<Warp> Warps;
+  std::vector<GpuThread *> Ready;
+  std::array<Barrier, BarrierCount> Barriers;
+  uint32_t UsedBarriers = 0; ///< One bit for each that has been set up.
+  uint32_t LiveWarps = 0;
+};
+
+/// The thread whose code is running. Fibers move between host threads, so it is not thread-local.
+inline GpuThread *Running = nullptr;
+
+/// Calls \p Visit with the index of each set bit.
+template <typename Visitor> void forEachBit(uint64_t Bits, Visitor Visit) {
+  for (; Bits; Bits &= Bits - 1)
+    Visit(static_cast<uint32_t>(__builtin_ctzll(Bits)));
+}
+
+} // namespace ferry::sim

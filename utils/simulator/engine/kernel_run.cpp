@@ -1,0 +1,155 @@
+#include "utils/simulator/engine/kernel_run.h"
+
+#include "utils/simulator/engine/host_memory.h"
+#include "utils/simulator/engine/services.h"
+#include "utils/simulator/engine/settings.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <numeric>
+#include <unistd.h>
+
+namespace ferry::sim {
+namespace {
+
+/// Enough to interleave. More blocks are admitted only if these wait for others.
+constexpr uint32_t InitialResidency = 4;
+constexpr uint32_t StallsBeforeAdmitting = 8;
+
+/// Host frames are many times as large as a GPU's. Only the pages in use cost memory.
+uint32_t fiberBytesFor(uint32_t GpuStackBytes) {
+  return std::bit_ceil(std::clamp<uint64_t>(uint64_t{GpuStackBytes} * 64, 512 << 10, 16 << 20));
+}
+
+} // namespace
+
+KernelRun::KernelRun(Launch L, AddressSpace &Memory, Domain &Home, Ticket Own, Clock Before)
+    : What(std::move(L)), Memory(Memory), Home(Home), Self(std::move(Own)),
+      Before(std::move(Before)), Dice(settings().Seed, Self.Number),
+      FiberBytes(fiberBytesFor(What.StackBytes)),
+      Residency(std::min(InitialResidency, What.MaxResidentBlocks)), BlocksLeft(volume(What.Grid)),
+      NextBlock(Dice.next() % BlocksLeft), BlockStride(Dice.next() % BlocksLeft) {
+  while (std::gcd(BlockStride, BlocksLeft) != 1)
+    ++BlockStride;
+}
+
+void KernelRun::admitBlocks() {
+  for (; BlocksLeft && Resident.size() < Residency; --BlocksLeft) {
+    Resident.push_back(std::make_unique<Block>(*this, NextBlock));
+    NextBlock = (NextBlock + BlockStride) % volume(What.Grid);
+  }
+}
+
+void KernelRun::dropStaleTranslations() {
+  if (std::exchange(WindowEpoch, Memory.epoch()) != Memory.epoch())
+    Windows.fill({});
+}
+
+KernelRun::Outcome KernelRun::runSlice(uint32_t Turns) {
+  dropStaleTranslations();
+  Progressed = Polled = false;
+  admitBlocks();
+  for (; Turns; --Turns, --TurnsLeftInBlock) {
+    if (!TurnsLeftInBlock) {
+      CurrentBlock = Dice.below(Resident.size());
+      TurnsLeftInBlock = 1 + Dice.below(128);
+    }
+    Block &B = *Resident[CurrentBlock];
+    B.runTurn();
+    if (!Failure && B.deadlocked())
+      Failure = {FaultKind::Deadlock,
+                 fmt::format("deadlock in {}: {}", describe(), B.describeThreads())};
+    if (Failure)
+      return Outcome::Ended;
+    if (B.finished()) {
+      Resident.erase(Resident.begin() + CurrentBlock);
+      admitBlocks();
+      if (Resident.empty())
+        return Outcome::Ended;
+      TurnsLeftInBlock = 1;
+    }
+  }
+
+  if (Progressed) {
+    Stalls = 0;
+    return Outcome::Progressed;
+  }
+  if (!Polled)
+    return Outcome::Quiet;
+  if (++Stalls == StallsBeforeAdmitting && BlocksLeft && Residency < What.MaxResidentBlocks) {
+    Residency = std::min(2 * Residency, What.MaxResidentBlocks);
+    Stalls = 0;
+  }
+  return Outcome::Stalled;
+}
+
+std::string KernelRun::describe() const {
+  return fmt::format("kernel '{}' on device {}", What.Name, Home.Device);
+}
+
+std::string KernelRun::describeThreads() const {
+  std::string Text = Resident.front()->describeThreads();
+  if (BlocksLeft)
+    Text += fmt::format("; {} blocks cannot start until resident ones end", BlocksLeft);
+  return Text;
+}
+
+void KernelRun::watchWrite(const std::byte *Where, uint64_t Bytes) {
+  settleWrite();
+  if (Bytes > OldBytes.size())
+    Progressed = true;
+  if (Progressed)
+    return;
+  Watched = Where;
+  WatchedBytes = Bytes;
+  std::memcpy(OldBytes.data(), Where, Bytes);
+}
+
+std::byte *KernelRun::translateSlowly(const Site &At, uint64_t Address, uint64_t Bytes,
+                                      bool Writes) {
+  auto *Found = std::find_if(Windows.begin(), Windows.end(),
+                             [&](const Window &W) { return W.serves(Address, Bytes, Writes); });
+  if (Found == Windows.end()) {
+    Found = &Windows[NextWindow++ % Windows.size()];
+    *Found = openWindow(At, Address, Bytes, Writes);
+  }
+  At.WindowHint = Found - Windows.begin();
+  return Found->Data + (Address - Found->Base);
+}
+
+KernelRun::Window KernelRun::openWindow(const Site &At, uint64_t Address, uint64_t Bytes,
+                                        bool Writes) {
+  // A faulting fiber is never unwound, so it must not hold a reference.
+  Allocation *A = Memory.find(Address).get();
+  if (!A && Home.ReachesPageableMemory &&
+      hostAccessTo(Address, Bytes) >= (Writes ? HostAccess::ReadWrite : HostAccess::Read)) {
+    uint64_t PageMask = getpagesize() - 1;
+    uint64_t Base = Address & ~PageMask, End = (Address + Bytes + PageMask) & ~PageMask;
+    return {Base, End - Base, reinterpret_cast<std::byte *>(Base), Writes};
+  }
+  if (!A || !A->contains(Address, Bytes))
+    raiseAccessFault(At, Address, Bytes, Writes, Memory.explain(Address));
+  if (A->Alias)
+    raiseAccessFault(
+        At, Address, Bytes, Writes,
+        fmt::format("is the host's address of {}; the device has another", A->describe()));
+  bool IsPeer = std::find(Home.Peers.begin(), Home.Peers.end(), A->Owner) != Home.Peers.end();
+  if (A->Owner != &Home && !A->Portable && !(IsPeer && A->Kind == MemoryKind::Device))
+    raiseAccessFault(At, Address, Bytes, Writes,
+                     fmt::format("is in {}, which belongs to another context (on device {})",
+                                 A->describe(), A->Owner->Device));
+  if (Writes && A->ReadOnly)
+    raiseAccessFault(At, Address, Bytes, Writes,
+                     fmt::format("is in {}, which is read-only", A->describe()));
+  if (A->OnKernelTouch)
+    A->OnKernelTouch(Self, Before);
+  A->Uses.add({Self, A->range(), UseHistory::Kind::Kernel});
+  if (Writes)
+    A->voidSeals(A->range());
+  // The first write to memory that the host may have sealed has to come through here.
+  bool Sealable = A->Kind == MemoryKind::Pinned || A->Kind == MemoryKind::Registered;
+  return {A->Base, A->Size, A->Data.get(), !A->ReadOnly && (Writes || !Sealable)};
+}
+
+} // namespace ferry::sim

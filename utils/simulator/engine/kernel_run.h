@@ -1,0 +1,128 @@
+#pragma once
+
+#include "utils/simulator/engine/block.h"
+#include "utils/simulator/engine/memory.h"
+#include "utils/simulator/engine/random.h"
+
+#include <cstring>
+
+namespace ferry::sim {
+
+class Program;
+
+/// Runs one GPU thread of a kernel, given the launch's parameter buffer.
+using KernelEntry = void (*)(const std::byte *Parameters);
+
+/// What a driver asks to be run.
+struct Launch {
+  uint64_t Id = 0;
+  std::string Name;
+  std::shared_ptr<const Program> Code;
+  KernelEntry Entry = nullptr;
+  std::vector<std::byte> Parameters;
+  Dim3 Grid{}, BlockSize{};
+  uint32_t WarpSize = 0;
+  uint32_t SharedBytes = 0; ///< All of the program's variables, then the dynamic part.
+  uint32_t DynamicSharedBytes = 0;
+  uint32_t StackBytes = 0;
+  bool StackIsStatic = false; ///< The compiler has proved that StackBytes is enough.
+  uint32_t MaxResidentBlocks = 1;
+};
+
+/// One launch while it executes: a few resident blocks, whose threads take turns in an order that
+/// depends only on the seed. Guarded by the scheduler's lock.
+class KernelRun {
+public:
+  enum class Outcome {
+    Progressed,
+    Quiet,   ///< Nothing changed yet, but nobody polled.
+    Stalled, ///< Threads polled, and nothing changed.
+    Ended,   ///< See fault().
+  };
+
+  /// \p Before is the work that is ordered before this launch, whose own ticket is \p Self.
+  KernelRun(Launch What, AddressSpace &Memory, Domain &Home, Ticket Self, Clock Before);
+
+  Outcome runSlice(uint32_t Turns);
+  /// Consecutive stalled slices with every block resident that the device can hold.
+  uint32_t stalls() const { return Stalls; }
+  std::string describe() const;
+  std::string describeThreads() const;
+
+  const Launch &launch() const { return What; }
+  const std::optional<Fault> &fault() const { return Failure; }
+  AddressSpace &memory() const { return Memory; }
+  Domain &domain() const { return Home; }
+
+  // The rest serves the threads of this launch.
+  Random &dice() { return Dice; }
+  uint32_t fiberBytes() const { return FiberBytes; }
+  void setFault(Fault F) { Failure = std::move(F); }
+  void noteProgress() { Progressed = true; }
+  void notePoll() { Polled = true; }
+
+  /// Where the contents of global memory are. Faults if this launch may not touch them.
+  std::byte *translate(const Site &At, uint64_t Address, uint64_t Bytes, bool Writes) {
+    const Window &W = Windows[At.WindowHint];
+    if (W.serves(Address, Bytes, Writes)) [[likely]]
+      return W.Data + (Address - W.Base);
+    return translateSlowly(At, Address, Bytes, Writes);
+  }
+
+  void dropStaleTranslations();
+
+  /// A write is progress only if it changes memory, which shows once it has been carried out.
+  void noteWrite(const std::byte *Where, uint64_t Bytes) {
+    if (!Progressed) [[unlikely]]
+      watchWrite(Where, Bytes);
+  }
+  void settleWrite() {
+    if (Watched && std::memcmp(Watched, OldBytes.data(), WatchedBytes) != 0)
+      Progressed = true;
+    Watched = nullptr;
+  }
+
+private:
+  struct Window {
+    uint64_t Base = 0, Size = 0;
+    std::byte *Data = nullptr;
+    bool Writable = false;
+
+    bool serves(uint64_t Address, uint64_t Bytes, bool Writes) const {
+      return Address - Base < Size && Bytes <= Size - (Address - Base) && Writable >= Writes;
+    }
+  };
+
+  [[gnu::noinline]] std::byte *translateSlowly(const Site &At, uint64_t Address, uint64_t Bytes,
+                                               bool Writes);
+  Window openWindow(const Site &At, uint64_t Address, uint64_t Bytes, bool Writes);
+  [[gnu::noinline]] void watchWrite(const std::byte *Where, uint64_t Bytes);
+  void admitBlocks();
+
+  const Launch What;
+  AddressSpace &Memory;
+  Domain &Home;
+  const Ticket Self;
+  const Clock Before;
+  Random Dice;
+  std::optional<Fault> Failure;
+  uint32_t FiberBytes;
+
+  std::vector<std::unique_ptr<Block>> Resident;
+  uint32_t Residency;
+  uint32_t CurrentBlock = 0, TurnsLeftInBlock = 0;
+  /// Blocks start in the order NextBlock, NextBlock + BlockStride, ... modulo their number.
+  uint64_t BlocksLeft, NextBlock, BlockStride;
+
+  bool Progressed = false, Polled = false;
+  uint32_t Stalls = 0;
+  const std::byte *Watched = nullptr;
+  uint32_t WatchedBytes = 0;
+  std::array<std::byte, 16> OldBytes{};
+
+  std::array<Window, 16> Windows;
+  uint8_t NextWindow = 0;
+  uint64_t WindowEpoch = 0;
+};
+
+} // namespace ferry::sim

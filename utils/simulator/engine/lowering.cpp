@@ -1,0 +1,353 @@
+#include "utils/simulator/engine/lowering.h"
+
+#include "utils/simulator/engine/services.h"
+
+#include <llvm/Analysis/CFG.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+using namespace llvm;
+
+namespace ferry::sim {
+namespace {
+
+/// Whether a value of this type can pass to or from a Builtin.
+bool fitsInWord(const Type *T) {
+  return T->isPointerTy() || (T->isSingleValueType() && T->getPrimitiveSizeInBits() <= 64 &&
+                              T->getPrimitiveSizeInBits() > 0);
+}
+
+bool isPackedPair(const Type *T) {
+  return T->isStructTy() && T->getStructNumElements() == 2 && all_of(T->subtypes(), [](Type *E) {
+           return E->getPrimitiveSizeInBits() > 0 && E->getPrimitiveSizeInBits() <= 32;
+         });
+}
+
+bool isTrusted(const Value *Pointer) {
+  return Pointer->getType()->getPointerAddressSpace() == TrustedAddressSpace;
+}
+
+class FunctionLowering {
+public:
+  FunctionLowering(Function &F, const Dialect &Vendor, SiteTable &Table)
+      : F(F), Layout(F.getDataLayout()), Vendor(Vendor), Table(Table), B(F.getContext()),
+        Name(Table.intern(F.getName())) {}
+
+  void run(const SharedLayout &Shared) {
+    copyByValueArguments();
+    promoteLocals();
+    SmallVector<Instruction *, 0> Original(make_pointer_range(instructions(F)));
+    placeSharedVariables(Original, Shared);
+    buildFrame(Original);
+    closeLoops();
+    for (Instruction *I : Original) {
+      B.SetInsertPoint(I);
+      lower(*I);
+    }
+  }
+
+private:
+  Site &newSite(const DebugLoc &Where) {
+    Site &S = Table.Sites.emplace_back();
+    S.Function = Name;
+    // Code inlined from a library has no line of its own, but its caller has.
+    const DILocation *Location = Where.get();
+    while (Location && !Location->getLine())
+      Location = Location->getInlinedAt();
+    if (Location) {
+      S.File = Table.intern(Location->getFilename());
+      S.Line = Location->getLine();
+    } else if (const DISubprogram *Subprogram = F.getSubprogram()) {
+      S.File = Table.intern(Subprogram->getFilename());
+      S.Line = Subprogram->getLine();
+    }
+    return S;
+  }
+
+  Value *toWord(Value *V) {
+    Type *T = V->getType();
+    if (T->isPointerTy())
+      return B.CreatePtrToInt(V, B.getInt64Ty());
+    return B.CreateZExt(B.CreateBitCast(V, B.getIntNTy(T->getPrimitiveSizeInBits())),
+                        B.getInt64Ty());
+  }
+
+  Value *fromWord(Value *Word, Type *T) {
+    if (T->isPointerTy())
+      return B.CreateIntToPtr(Word, T);
+    if (!T->isStructTy())
+      return B.CreateBitCast(B.CreateTrunc(Word, B.getIntNTy(T->getPrimitiveSizeInBits())), T);
+    Value *Pair =
+        B.CreateInsertValue(PoisonValue::get(T), fromWord(Word, T->getStructElementType(0)), 0);
+    return B.CreateInsertValue(Pair, fromWord(B.CreateLShr(Word, 32), T->getStructElementType(1)),
+                               1);
+  }
+
+  /// Every service takes its Site and then words, and returns a word or nothing.
+  template <typename Service>
+  Value *call(Service *Target, const Site &At, ArrayRef<Value *> Operands = {}) {
+    SmallVector<Value *, 6> Words{B.getInt64(reinterpret_cast<uint64_t>(&At))};
+    for (Value *Operand : Operands)
+      Words.push_back(toWord(Operand));
+    SmallVector<Type *, 6> Types(Words.size(), B.getInt64Ty());
+    return B.CreateCall(
+        FunctionType::get(B.getInt64Ty(), Types, false),
+        B.CreateIntToPtr(B.getInt64(reinterpret_cast<uint64_t>(Target)), B.getPtrTy()), Words);
+  }
+
+  void replace(Instruction &I, Value *Word) {
+    if (!I.getType()->isVoidTy())
+      I.replaceAllUsesWith(Word ? fromWord(Word, I.getType()) : PoisonValue::get(I.getType()));
+    I.eraseFromParent();
+  }
+
+  void insertAtEntry() { B.SetInsertPoint(&F.getEntryBlock(), F.getEntryBlock().begin()); }
+
+  /// The host's calling convention would copy through a device address, so the callee does it.
+  void copyByValueArguments() {
+    insertAtEntry();
+    for (Argument &A : F.args()) {
+      if (!A.hasByValAttr())
+        continue;
+      AllocaInst *Copy = B.CreateAlloca(A.getParamByValType());
+      Copy->setAlignment(std::max(Copy->getAlign(), A.getParamAlign().valueOrOne()));
+      A.replaceAllUsesWith(B.CreateAddrSpaceCast(Copy, A.getType()));
+      B.CreateMemCpy(Copy, Align(), &A, Align(), Layout.getTypeAllocSize(A.getParamByValType()));
+    }
+  }
+
+  void promoteLocals() {
+    SmallVector<AllocaInst *> Promotable;
+    for (Instruction &I : F.getEntryBlock())
+      if (auto *Local = dyn_cast<AllocaInst>(&I); Local && isAllocaPromotable(Local))
+        Promotable.push_back(Local);
+    if (Promotable.empty())
+      return;
+    DominatorTree Dominators(F);
+    PromoteMemToReg(Promotable, Dominators);
+  }
+
+  void placeSharedVariables(ArrayRef<Instruction *> Original, const SharedLayout &Shared) {
+    insertAtEntry();
+    Value *Base = nullptr;
+    SmallDenseMap<Value *, Value *> Addresses;
+    for (Instruction *I : Original)
+      for (Use &Operand : I->operands()) {
+        auto Found = isa<GlobalVariable>(Operand) ? Shared.find(Operand) : Shared.end();
+        if (Found == Shared.end())
+          continue;
+        if (!Base)
+          Base = call(sharedBase, newSite({}));
+        Value *&Address = Addresses[Operand];
+        if (!Address)
+          Address = fromWord(B.CreateAdd(Base, B.getInt64(Found->second)), Operand->getType());
+        Operand = Address;
+      }
+  }
+
+  /// Locals whose address is used live apart from the host's frames, which they then cannot harm.
+  void buildFrame(ArrayRef<Instruction *> Original) {
+    uint64_t Bytes = 0;
+    Align Alignment(16);
+    bool Needed = false;
+    for (Instruction *I : Original) {
+      if (auto *Local = dyn_cast<AllocaInst>(I); Local && Local->isStaticAlloca()) {
+        Bytes = alignTo(Bytes, Local->getAlign());
+        LocalOffsets[Local] = Bytes;
+        Bytes += Local->getAllocationSize(Layout).value_or(TypeSize::getZero());
+        Alignment = std::max(Alignment, Local->getAlign());
+      }
+      Needed |= isa<AllocaInst>(I) || (isa<CallInst>(I) && !isa<IntrinsicInst>(I));
+    }
+    uint32_t GpuBytes = Vendor.frameBytes(Name);
+    if (!Needed && !GpuBytes)
+      return;
+    Frame = &newSite({});
+    Frame->Size = std::min<uint64_t>(alignTo(Bytes, 16), INT32_MAX);
+    Frame->AlignMask = Alignment.value() - 1;
+    Frame->Variant = GpuBytes;
+    insertAtEntry();
+    Locals = call(enterFunction, *Frame);
+  }
+
+  void closeLoops() {
+    SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
+    FindFunctionBackedges(F, BackEdges);
+    for (auto [Latch, Header] : BackEdges) {
+      auto *Branch = const_cast<Instruction *>(Latch->getTerminator());
+      B.SetInsertPoint(Branch);
+      call(Header->phis().empty() ? closeStatelessLoop : closeLoop, newSite(Branch->getDebugLoc()));
+    }
+  }
+
+  void lower(Instruction &I) {
+    if (auto *Load = dyn_cast<LoadInst>(&I))
+      lowerAccess(*Load, Load->getType(), false, Load->isAtomic() || Load->isVolatile());
+    else if (auto *Store = dyn_cast<StoreInst>(&I))
+      lowerAccess(*Store, Store->getValueOperand()->getType(), true, false);
+    else if (auto *Update = dyn_cast<AtomicRMWInst>(&I))
+      lowerAccess(*Update, Update->getValOperand()->getType(), true, true);
+    else if (auto *Exchange = dyn_cast<AtomicCmpXchgInst>(&I))
+      lowerAccess(*Exchange, Exchange->getNewValOperand()->getType(), true, true);
+    else if (auto *Fence = dyn_cast<FenceInst>(&I))
+      Fence->setSyncScopeID(SyncScope::System);
+    else if (auto *Local = dyn_cast<AllocaInst>(&I))
+      lowerAlloca(*Local);
+    else if (auto *Call = dyn_cast<CallInst>(&I))
+      lowerCall(*Call);
+    else if (isa<AddrSpaceCastInst>(I) && I.getType()->isPointerTy())
+      replace(I, toWord(I.getOperand(0))); // An address says by itself what it points into.
+    else if (I.isIntDivRem())
+      guardDivision(I);
+    else if (isa<ReturnInst>(I) && Frame)
+      call(leaveFunction, *Frame, Locals);
+    else if (isa<UnreachableInst>(I))
+      call(raiseUnreachable, newSite(I.getDebugLoc()));
+  }
+
+  template <typename Access> void lowerAccess(Access &I, Type *Accessed, bool Writes, bool Polls) {
+    Value *Pointer = I.getPointerOperand();
+    if (!isTrusted(Pointer)) {
+      Site &At = newSite(I.getDebugLoc());
+      At.Size = Layout.getTypeStoreSize(Accessed);
+      At.AlignMask = std::min<uint64_t>(I.getAlign().value(), bit_floor(At.Size | 1)) - 1;
+      At.Writes = Writes;
+      At.Polls = Polls;
+      if (At.Size)
+        I.setOperand(Access::getPointerOperandIndex(),
+                     fromWord(call(access, At, Pointer), B.getPtrTy()));
+    }
+    if (I.isAtomic())
+      I.setSyncScopeID(SyncScope::System);
+    else
+      I.setAlignment(Align());
+  }
+
+  void lowerAlloca(AllocaInst &Local) {
+    if (auto Found = LocalOffsets.find(&Local); Found != LocalOffsets.end()) {
+      replace(Local, B.CreateAdd(Locals, B.getInt64(Found->second)));
+      return;
+    }
+    Site &At = newSite(Local.getDebugLoc());
+    At.AlignMask = Local.getAlign().value() - 1;
+    Value *Element = B.getInt64(Layout.getTypeAllocSize(Local.getAllocatedType()));
+    replace(Local, call(allocateLocal, At, B.CreateMul(toWord(Local.getArraySize()), Element)));
+  }
+
+  /// A GPU gives some value where the host would raise SIGFPE.
+  void guardDivision(Instruction &I) {
+    Value *Divisor = I.getOperand(1);
+    if (auto *Known = dyn_cast<ConstantInt>(Divisor);
+        Known && !Known->isZero() && !Known->isMinusOne())
+      return;
+    Type *T = I.getType();
+    Value *Traps = B.CreateIsNull(Divisor);
+    if (I.getOpcode() == Instruction::SDiv || I.getOpcode() == Instruction::SRem) {
+      Value *Lowest = ConstantInt::get(T, APInt::getSignedMinValue(T->getScalarSizeInBits()));
+      Traps = B.CreateOr(Traps, B.CreateAnd(B.CreateICmpEQ(I.getOperand(0), Lowest),
+                                            B.CreateICmpEQ(Divisor, Constant::getAllOnesValue(T))));
+    }
+    I.setOperand(1, B.CreateSelect(Traps, ConstantInt::get(T, 1), Divisor));
+  }
+
+  void lowerCall(CallInst &Call) {
+    Value *Callee = Call.getCalledOperand();
+    if (auto *Assembly = dyn_cast<InlineAsm>(Callee)) {
+      StringRef Text = Assembly->getAsmString();
+      callBuiltin(Call, Vendor.findAssembly(Text), "the inline assembly", Text);
+      return;
+    }
+    auto *Target = dyn_cast<Function>(Callee);
+    if (Target && Target->isDeclaration()) {
+      if (!Target->isIntrinsic() || !lowerCommonIntrinsic(Call))
+        callBuiltin(Call, Vendor.findFunction(Target->getName()),
+                    Target->isIntrinsic() ? "the intrinsic" : "the function", Target->getName());
+      return;
+    }
+    if (!Target)
+      call(checkCall, newSite(Call.getDebugLoc()), Callee);
+    Call.setAttributes({});
+    Call.setCallingConv(CallingConv::C);
+    Call.setTailCallKind(CallInst::TCK_None);
+  }
+
+  /// Handles the intrinsics that mean the same on every target.
+  bool lowerCommonIntrinsic(CallInst &Call) {
+    auto Here = [&]() -> Site & { return newSite(Call.getDebugLoc()); };
+    if (auto *Copy = dyn_cast<MemTransferInst>(&Call)) {
+      Value *Operands[] = {Copy->getRawDest(), Copy->getRawSource(), Copy->getLength()};
+      replace(Call, isTrusted(Copy->getRawSource()) ? call(writeBytes, Here(), Operands)
+                                                    : call(copyBytes, Here(), Operands));
+      return true;
+    }
+    if (auto *Fill = dyn_cast<MemSetInst>(&Call)) {
+      replace(Call,
+              call(fillBytes, Here(), {Fill->getRawDest(), Fill->getValue(), Fill->getLength()}));
+      return true;
+    }
+    switch (Call.getIntrinsicID()) {
+    case Intrinsic::stacksave:
+      replace(Call, call(saveLocals, Here()));
+      return true;
+    case Intrinsic::stackrestore:
+      replace(Call, call(restoreLocals, Here(), Call.getArgOperand(0)));
+      return true;
+    case Intrinsic::assume:
+    case Intrinsic::experimental_noalias_scope_decl:
+    case Intrinsic::fake_use:
+    case Intrinsic::invariant_end:
+    case Intrinsic::invariant_start:
+    case Intrinsic::lifetime_end:
+    case Intrinsic::lifetime_start:
+    case Intrinsic::prefetch:
+    case Intrinsic::sideeffect:
+      replace(Call, nullptr); // Hints.
+      return true;
+    default:
+      // Pure arithmetic is left to the host's code generator.
+      const Function &Callee = *Call.getCalledFunction();
+      return !Callee.isTargetIntrinsic() && Callee.doesNotAccessMemory();
+    }
+  }
+
+  /// An unknown operation faults only when it is reached: libraries are full of paths never taken.
+  void callBuiltin(CallInst &Call, std::optional<Builtin> Found, StringRef Kind, StringRef What) {
+    Site &At = newSite(Call.getDebugLoc());
+    SmallVector<Value *> Operands(Call.args());
+    Type *Result = Call.getType();
+    if (Found && Operands.size() <= Builtin::MaxOperands &&
+        all_of(Operands, [](Value *V) { return fitsInWord(V->getType()); }) &&
+        (Result->isVoidTy() || fitsInWord(Result) || isPackedPair(Result))) {
+      At.Variant = Found->Variant;
+      replace(Call, call(Found->Function, At, Operands));
+      return;
+    }
+    At.Operation = Table.intern((Kind + " '" + What + "'").str());
+    call(raiseUnsupported, At);
+    replace(Call, nullptr);
+  }
+
+  Function &F;
+  const DataLayout &Layout;
+  const Dialect &Vendor;
+  SiteTable &Table;
+  IRBuilder<> B;
+  const std::string_view Name;
+  DenseMap<const AllocaInst *, uint64_t> LocalOffsets;
+  Site *Frame = nullptr;
+  Value *Locals = nullptr;
+};
+
+} // namespace
+
+void lowerFunction(Function &F, const Dialect &Vendor, const SharedLayout &Shared,
+                   SiteTable &Sites) {
+  FunctionLowering(F, Vendor, Sites).run(Shared);
+}
+
+} // namespace ferry::sim

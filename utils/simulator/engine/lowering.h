@@ -1,0 +1,38 @@
+// Rewrites the functions of a GPU module into host code that calls the engine's services.
+#pragma once
+
+#include "utils/simulator/engine/dialect.h"
+
+#include <deque>
+#include <set>
+#include <unordered_map>
+
+namespace llvm {
+class Function;
+class Value;
+} // namespace llvm
+
+namespace ferry::sim {
+
+/// Pointers in this address space are real ones that the engine passed in, and are not checked.
+inline constexpr unsigned TrustedAddressSpace = 200;
+
+/// Owns what the generated code points at, so it must outlive that code.
+struct SiteTable {
+  std::deque<Site> Sites;
+  std::set<std::string, std::less<>> Strings;
+
+  std::string_view intern(std::string_view Text) {
+    auto Found = Strings.find(Text);
+    return Found != Strings.end() ? *Found : *Strings.emplace(Text).first;
+  }
+};
+
+/// Where each shared variable lies in a block's shared memory.
+using SharedLayout = std::unordered_map<const llvm::Value *, uint32_t>;
+
+/// Shared variables must be direct operands of instructions, not parts of constant expressions.
+void lowerFunction(llvm::Function &F, const Dialect &Vendor, const SharedLayout &Shared,
+                   SiteTable &Sites);
+
+} // namespace ferry::sim

@@ -1,0 +1,239 @@
+#include "utils/simulator/engine/services.h"
+
+#include "utils/simulator/engine/kernel_run.h"
+#include "utils/simulator/engine/program.h"
+
+#include <fmt/format.h>
+
+#include <chrono>
+
+namespace ferry::sim {
+namespace {
+
+/// A poll uses up a turn faster than other operations, so that waiting threads give way.
+constexpr int32_t PollCost = 64;
+/// Host stack that is kept for these services and the C library beneath them.
+constexpr size_t ServiceStackBytes = 128 << 10;
+
+void charge(GpuThread &T, int32_t Cost) {
+  if ((T.Budget -= Cost) < 0) [[unlikely]]
+    T.Stack.suspend();
+}
+
+void poll(GpuThread &T, const Site &At) {
+  T.At = &At;
+  T.Polled = true;
+  charge(T, PollCost);
+}
+
+uint64_t localAddress(const GpuThread &T, uint32_t Offset) {
+  return uint64_t{T.LocalTag} << 32 | Offset;
+}
+
+bool fits(uint32_t Offset, uint64_t Bytes, uint64_t Size) {
+  return Bytes <= Size && Offset <= Size - Bytes;
+}
+
+[[noreturn, gnu::noinline]] void raiseTaggedFault(const Site &At, uint64_t Address, uint64_t Bytes,
+                                                  bool Writes) {
+  const GpuThread &T = *Running;
+  // An offset just below zero has borrowed from the tag.
+  uint64_t Tag = (Address + (uint64_t{1} << 31)) >> 32;
+  auto Why = [&]() -> std::string {
+    if (Tag == T.LocalTag)
+      return "is outside the live frames of this thread's stack";
+    if (Tag == T.Team->SharedTag)
+      return fmt::format("is outside the block's {} bytes of shared memory", T.Team->Shared.size());
+    return tagKindOf(Address) == TagKind::Local ? "is on the stack of another GPU thread"
+                                                : "is in the shared memory of another block";
+  };
+  raiseAccessFault(At, Address, Bytes, Writes, Why());
+}
+
+[[noreturn, gnu::noinline]] void raiseMisaligned(const Site &At, uint64_t Address) {
+  raiseFault(FaultKind::MisalignedAddress, At,
+             fmt::format("misaligned {} of {} bytes at {:#x}", At.Writes ? "write" : "read",
+                         At.Size, Address));
+}
+
+[[noreturn, gnu::noinline]] void raiseStackOverflow(const Site &At, uint64_t Needed) {
+  raiseFault(FaultKind::StackOverflow, At,
+             fmt::format("stack overflow: {} bytes are needed and the limit is {}", Needed,
+                         Running->Team->Run.launch().StackBytes));
+}
+
+[[gnu::always_inline]] inline std::byte *locate(GpuThread &T, const Site &At, uint64_t Address,
+                                                uint64_t Bytes, bool Writes) {
+  uint64_t Tag = Address >> 32;
+  auto Offset = static_cast<uint32_t>(Address);
+  T.Wrote |= Writes;
+  if (Tag == T.LocalTag && fits(Offset, Bytes, T.LocalBytes))
+    return T.Stack.locals() + Offset;
+  Block &Team = *T.Team;
+  std::byte *Where = nullptr;
+  if (tagKindOf(Address) == TagKind::None)
+    Where = Team.Run.translate(At, Address, Bytes, Writes);
+  else if (Tag == Team.SharedTag && fits(Offset, Bytes, Team.Shared.size()))
+    Where = Team.Shared.data() + Offset;
+  else
+    raiseTaggedFault(At, Address, Bytes, Writes);
+  if (Writes)
+    Team.Run.noteWrite(Where, Bytes);
+  return Where;
+}
+
+uint64_t pushLocals(GpuThread &T, const Site &At, uint64_t Bytes) {
+  uint32_t Capacity = T.Team->Run.fiberBytes();
+  uint32_t Offset = (T.LocalBytes + At.AlignMask) & ~At.AlignMask;
+  size_t HostFrames = T.Stack.locals() - static_cast<std::byte *>(__builtin_frame_address(0));
+  if (!fits(Offset, Bytes, Capacity) || HostFrames + ServiceStackBytes > Capacity) [[unlikely]]
+    raiseFault(FaultKind::StackOverflow, At,
+               "the simulator's own stack for this thread is used up; it grows with the "
+               "context's stack limit");
+  T.LocalBytes = Offset + ((Bytes + 15) & ~uint64_t{15});
+  return localAddress(T, Offset);
+}
+
+} // namespace
+
+std::string Site::describe() const {
+  return Line ? fmt::format("{}:{}", File, Line) : fmt::format("function '{}'", Function);
+}
+
+void raiseFault(FaultKind Kind, const Site &At, std::string &&What) {
+  GpuThread &T = *Running;
+  KernelRun &Run = T.Team->Run;
+  Run.setFault({Kind, fmt::format("{}, block ({}), thread ({}), at {}: {}", Run.describe(),
+                                  fmt::join(T.Team->Position, ","),
+                                  fmt::join(positionIn(Run.launch().BlockSize, T.Index), ","),
+                                  At.describe(), std::string(std::move(What)))});
+  exitThread();
+}
+
+void raiseAccessFault(const Site &At, uint64_t Address, uint64_t Bytes, bool Writes,
+                      std::string &&Why) {
+  raiseFault(FaultKind::IllegalAddress, At,
+             fmt::format("illegal {} of {} bytes: {:#x} {}", Writes ? "write" : "read", Bytes,
+                         Address, Why));
+}
+
+void raiseUnsupported(const Site &At) {
+  raiseFault(FaultKind::Unsupported, At,
+             fmt::format("the simulator does not support {}", At.Operation));
+}
+
+void raiseUnreachable(const Site &At) {
+  raiseFault(FaultKind::IllegalInstruction, At,
+             "reached code that the compiler took to be unreachable");
+}
+
+void exitThread() {
+  Running->Now = GpuThread::State::Exited;
+  Running->Stack.suspend();
+  __builtin_unreachable();
+}
+
+std::byte *access(const Site &At, uint64_t Address) {
+  GpuThread &T = *Running;
+  // The turn ends before the check, since memory can be freed while the thread is suspended.
+  if (Address >> 32 != T.LocalTag) {
+    if (At.Polls) [[unlikely]]
+      poll(T, At);
+    else
+      charge(T, 1);
+  }
+  std::byte *Where = locate(T, At, Address, At.Size, At.Writes);
+  if (Address & At.AlignMask) [[unlikely]]
+    raiseMisaligned(At, Address);
+  return Where;
+}
+
+void copyBytes(const Site &At, uint64_t To, uint64_t From, uint64_t Bytes) {
+  GpuThread &T = *Running;
+  charge(T, 1);
+  if (!Bytes)
+    return;
+  const std::byte *Source = locate(T, At, From, Bytes, false);
+  std::memmove(locate(T, At, To, Bytes, true), Source, Bytes);
+}
+
+void fillBytes(const Site &At, uint64_t To, uint64_t Value, uint64_t Bytes) {
+  GpuThread &T = *Running;
+  charge(T, 1);
+  if (Bytes)
+    std::memset(locate(T, At, To, Bytes, true), static_cast<uint8_t>(Value), Bytes);
+}
+
+void writeBytes(const Site &At, uint64_t To, const void *From, uint64_t Bytes) {
+  if (Bytes)
+    std::memcpy(locate(*Running, At, To, Bytes, true), From, Bytes);
+}
+
+void readBytes(const Site &At, void *To, uint64_t From, uint64_t Bytes) {
+  if (Bytes)
+    std::memcpy(To, locate(*Running, At, From, Bytes, false), Bytes);
+}
+
+uint64_t sharedBase(const Site &) { return uint64_t{Running->Team->SharedTag} << 32; }
+
+uint64_t enterFunction(const Site &At) {
+  GpuThread &T = *Running;
+  const Launch &L = T.Team->Run.launch();
+  T.GpuStackBytes += At.Variant;
+  if (!L.StackIsStatic && T.GpuStackBytes > L.StackBytes) [[unlikely]]
+    raiseStackOverflow(At, T.GpuStackBytes);
+  T.FixedLocalBytes += At.Size;
+  return pushLocals(T, At, At.Size);
+}
+
+void leaveFunction(const Site &At, uint64_t Locals) {
+  GpuThread &T = *Running;
+  T.GpuStackBytes -= At.Variant;
+  T.FixedLocalBytes -= At.Size;
+  restoreLocals(At, Locals);
+}
+
+uint64_t allocateLocal(const Site &At, uint64_t Bytes) {
+  GpuThread &T = *Running;
+  uint64_t Held = T.GpuStackBytes + (T.LocalBytes - T.FixedLocalBytes);
+  uint64_t Limit = T.Team->Run.launch().StackBytes;
+  if (Bytes > Limit || Held + Bytes > Limit)
+    raiseStackOverflow(At, Held + Bytes);
+  return pushLocals(T, At, Bytes);
+}
+
+uint64_t saveLocals(const Site &) { return localAddress(*Running, Running->LocalBytes); }
+
+void restoreLocals(const Site &, uint64_t Saved) {
+  Running->LocalBytes = static_cast<uint32_t>(Saved);
+}
+
+void checkCall(const Site &At, uint64_t Target) {
+  if (!Running->Team->Run.launch().Code->isFunction(Target))
+    raiseFault(FaultKind::IllegalCall, At,
+               fmt::format("call of {:#x}, which is not a device function of this module", Target));
+}
+
+void closeLoop(const Site &) { charge(*Running, 1); }
+
+void closeStatelessLoop(const Site &At) {
+  GpuThread &T = *Running;
+  if (std::exchange(T.Wrote, false))
+    charge(T, 1);
+  else
+    poll(T, At);
+}
+
+void sleepThread(const Site &At) {
+  Running->Budget = 0;
+  poll(*Running, At);
+}
+
+uint64_t readTimer() {
+  // A loop that watches the time ends by itself, so it is not a deadlock.
+  Running->Team->Run.noteProgress();
+  auto Now = std::chrono::steady_clock::now().time_since_epoch();
+  return std::chrono::duration_cast<std::chrono::nanoseconds>(Now).count();
+}
+
+} // namespace ferry::sim

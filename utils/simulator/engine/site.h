@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace ferry::sim {
+
+/// One place in device code that calls the engine. Its Program owns it, and the strings.
+struct Site {
+  /// Bytes accessed; for a function's entry and exit, the bytes of its addressable locals.
+  uint32_t Size = 0;
+  uint32_t AlignMask = 0;
+  /// A builtin's own constant; for a function's entry and exit, its frame size on a GPU.
+  uint32_t Variant = 0;
+  bool Writes = false;
+  /// An atomic or volatile access, which is how a thread waits for another.
+  bool Polls = false;
+  /// The cached translation that served this site last.
+  mutable uint8_t WindowHint = 0;
+  uint32_t Line = 0;
+  std::string_view File;
+  std::string_view Function;
+  /// The name or text of an operation that the simulator cannot run.
+  std::string_view Operation;
+
+  /// "file:line" where known, else the function.
+  std::string describe() const;
+};
+
+} // namespace ferry::sim
