@@ -140,6 +140,10 @@ private:
     }
     addForNvidiaLinker("-L" + DeviceRuntime.parent_path().native());
     addForNvidiaLinker(sharedLimit());
+    // An -O0 link inlines nothing, not even what must be. A kernel would then call the runtime's
+    // dispatch over every number of captures, which takes nearly all of a thread's registers.
+    if (R.Unoptimized)
+      addForNvidiaLinker("--lto-newpm-passes=always-inline,globaldce");
     if (R.EmbedIr)
       addForNvidiaLinker("-mllvm=-lto-embed-bitcode=optimized");
   }

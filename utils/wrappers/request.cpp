@@ -108,6 +108,8 @@ Request parseRequest(std::span<char *const> Arguments) {
     HasLanguage |= Argument.starts_with("-x");
     StopsEarly |= isOneOf(Argument, StopsBeforeLinking);
     R.OnlyPreprocesses |= isOneOf(Argument, StopsAfterPreprocessing);
+    if (Argument.starts_with("-O"))
+      R.Unoptimized = Argument == "-O0";
     HasInputs |= Argument.starts_with("-l") || Argument.starts_with("-Wl,");
 
     if (isOneOf(Argument, TakesValue) || Argument.starts_with("-X")) {

@@ -36,6 +36,8 @@ struct Request {
   bool Compiles = false;
   bool Links = false;
   bool OnlyPreprocesses = false;
+  /// Whether the last -O option is -O0. Without any, the link still optimizes.
+  bool Unoptimized = false;
   /// Everything that is not the wrapper's own, untouched and in order.
   std::vector<std::string> ClangArguments;
 };

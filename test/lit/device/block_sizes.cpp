@@ -36,4 +36,4 @@ template <int Limit> static void run(bool OnGpu) {
 
 template <int... Limits> static void runAll(bool OnGpu) { (run<Limits>(OnGpu), ...); }
 
-int main() { runAll<1, 7, 32, 33, 40, 64, 65, 100, 256>(targetIsGpu()); }
+int main() { runAll<1, 7, 32, 33, 40, 64, 65, 100, 256, 1024>(targetIsGpu()); }
