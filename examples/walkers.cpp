@@ -33,7 +33,9 @@ using Crowd = std::vector<Walker>;
 
 #pragma omp begin declare target
 
-uint32_t draw(uint64_t &State) {
+/// Opaque to the optimizer, as a generator from a library would be. That keeps the kernel in
+/// generic mode, where a state machine hands each parallel region to the team's workers.
+[[clang::optnone]] uint32_t draw(uint64_t &State) {
   State = State * 6364136223846793005U + 1442695040888963407U;
   return State >> 32;
 }
@@ -122,15 +124,23 @@ Crowd makeCrowd(uint64_t Seed) {
   return Walkers;
 }
 
+#pragma omp begin declare target
+bool isNvidia() {
+#ifdef __NVPTX__
+  return true;
+#else
+  return false;
+#endif
+}
+#pragma omp end declare target
+
 /// Null if target regions do not leave the host.
 const char *deviceKind() {
   int OnHost = 1, OnNvidia = 0;
 #pragma omp target map(tofrom : OnHost, OnNvidia)
   {
     OnHost = omp_is_initial_device();
-#ifdef __NVPTX__
-    OnNvidia = 1;
-#endif
+    OnNvidia = isNvidia();
   }
   return OnHost ? nullptr : OnNvidia ? "an NVIDIA GPU" : "the host device";
 }
@@ -184,6 +194,6 @@ int main(int Count, char **Words) {
     }
   }
   std::printf("mean energy %.3f, %.1f%% of moves accepted\n", Energy / Total,
-              100 * Accepted / (Total * Sweeps * MovesPerSweep));
+              100 * Accepted / (Total * (Sweeps * MovesPerSweep)));
   std::printf("all %.0f walkers match the CPU exactly\n", Total);
 }

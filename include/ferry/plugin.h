@@ -78,6 +78,8 @@ public:
   uint32_t MaxThreads = 1;
   /// How many of its threads the whole device holds at once.
   uint32_t ResidentThreads = 1;
+  /// Empty where the driver does not say.
+  std::optional<uint32_t> ParameterCount;
 };
 
 /// One loaded copy of an image, with globals of its own. Destroy it only when none of its kernels

@@ -66,6 +66,7 @@ Error Api::load() {
   FERRY_CUDA_FUNCTIONS(FERRY_BIND)
 #undef FERRY_BIND
 #undef FERRY_QUOTE
+  (void)bind(Library, "cuFuncGetParamInfo", cuFuncGetParamInfo);
   return {};
 }
 

@@ -60,6 +60,8 @@ struct Api {
 #define FERRY_DECLARE(Function) decltype(&::Function) Function = nullptr;
   FERRY_CUDA_FUNCTIONS(FERRY_DECLARE)
 #undef FERRY_DECLARE
+  /// Null before driver 12.4.
+  CUresult (*cuFuncGetParamInfo)(CUfunction, size_t Index, size_t *Offset, size_t *Bytes) = nullptr;
 
   /// Opens libcuda.so.1, for good, and fills the table.
   Error load();

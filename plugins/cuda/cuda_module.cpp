@@ -43,10 +43,24 @@ public:
     auto Found = std::make_unique<CudaKernel>(In, Function, SharedLimit);
     Found->MaxThreads = MaxThreads;
     Found->ResidentThreads = std::max(BlocksPerUnit, 1) * Threads * Gpu.ComputeUnits;
+    if (In.Cuda.cuFuncGetParamInfo)
+      FERRY_TRY(In.run([&] { return countParameters(*Found); }));
     return std::move(Found);
   }
 
 private:
+  Error countParameters(CudaKernel &Code) const {
+    for (uint32_t Count = 0;; ++Count) {
+      size_t Offset = 0, Bytes = 0;
+      CUresult Result = In.Cuda.cuFuncGetParamInfo(Code.Function, Count, &Offset, &Bytes);
+      if (Result == CUDA_ERROR_INVALID_VALUE) {
+        Code.ParameterCount = Count;
+        return {};
+      }
+      FERRY_TRY(In.Cuda.check(Result, "cuFuncGetParamInfo"));
+    }
+  }
+
   const Context &In;
   const DeviceInfo &Gpu;
   CUmodule Raw;

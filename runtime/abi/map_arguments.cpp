@@ -1,5 +1,7 @@
 #include "runtime/abi/map_arguments.h"
 
+#include "support/errors.h"
+
 namespace ferry::abi {
 namespace {
 
@@ -49,19 +51,24 @@ void addRuns(MapItem Run, std::span<const Dimension> Dimensions, Construct &Into
   }
 }
 
+/// The index of the record that describes an element. Clang passes as \p Size the number of
+/// records or, if the innermost count is a variable, that many elements' bytes.
+size_t findElementRecord(const Dimension *Dimensions, size_t Size) {
+  constexpr size_t MostDimensions = 16;
+  for (size_t Index = 1; Index <= MostDimensions; ++Index) {
+    const Dimension &Record = Dimensions[Index];
+    if (Record.Offset == 0 && Record.Count == 1 &&
+        (Size == Index + 1 || Size == Dimensions[Index - 1].Count * Record.StrideBytes))
+      return Index;
+  }
+  fatal(failure("a strided section is not in clang 22's format, or has more than {} dimensions; "
+                "update contiguous sections instead",
+                MostDimensions));
+}
+
 void addStrided(MapItem Item, const MapArguments &Maps, Construct &Into) {
   const auto *Dimensions = reinterpret_cast<const Dimension *>(Item.Begin);
-  // With a variable count, clang passes a size in bytes in place of the number of records.
-  size_t Last = 1;
-  auto IsElement = [&](size_t Index) {
-    return Dimensions[Index].Offset == 0 && Dimensions[Index].Count == 1;
-  };
-  constexpr size_t MostRecords = 8;
-  if (Item.Bytes >= 2 && Item.Bytes < MostRecords && IsElement(Item.Bytes - 1))
-    Last = Item.Bytes - 1;
-  while (!IsElement(Last))
-    ++Last;
-
+  size_t Last = findElementRecord(Dimensions, Item.Bytes);
   Item.Bytes = Dimensions[Last].StrideBytes;
   Item.Begin = Item.objectBase();
   if (uint64_t Parent = Item.Type >> 48; Parent && !Item.has(PointerAndObject)) {

@@ -23,6 +23,13 @@ size_t reductionBytes(const Kernel &Code, size_t Teams) {
 
 Error launchKernel(Stream &On, const Kernel &Code, const LaunchRequest &Asked,
                    std::span<void *> Parameters, SourcePlace Place) {
+  // The driver accepts too few, and the kernel then follows garbage.
+  if (size_t Wanted = Code.Native->ParameterCount.value_or(Parameters.size());
+      Wanted != Parameters.size()) [[unlikely]]
+    return failure("the host passes {} variables, but the kernel takes {}; the region must use the "
+                   "same ones on both sides, so move any #if on the target into a function",
+                   Parameters.size() - 1, Wanted - 1);
+
   Device &Target = On.device();
   plugin::Grid Shape = chooseGrid(Code, Asked, Target.info(), Target.settings());
   if (ActiveObserver) [[unlikely]]

@@ -70,7 +70,7 @@ Expected<void *> DataEnvironment::deviceAddress(const void *Host) {
   uintptr_t Found = Item.Use == NoUse ? 0 : Query.deviceBase(Item);
   if (!Result)
     Result = Query.pending().wait();
-  Query.abandon();
+  Query.abandon(); // A look-up has nothing left to do but let go.
   FERRY_TRY(std::move(Result));
   return reinterpret_cast<void *>(Found);
 }

@@ -34,6 +34,12 @@ int main(int Count, char **Words) {
   Run.prefix_command();
   Run.footer("Example: ferry run --simulate sm_90 --seed 7 -- ./app input.txt");
 
+  if (Count > 1 && Words[1][0] != '-' && Words[1] != Info.get_name() &&
+      Words[1] != Run.get_name()) {
+    printLine(format("error: `ferry` has no command '{}'; choose info or run", Words[1]));
+    return UsageError;
+  }
+
   // What follows -- is the program's, whatever it looks like.
   char **End = Words + Count;
   char **Dashes = std::find(Words + 1, End, std::string_view("--"));
