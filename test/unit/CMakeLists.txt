@@ -1,0 +1,36 @@
+set(archs host)
+if(FERRY_HAVE_CUDA)
+  list(APPEND archs sm_75 sm_80 sm_90 sm_90a sm_100 sm_120)
+endif()
+
+set(kernels "${CMAKE_CURRENT_SOURCE_DIR}/Inputs/kernels.c")
+foreach(arch IN LISTS archs)
+  set(image "${CMAKE_CURRENT_BINARY_DIR}/kernels.${arch}")
+  if(arch STREQUAL "host")
+    set(flags -shared -fPIC)
+  else()
+    # The simulator runs the embedded IR.
+    set(flags --target=nvptx64-nvidia-cuda -march=${arch} "--cuda-path=${FERRY_CUDA_DIR}" -flto
+              -nogpulib -nostdlib -Wno-unknown-cuda-version -Wl,-mllvm=-lto-embed-bitcode=optimized)
+  endif()
+  add_custom_command(OUTPUT "${image}" DEPENDS "${kernels}" VERBATIM
+                     COMMAND "${FERRY_LLVM_BIN}/clang" -O2 ${flags} "${kernels}" -o "${image}")
+  list(APPEND images "${image}")
+  string(APPEND definitions
+         "alignas(8) static const unsigned char ${arch}[] = {\n#embed \"${image}\"\n};\n")
+  string(APPEND spans "std::as_bytes(std::span(${arch})), ")
+endforeach()
+configure_file(conformance_images.cpp.in conformance_images.cpp @ONLY)
+add_library(ferry-test-images STATIC "${CMAKE_CURRENT_BINARY_DIR}/conformance_images.cpp")
+set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/conformance_images.cpp"
+                            PROPERTIES OBJECT_DEPENDS "${images}" COMPILE_OPTIONS -Wno-c23-extensions)
+list(JOIN archs "," names)
+target_compile_definitions(ferry-test-images INTERFACE FERRY_IMAGE_ARCHS="${names}")
+
+add_executable(conformance-test conformance_test.cpp)
+add_executable(runtime-test grid_test.cpp image_test.cpp memory_test.cpp present_table_test.cpp
+                            text_test.cpp)
+foreach(program conformance-test runtime-test)
+  target_link_libraries(${program} PRIVATE ferry-core ferry-test-images GTest::gtest_main)
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${FERRY_TEST_BIN_DIR}")
+endforeach()

@@ -1,0 +1,12 @@
+// Inputs/kernels.c, built for each architecture and carried inside the test programs.
+#pragma once
+
+#include "runtime/image/elf_file.h"
+
+#include <vector>
+
+namespace ferry::test {
+
+std::vector<ByteSpan> conformanceImages();
+
+} // namespace ferry::test

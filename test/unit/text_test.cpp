@@ -1,0 +1,49 @@
+// Values that users type, and names that the compiler passes.
+#include "runtime/tooling/source_text.h"
+#include "support/parse.h"
+#include "test/unit/outcome.h"
+
+namespace ferry {
+namespace {
+
+using test::must;
+
+TEST(Parse, TakesSizesAsPeopleTypeThem) {
+  for (const char *Text : {"524288", "512K", " 512 kb", "512KiB\r\n", "524288B"})
+    EXPECT_EQ(must(parseSize(Text)), 512U << 10) << Text;
+  EXPECT_EQ(must(parseSize("3g")), uint64_t{3} << 30);
+  for (const char *Text :
+       {"", "K", "-1", "1.5G", "1,024", "0x10", "4Q", "4Kx", "9999999T", "99999999999999999999"})
+    EXPECT_FALSE(parseSize(Text)) << Text;
+}
+
+TEST(Parse, TakesSwitchesAndCounts) {
+  for (const char *Text : {"1", "ON", " true ", "Yes"})
+    EXPECT_TRUE(must(parseSwitch(Text))) << Text;
+  for (const char *Text : {"0", "off", "FALSE", "no"})
+    EXPECT_FALSE(must(parseSwitch(Text))) << Text;
+  EXPECT_FALSE(parseSwitch("2"));
+  EXPECT_EQ(must(parseCount(" 8 ", 1, 8)), 8U);
+  for (const char *Text : {"0", "9", "4x", "four", "4 4"})
+    EXPECT_EQ(parseCount(Text, 1, 8).error().message(), "expected a whole number from 1 to 8");
+}
+
+TEST(SourceText, ReadsWhatTheCompilerKnows) {
+  EXPECT_EQ(SourcePlace{";a.c;main;12;3;;"}.text(), "a.c:12");
+  EXPECT_EQ(VariableName{";p[0:n];a.c;12;3;;"}.text(), "'p[0:n]'");
+  for (const char *Unknown : {";unknown;unknown;0;0;;", "", static_cast<const char *>(nullptr)}) {
+    EXPECT_EQ(SourcePlace{Unknown}.text(), "");
+    EXPECT_EQ(VariableName{Unknown}.text(), "data");
+  }
+}
+
+TEST(SourceText, FindsTheLineInAKernelsName) {
+  EXPECT_TRUE(
+      describeKernel("__omp_offloading_fe_1a_run_loop_l12").ends_with("(in run_loop, line 12)"));
+  EXPECT_TRUE(describeKernel("__omp_offloading_fe_1a__Z1fi_l7_2").ends_with("(in f(int), line 7)"));
+  for (std::string Odd : {"", "k", "__omp_offloading_", "__omp_offloading_1_l2"})
+    EXPECT_EQ(describeKernel(Odd), "kernel " + Odd);
+}
+
+} // namespace
+} // namespace ferry
