@@ -23,6 +23,11 @@ uint32_t newTag(TagKind Kind) {
 
 LaneMask bit(uint32_t Index) { return LaneMask{1} << Index; }
 
+/// The first set bit at or after \p Start, going round.
+uint32_t firstBitFrom(uint64_t Bits, uint32_t Start) {
+  return (Start + std::countr_zero(std::rotr(Bits, Start))) % 64;
+}
+
 void runThread() {
   const Launch &L = Running->Team->Run.launch();
   L.Entry(L.Parameters.data());
@@ -36,40 +41,65 @@ Block::Block(KernelRun &Run, uint64_t Index)
       Shared(Run.launch().SharedBytes, std::byte{JunkByte}), WarpSize(Run.launch().WarpSize),
       WarpShift(std::countr_zero(WarpSize)), Threads(volume(Run.launch().BlockSize)),
       Warps((Threads.size() + WarpSize - 1) / WarpSize), LiveWarps(Warps.size()) {
-  Ready.reserve(Threads.size());
   for (GpuThread &T : Threads) {
     T.Team = this;
-    T.Index = Ready.size();
+    T.Index = &T - Threads.data();
     T.LocalTag = newTag(TagKind::Local);
     Warp &W = Warps[warpOf(T)];
     W.Ready = W.Live |= bit(laneOf(T));
-    Ready.push_back(&T);
+    ReadyWarps |= bit(warpOf(T));
   }
 }
 
-void Block::runTurn() {
+/// Stays with one warp for a while. Its stacks then stay in the host's caches, and warps drift far
+/// apart, as they do on a GPU.
+GpuThread &Block::chooseThread() {
   Random &Dice = Run.dice();
-  GpuThread *&Slot = Ready[Dice.below(Ready.size())];
-  GpuThread &T = *Slot;
-  Slot = Ready.back();
-  Ready.pop_back();
+  if (!TurnsLeftInWarp-- || !Warps[CurrentWarp].Ready) {
+    CurrentWarp = firstBitFrom(ReadyWarps, Dice.below(Warps.size()));
+    TurnsLeftInWarp = Dice.skewed(64, 4);
+  }
+  return Threads[CurrentWarp * WarpSize +
+                 firstBitFrom(Warps[CurrentWarp].Ready, Dice.below(WarpSize))];
+}
 
+uint32_t Block::run(uint32_t Turns) {
+  for (TurnsLeft = Turns; TurnsLeft && ReadyWarps;) {
+    beginTurn().Stack.resume();
+    if (Run.fault())
+      break;
+    // A thread cannot give up the stack that it runs on.
+    if (Running->Now == GpuThread::State::Exited)
+      endTurn(*Running);
+  }
+  return TurnsLeft;
+}
+
+void Block::yield(GpuThread &T) {
+  endTurn(T);
+  if (!TurnsLeft || !ReadyWarps)
+    T.Stack.suspend();
+  else if (GpuThread &Next = beginTurn(); &Next != &T)
+    T.Stack.handOver(Next.Stack);
+}
+
+GpuThread &Block::beginTurn() {
+  --TurnsLeft;
+  GpuThread &T = chooseThread();
   // Mostly long turns, for speed, with enough short ones to split any two accesses.
-  uint64_t Bits = Dice.next();
-  auto Budget = static_cast<int32_t>((Bits >> 3) & ((16U << (Bits & 7)) - 1));
-  T.Budget = Budget;
+  T.Budget = TurnBudget = static_cast<int32_t>(Run.dice().skewed(16, 8));
   T.Polled = false;
   if (!T.Stack.started())
-    T.Stack.start(Run.fiberBytes(), runThread);
+    T.Stack.start<runThread>(Run.fiberBytes());
   Running = &T;
-  T.Stack.resume();
-  Run.settleWrite();
-  if (Run.fault())
-    return;
+  return T;
+}
 
+void Block::endTurn(GpuThread &T) {
+  Run.settleWrite();
   uint32_t WarpIndex = warpOf(T);
   Warp &W = Warps[WarpIndex];
-  T.WorkSincePoll = T.Polled ? 0 : T.WorkSincePoll + (Budget - T.Budget) + 1;
+  T.WorkSincePoll = T.Polled ? 0 : T.WorkSincePoll + (TurnBudget - T.Budget) + 1;
   if (T.WorkSincePoll >= ComputingThreshold) {
     T.WorkSincePoll = 0;
     Run.noteProgress();
@@ -78,10 +108,10 @@ void Block::runTurn() {
     Run.notePoll();
   if (T.Now == GpuThread::State::Exited)
     retire(T);
-  else if (T.Now == GpuThread::State::Ready)
-    Ready.push_back(&T);
   if (W.Converging && (!W.Ready || (T.Polled && ++W.PollsWhileConverging > ConvergencePatience)))
     releaseConverged(WarpIndex);
+  if (!W.Ready)
+    ReadyWarps &= ~bit(WarpIndex);
 }
 
 std::span<GpuThread> Block::lanesOf(uint32_t WarpIndex) {
@@ -97,14 +127,9 @@ void Block::wait(GpuThread &T, const Site &At, GpuThread::State Why) {
 
 void Block::wake(uint32_t WarpIndex, LaneMask Lanes) {
   Warps[WarpIndex].Ready |= Lanes;
-  GpuThread *First = lanesOf(WarpIndex).data();
-  forEachBit(Lanes, [&](uint32_t Lane) {
-    GpuThread &T = First[Lane];
-    T.Now = GpuThread::State::Ready;
-    // The thread whose turn it is gets queued when that turn ends.
-    if (&T != Running)
-      Ready.push_back(&T);
-  });
+  ReadyWarps |= bit(WarpIndex);
+  std::span<GpuThread> All = lanesOf(WarpIndex);
+  forEachBit(Lanes, [&](uint32_t Lane) { All[Lane].Now = GpuThread::State::Ready; });
 }
 
 void Block::retire(GpuThread &T) {
@@ -162,7 +187,7 @@ BarrierResult Block::barrier(GpuThread &T, const Site &At, const BarrierRequest 
   wait(T, At, GpuThread::State::AtBarrier);
   T.Selector = Request.Id;
   noteWarpArrival(B, warpOf(T));
-  T.Stack.suspend();
+  yield(T);
   return std::bit_cast<BarrierResult>(T.Result);
 }
 
@@ -213,7 +238,7 @@ uint64_t Block::warpOperation(GpuThread &T, const Site &At, WarpOperation Operat
   wait(T, At, GpuThread::State::AtWarpOperation);
   Warps[warpOf(T)].AtOperation |= bit(laneOf(T));
   completeIfGathered(warpOf(T), T);
-  T.Stack.suspend();
+  yield(T);
   return T.Result;
 }
 
@@ -237,12 +262,11 @@ void Block::completeIfGathered(uint32_t WarpIndex, const GpuThread &Member) {
 LaneMask Block::activeLanes(GpuThread &T, const Site &At) {
   wait(T, At, GpuThread::State::Converging);
   Warps[warpOf(T)].Converging |= bit(laneOf(T));
-  T.Stack.suspend();
+  yield(T);
   return T.Result;
 }
 
 void Block::releaseConverged(uint32_t WarpIndex) {
-  Running = nullptr; // The turn is over, so wake() has to queue every lane.
   Warp &W = Warps[WarpIndex];
   std::span<GpuThread> Lanes = lanesOf(WarpIndex);
   W.PollsWhileConverging = 0;

@@ -75,14 +75,16 @@ public:
 
   Block(KernelRun &Run, uint64_t Index);
 
-  /// Lets one ready thread run until it waits, exits or uses up its turn.
-  void runTurn();
+  /// Gives up to \p Turns turns to ready threads, and returns how many are left over. A turn lasts
+  /// until the thread waits, exits or has used up its budget.
+  uint32_t run(uint32_t Turns);
   bool finished() const { return LiveWarps == 0; }
-  bool deadlocked() const { return Ready.empty() && !finished(); }
+  bool deadlocked() const { return !ReadyWarps && !finished(); }
   /// Lists where the threads are, for a report.
   std::string describeThreads() const;
 
   // The running thread calls these, and they return once it may go on.
+  void yield(GpuThread &T);
   BarrierResult barrier(GpuThread &T, const Site &At, const BarrierRequest &Request);
   /// Waits for the live lanes among \p Partners to ask for the same operation.
   uint64_t warpOperation(GpuThread &T, const Site &At, WarpOperation Operation, LaneMask Partners,
@@ -117,6 +119,9 @@ private:
     BarrierResult Tally{};
   };
 
+  GpuThread &chooseThread();
+  GpuThread &beginTurn();
+  void endTurn(GpuThread &T);
   std::span<GpuThread> lanesOf(uint32_t WarpIndex);
   void wait(GpuThread &T, const Site &At, GpuThread::State Why);
   void wake(uint32_t WarpIndex, LaneMask Lanes);
@@ -129,7 +134,9 @@ private:
   const uint32_t WarpSize, WarpShift;
   std::vector<GpuThread> Threads;
   std::vector<Warp> Warps;
-  std::vector<GpuThread *> Ready;
+  uint64_t ReadyWarps = 0;
+  uint32_t CurrentWarp = 0, TurnsLeftInWarp = 0, TurnsLeft = 0;
+  int32_t TurnBudget = 0;
   std::array<Barrier, BarrierCount> Barriers;
   uint32_t UsedBarriers = 0; ///< One bit for each that has been set up.
   uint32_t LiveWarps = 0;

@@ -28,27 +28,19 @@ void addStacks(std::vector<std::byte *> &Idle, size_t Bytes) {
 
 } // namespace
 
-void Fiber::start(uint32_t Bytes, void (*Entry)()) {
+void Fiber::takeStack(uint32_t Bytes) {
   SizeClass = std::countr_zero(Bytes);
   std::vector<std::byte *> &Idle = IdleStacks[SizeClass];
   if (Idle.empty())
     addStacks(Idle, Bytes);
   Middle = Idle.back();
   Idle.pop_back();
-  Body = Entry;
-  Other = boost::context::detail::make_fcontext(Middle, Bytes, begin);
 }
 
 void Fiber::release() {
   if (Middle)
     IdleStacks[SizeClass].push_back(Middle);
   Middle = nullptr;
-}
-
-void Fiber::begin(boost::context::detail::transfer_t From) {
-  auto &Self = *static_cast<Fiber *>(From.data);
-  Self.Other = From.fctx;
-  Self.Body();
 }
 
 } // namespace ferry::sim

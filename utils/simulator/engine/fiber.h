@@ -21,25 +21,42 @@ public:
 
   /// Takes a pooled stack with at least \p Bytes for frames, and as many for locals().
   /// \p Bytes is a power of two. \p Entry must not return.
-  void start(uint32_t Bytes, void (*Entry)());
+  template <void (*Entry)()> void start(uint32_t Bytes) {
+    takeStack(Bytes);
+    Saved = boost::context::detail::make_fcontext(Middle, Bytes, [](auto From) {
+      arrive(From);
+      Entry();
+    });
+  }
   void release();
   bool started() const { return Middle != nullptr; }
 
-  /// Runs the fiber until it suspends.
-  void resume() { Other = boost::context::detail::jump_fcontext(Other, this).fctx; }
+  /// Runs the fiber, and any that it hands over to, until one suspends.
+  void resume() { jump(Resumer, Saved); }
   /// Called on the fiber: returns to resume()'s caller.
-  void suspend() { Other = boost::context::detail::jump_fcontext(Other, nullptr).fctx; }
+  void suspend() { jump(Saved, Resumer); }
+  /// Called on the fiber: runs \p Next in its place.
+  void handOver(Fiber &Next) { jump(Saved, Next.Saved); }
 
   /// Memory that grows up from where the frames grow down, so a shallow fiber touches one page.
   std::byte *locals() const { return Middle; }
 
 private:
-  static void begin(boost::context::detail::transfer_t From);
+  using Context = boost::context::detail::fcontext_t;
 
-  /// The fiber while it is suspended, and its resumer while it runs.
-  boost::context::detail::fcontext_t Other = nullptr;
+  void takeStack(uint32_t Bytes);
+
+  /// The side that is jumped to learns the context that was left, and files it.
+  static void jump(Context &Leaving, Context To) {
+    arrive(boost::context::detail::jump_fcontext(To, static_cast<void *>(&Leaving)));
+  }
+  static void arrive(boost::context::detail::transfer_t From) {
+    *static_cast<Context *>(From.data) = From.fctx;
+  }
+
+  static inline Context Resumer = nullptr;
+  Context Saved = nullptr;
   std::byte *Middle = nullptr;
-  void (*Body)() = nullptr;
   uint32_t SizeClass = 0;
 };
 

@@ -50,13 +50,16 @@ KernelRun::Outcome KernelRun::runSlice(uint32_t Turns) {
   dropStaleTranslations();
   Progressed = Polled = false;
   admitBlocks();
-  for (; Turns; --Turns, --TurnsLeftInBlock) {
+  while (Turns) {
     if (!TurnsLeftInBlock) {
       CurrentBlock = Dice.below(Resident.size());
-      TurnsLeftInBlock = 1 + Dice.below(128);
+      TurnsLeftInBlock = 1 + Dice.skewed(128, 4);
     }
     Block &B = *Resident[CurrentBlock];
-    B.runTurn();
+    uint32_t Offered = std::min(Turns, TurnsLeftInBlock);
+    uint32_t Taken = Offered - B.run(Offered);
+    Turns -= Taken;
+    TurnsLeftInBlock -= Taken;
     if (!Failure && B.deadlocked())
       Failure = {FaultKind::Deadlock,
                  fmt::format("deadlock in {}: {}", describe(), B.describeThreads())};
@@ -67,7 +70,7 @@ KernelRun::Outcome KernelRun::runSlice(uint32_t Turns) {
       admitBlocks();
       if (Resident.empty())
         return Outcome::Ended;
-      TurnsLeftInBlock = 1;
+      TurnsLeftInBlock = 0;
     }
   }
 

@@ -30,24 +30,28 @@ bool isKernel(const Function &F) { return !F.isDeclaration() && F.hasKernelCalli
 
 bool isSpecial(const GlobalVariable &G) { return G.getName().starts_with("llvm."); }
 
-/// The declared functions that \p Kernel can reach. An indirect call can reach all of \p Indirect.
-std::vector<std::string> importsOf(Function &Kernel, ArrayRef<Function *> Indirect) {
-  SetVector<Function *> Reached;
-  Reached.insert(&Kernel);
-  std::vector<std::string> Imports;
-  for (size_t Next = 0; Next < Reached.size(); ++Next) {
-    Function &F = *Reached[Next];
-    if (F.isDeclaration() && !F.isIntrinsic())
-      Imports.push_back(F.getName().str());
-    for (Instruction &I : instructions(F))
+/// The functions that \p Roots can reach. An indirect call can reach all of \p Indirect.
+SetVector<Function *> reachableFrom(ArrayRef<Function *> Roots, ArrayRef<Function *> Indirect) {
+  SetVector<Function *> Reached(Roots.begin(), Roots.end());
+  for (size_t Next = 0; Next < Reached.size(); ++Next)
+    for (Instruction &I : instructions(*Reached[Next]))
       if (auto *Call = dyn_cast<CallInst>(&I)) {
         if (auto *Callee = dyn_cast<Function>(Call->getCalledOperand()))
           Reached.insert(Callee);
         else if (!Call->isInlineAsm())
           Reached.insert_range(Indirect);
       }
-  }
-  return Imports;
+  return Reached;
+}
+
+/// Unoptimized programs carry whole libraries, and compiling those would dominate their start-up.
+void dropUnreachableBodies(Module &M, ArrayRef<Function *> Roots) {
+  SetVector<Function *> Needed = reachableFrom(Roots, {});
+  for (Function &F : M)
+    if (!Needed.contains(&F)) {
+      F.deleteBody();
+      F.setComdat(nullptr);
+    }
 }
 
 /// Makes the KernelEntry that unpacks a parameter buffer, and describes that buffer in \p Info.
@@ -290,12 +294,17 @@ bool Program::compile(const Dialect &Vendor, std::string &Error) {
     else
       AllVariables.push_back(&G);
   }
+  SmallVector<Function *> Roots = Indirect;
   for (Function &F : make_early_inc_range(M))
     if (isKernel(F)) {
       Kernel &Info = Kernels[F.getName().str()];
-      Info.Imports = importsOf(F, Indirect);
-      State->exportTo(Info.Entry, buildEntry(F, Info));
+      for (const Function *Reached : reachableFrom(&F, Indirect))
+        if (Reached->isDeclaration() && !Reached->isIntrinsic())
+          Info.Imports.push_back(Reached->getName().str());
+      Roots.push_back(buildEntry(F, Info));
+      State->exportTo(Info.Entry, Roots.back());
     }
+  dropUnreachableBodies(M, Roots);
 
   convertUsersOfConstantsToInstructions(AllVariables);
   SharedLayout Shared;

@@ -19,6 +19,13 @@ public:
   /// A number in [0, Bound).
   uint32_t below(uint32_t Bound) { return static_cast<uint32_t>(((next() >> 32) * Bound) >> 32); }
 
+  /// A number below one of \p Scales bounds, which start at \p Least and double. So small numbers
+  /// are common, and yet the mean is large.
+  uint32_t skewed(uint32_t Least, uint32_t Scales) {
+    uint64_t Bits = next();
+    return static_cast<uint32_t>(((Bits >> 32) * (Least << Bits % Scales)) >> 32);
+  }
+
 private:
   uint64_t State;
 };

@@ -155,7 +155,7 @@ Scheduler::Step Scheduler::runKernel(Stream &S) {
   }
   KernelRun::Outcome Outcome = [&] {
     DefaultFloatingPoint Mode;
-    return Op.Run->runSlice(16 + Dice.below(512));
+    return Op.Run->runSlice(16 + Dice.skewed(256, 4));
   }();
 
   switch (Outcome) {

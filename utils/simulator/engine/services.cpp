@@ -17,7 +17,7 @@ constexpr size_t ServiceStackBytes = 128 << 10;
 
 void charge(GpuThread &T, int32_t Cost) {
   if ((T.Budget -= Cost) < 0) [[unlikely]]
-    T.Stack.suspend();
+    T.Team->yield(T);
 }
 
 void poll(GpuThread &T, const Site &At) {
