@@ -96,6 +96,8 @@ CUresult errorFor(FaultKind Kind) {
     return CUDA_ERROR_ILLEGAL_ADDRESS;
   case FaultKind::MisalignedAddress:
     return CUDA_ERROR_MISALIGNED_ADDRESS;
+  case FaultKind::WrongAddressSpace:
+    return CUDA_ERROR_INVALID_ADDRESS_SPACE;
   case FaultKind::IllegalCall:
     return CUDA_ERROR_INVALID_PC;
   case FaultKind::IllegalInstruction:

@@ -22,7 +22,6 @@ using LaneMask = uint64_t;
 /// A pointer to a thread's locals or a block's shared memory holds its owner's tag above a 32-bit
 /// offset. Tags are not reused for half a billion owners, so a foreign pointer never passes, even
 /// after its owner has ended.
-enum class TagKind : uint32_t { None, Local, Shared };
 inline constexpr unsigned TagKindShift = 29;
 inline TagKind tagKindOf(uint64_t Address) {
   uint64_t Kind = Address >> (32 + TagKindShift);

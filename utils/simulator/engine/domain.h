@@ -10,6 +10,7 @@ namespace ferry::sim {
 enum class FaultKind {
   IllegalAddress,
   MisalignedAddress,
+  WrongAddressSpace,
   IllegalCall,
   IllegalInstruction,
   StackOverflow,

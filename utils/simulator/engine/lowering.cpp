@@ -32,6 +32,20 @@ bool isTrusted(const Value *Pointer) {
   return Pointer->getType()->getPointerAddressSpace() == TrustedAddressSpace;
 }
 
+std::optional<TagKind> spaceOf(const Value *Pointer) {
+  switch (Pointer->getType()->getPointerAddressSpace()) {
+  case GlobalAddressSpace:
+  case ConstantAddressSpace:
+    return TagKind::None;
+  case SharedAddressSpace:
+    return TagKind::Shared;
+  case LocalAddressSpace:
+    return TagKind::Local;
+  default:
+    return std::nullopt;
+  }
+}
+
 class FunctionLowering {
 public:
   FunctionLowering(Function &F, const Dialect &Vendor, SiteTable &Table)
@@ -218,6 +232,7 @@ private:
       At.AlignMask = std::min<uint64_t>(I.getAlign().value(), bit_floor(At.Size | 1)) - 1;
       At.Writes = Writes;
       At.Polls = Polls;
+      At.Space = spaceOf(Pointer);
       if (At.Size)
         I.setOperand(Access::getPointerOperandIndex(),
                      fromWord(call(access, At, Pointer), B.getPtrTy()));

@@ -14,6 +14,9 @@ class Value;
 
 namespace ferry::sim {
 
+// NVIDIA and AMD number these alike.
+inline constexpr unsigned GlobalAddressSpace = 1, SharedAddressSpace = 3, ConstantAddressSpace = 4,
+                          LocalAddressSpace = 5;
 /// Pointers in this address space are real ones that the engine passed in, and are not checked.
 inline constexpr unsigned TrustedAddressSpace = 200;
 

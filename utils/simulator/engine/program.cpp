@@ -20,9 +20,6 @@ using namespace llvm;
 namespace ferry::sim {
 namespace {
 
-// NVIDIA and AMD number these alike.
-constexpr unsigned SharedAddressSpace = 3, ConstantAddressSpace = 4;
-
 /// The one symbol that the compiled module exports: the addresses that the engine needs.
 constexpr const char *ExportTable = "ferry.sim.exports";
 

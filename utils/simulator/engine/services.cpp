@@ -56,6 +56,15 @@ bool fits(uint32_t Offset, uint64_t Bytes, uint64_t Size) {
                          At.Size, Address));
 }
 
+[[noreturn, gnu::noinline]] void raiseWrongSpace(const Site &At, TagKind Space, uint64_t Address) {
+  constexpr const char *Names[] = {"global", "local", "shared"};
+  raiseFault(FaultKind::WrongAddressSpace, At,
+             fmt::format("an instruction for {} memory was given an address in {} memory; unless "
+                         "the program casts between address spaces, the compiler is at fault",
+                         Names[static_cast<int>(Space)],
+                         Names[static_cast<int>(tagKindOf(Address))]));
+}
+
 [[noreturn, gnu::noinline]] void raiseStackOverflow(const Site &At, uint64_t Needed) {
   raiseFault(FaultKind::StackOverflow, At,
              fmt::format("stack overflow: {} bytes are needed and the limit is {}", Needed,
@@ -145,6 +154,8 @@ std::byte *access(const Site &At, uint64_t Address) {
   std::byte *Where = locate(T, At, Address, At.Size, At.Writes);
   if (Address & At.AlignMask) [[unlikely]]
     raiseMisaligned(At, Address);
+  if (At.Space && *At.Space != tagKindOf(Address)) [[unlikely]]
+    raiseWrongSpace(At, *At.Space, Address);
   return Where;
 }
 

@@ -1,10 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace ferry::sim {
+
+/// What an address points into, which its top bits say. Global memory has no tag.
+enum class TagKind : uint8_t { None, Local, Shared };
 
 /// One place in device code that calls the engine. Its Program owns it, and the strings.
 struct Site {
@@ -16,6 +20,8 @@ struct Site {
   bool Writes = false;
   /// An atomic or volatile access, which is how a thread waits for another.
   bool Polls = false;
+  /// The only kind of memory that this instruction reaches, unless its pointer is generic.
+  std::optional<TagKind> Space = std::nullopt;
   /// The cached translation that served this site last.
   mutable uint8_t WindowHint = 0;
   uint32_t Line = 0;
