@@ -97,6 +97,14 @@ extern "C" {
     gpu::alignedBarrier();
 }
 
+/// Comes before each side effect that the optimizer has confined to thread 0. Clang 22 puts no
+/// barrier there, so a slow thread's earlier load could see thread 0's store.
+[[gnu::always_inline]] uint32_t __kmpc_get_hardware_thread_id_in_block() {
+  if (team().ExecMode == Mode::GenericSpmd && level() == 0)
+    gpu::alignedBarrier();
+  return gpu::threadId();
+}
+
 /// Follows each side effect that the optimizer has confined to thread 0.
 [[gnu::always_inline]] void __kmpc_barrier_simple_spmd(const Ident *, RegionHint) {
   gpu::alignedBarrier();

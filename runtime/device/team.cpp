@@ -51,7 +51,6 @@ using namespace ferry::device;
 extern "C" {
 
 RegionHint __kmpc_global_thread_num(const Ident *) { return RegionHint::None; }
-uint32_t __kmpc_get_hardware_thread_id_in_block() { return gpu::threadId(); }
 uint32_t __kmpc_get_hardware_num_threads_in_block() { return gpu::blockSize(); }
 uint32_t __kmpc_get_warp_size() { return gpu::warpSize(); }
 

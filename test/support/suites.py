@@ -115,8 +115,12 @@ def configure_programs(config: Any, build: Build, target: Target) -> None:
         config.available_features.add("llvm-runtime")
 
 
-def configure_google_tests(config: Any, build: Build, suffix: str) -> None:
-    config.test_format = lit.formats.GoogleTest(".", suffix)
+def configure_google_tests(config: Any, build: Build, conformance: bool) -> None:
+    programs = (path.name for path in (build.root / "test/bin").glob("*-test"))
+    config.test_format = lit.formats.GoogleTest(".", "")
+    config.test_format.test_suffixes = {
+        name for name in programs if (name == "conformance-test") == conformance
+    } or {"no-such-test"}
     config.test_source_root = config.test_exec_root = str(build.root / "test/bin")
 
 
@@ -143,12 +147,11 @@ def configure(config: Any, suite: str, build: Build) -> None:
                 config.test_source_root = config.test_exec_root
                 config.test_format = None
         case ["unit"]:
-            configure_google_tests(config, build, "-test")
-            config.excludes = ["conformance-test"]
+            configure_google_tests(config, build, conformance=False)
         case ["conformance"]:
-            configure_google_tests(config, build, "conformance-test")
+            configure_google_tests(config, build, conformance=True)
         case ["conformance", "sim", mode]:
-            configure_google_tests(config, build, "conformance-test")
+            configure_google_tests(config, build, conformance=True)
             config.environment.update(simulated_target(build, mode).environment)
         case _:
             raise ValueError(f"no test suite is named '{suite}'")

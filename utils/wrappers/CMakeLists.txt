@@ -7,6 +7,16 @@ target_compile_definitions(ferry-wrapper PRIVATE FERRY_HOST_TRIPLE="${host_tripl
                                                  FERRY_CUDA_DIR="${FERRY_CUDA_DIR}")
 target_link_libraries(ferry-wrapper PUBLIC absl::strings fmt::fmt)
 
+if(FERRY_HAVE_CUDA)
+  # Clang loads it, and supplies LLVM's symbols.
+  add_library(ferry-clang-fixes MODULE clang_fixes.cpp)
+  target_include_directories(ferry-clang-fixes SYSTEM PRIVATE "${FERRY_LLVM_PREFIX}/include")
+  target_compile_definitions(ferry-clang-fixes PRIVATE FERRY_VERSION="${PROJECT_VERSION}")
+  set_target_properties(
+    ferry-clang-fixes PROPERTIES PREFIX "" OUTPUT_NAME clang-fixes CXX_VISIBILITY_PRESET default
+                               LIBRARY_OUTPUT_DIRECTORY "${FERRY_LIB_DIR}/ferry")
+endif()
+
 function(ferry_add_wrapper name driver)
   add_executable(${name} main.cpp)
   target_compile_definitions(
@@ -16,7 +26,7 @@ function(ferry_add_wrapper name driver)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${FERRY_BIN_DIR}")
   add_dependencies(${name} ferry-host-device)
   if(FERRY_HAVE_CUDA)
-    add_dependencies(${name} ferry-device-runtime)
+    add_dependencies(${name} ferry-clang-fixes ferry-device-runtime)
   endif()
 endfunction()
 

@@ -1,5 +1,6 @@
 #include "utils/wrappers/command.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <fmt/format.h>
 
@@ -53,7 +54,7 @@ class CommandBuilder {
 public:
   CommandBuilder(const Request &R, const fs::path &LibraryDir)
       : R(R), LibraryDir(LibraryDir), DeviceRuntime(LibraryDir / NvidiaTriple / "libompdevice.a"),
-        Toolkit(findToolkit(R)) {}
+        ClangFixes(LibraryDir / "ferry/clang-fixes.so"), Toolkit(findToolkit(R)) {}
 
   std::vector<std::string> build() && {
     if (!R.Offload.Nvidia.empty())
@@ -69,7 +70,12 @@ public:
       addNvidiaLink();
     }
     add("--end-no-unused-arguments");
-    Arguments.insert(Arguments.end(), R.ClangArguments.begin(), R.ClangArguments.end());
+    const auto EndOfOptions = std::ranges::find(R.ClangArguments, "--");
+    Arguments.insert(Arguments.end(), R.ClangArguments.begin(), EndOfOptions);
+    // The first folder wins, so the user can name another build of the device runtime.
+    if (R.Links)
+      addForNvidiaLinker("-L" + DeviceRuntime.parent_path().native());
+    Arguments.insert(Arguments.end(), EndOfOptions, R.ClangArguments.end());
     return std::move(Arguments);
   }
 
@@ -108,6 +114,7 @@ private:
       add("--libomptarget-nvptx-bc-path=" + (LibraryDir / "libomptarget-nvptx.bc").native());
       // Objects hold IR, so that the device runtime is optimized together with the kernels.
       add("-foffload-lto", "-Xarch_nvptx64", sharedLimit());
+      add("-Xarch_nvptx64", "-fpass-plugin=" + ClangFixes.native());
     }
     add(fmt::format("-fopenmp-targets={}", fmt::join(Triples, ",")));
   }
@@ -138,12 +145,18 @@ private:
         add("-Xlinker", "--cuda-path=" + *Toolkit);
       addForNvidiaLinker("-lompdevice");
     }
-    addForNvidiaLinker("-L" + DeviceRuntime.parent_path().native());
     addForNvidiaLinker(sharedLimit());
-    // An -O0 link inlines nothing, not even what must be. A kernel would then call the runtime's
-    // dispatch over every number of captures, which takes nearly all of a thread's registers.
-    if (R.Unoptimized)
+    addForNvidiaLinker("-mllvm=-load-pass-plugin=" + ClangFixes.native());
+    // The device runtime supplies a barrier that this conversion forgets. It can do so only for
+    // kernels that were converted before the optimizer saw the runtime.
+    addForNvidiaLinker("-mllvm=-openmp-opt-disable-spmdization");
+    // Below -O2 a link inlines nothing, not even what must be. A kernel would then call the
+    // runtime's dispatch over every number of captures, which takes nearly all of a thread's
+    // registers.
+    if (R.Optimization == "0")
       addForNvidiaLinker("--lto-newpm-passes=always-inline,globaldce");
+    else if (R.Optimization == "1" || R.Optimization == "g" || R.Optimization == "")
+      addForNvidiaLinker("--lto-newpm-passes=lto<O2>");
     if (R.EmbedIr)
       addForNvidiaLinker("-mllvm=-lto-embed-bitcode=optimized");
   }
@@ -155,6 +168,7 @@ private:
   const Request &R;
   const fs::path LibraryDir;
   const fs::path DeviceRuntime;
+  const fs::path ClangFixes;
   const std::optional<std::string> Toolkit;
   std::vector<std::string> Arguments;
 };

@@ -109,7 +109,7 @@ Request parseRequest(std::span<char *const> Arguments) {
     StopsEarly |= isOneOf(Argument, StopsBeforeLinking);
     R.OnlyPreprocesses |= isOneOf(Argument, StopsAfterPreprocessing);
     if (Argument.starts_with("-O"))
-      R.Unoptimized = Argument == "-O0";
+      R.Optimization = Argument.substr(2);
     HasInputs |= Argument.starts_with("-l") || Argument.starts_with("-Wl,");
 
     if (isOneOf(Argument, TakesValue) || Argument.starts_with("-X")) {

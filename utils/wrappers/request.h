@@ -36,8 +36,8 @@ struct Request {
   bool Compiles = false;
   bool Links = false;
   bool OnlyPreprocesses = false;
-  /// Whether the last -O option is -O0. Without any, the link still optimizes.
-  bool Unoptimized = false;
+  /// What follows the last -O. Without that option, a link optimizes as at -O2.
+  std::optional<std::string> Optimization;
   /// Everything that is not the wrapper's own, untouched and in order.
   std::vector<std::string> ClangArguments;
 };

@@ -1,0 +1,78 @@
+// A compiler plugin that mends two faults of clang 22's OpenMP optimizer in NVIDIA code.
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Plugins/PassPlugin.h>
+#include <llvm/Support/NVPTXAddrSpace.h>
+
+using namespace llvm;
+
+namespace {
+
+bool isNvidiaCode(const Function &F) { return F.getParent()->getTargetTriple().isNVPTX(); }
+
+/// The optimizer turns accesses to a struct that was passed by value into accesses to the stack.
+/// The inliner may then drop the copy and use the caller's struct, which can be anywhere.
+///
+/// This makes an access generic again unless it is plainly to the function's own stack. It runs
+/// between the two; the back end infers address spaces anew.
+struct KeepByValueAccessGeneric : PassInfoMixin<KeepByValueAccessGeneric> {
+  static bool mend(Use &Pointer) {
+    const auto *Cast = dyn_cast<AddrSpaceCastInst>(Pointer.get());
+    if (!Cast || Cast->getDestAddressSpace() != NVPTXAS::ADDRESS_SPACE_LOCAL ||
+        isa<AllocaInst>(getUnderlyingObject(Cast)))
+      return false;
+    Pointer.set(Cast->getOperand(0));
+    return true;
+  }
+
+  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
+    if (!isNvidiaCode(F))
+      return PreservedAnalyses::all();
+    bool Changed = false;
+    for (Instruction &I : instructions(F)) {
+      if (isa<LoadInst>(I))
+        Changed |= mend(I.getOperandUse(LoadInst::getPointerOperandIndex()));
+      else if (isa<StoreInst>(I))
+        Changed |= mend(I.getOperandUse(StoreInst::getPointerOperandIndex()));
+    }
+    return Changed ? PreservedAnalyses::allInSet<CFGAnalyses>() : PreservedAnalyses::all();
+  }
+};
+
+/// The optimizer replaces a parameter by the global that all callers pass, and goes on believing
+/// that the function touches only its parameters. It concludes that calls do nothing, and deletes
+/// them.
+///
+/// This drops that belief beforehand. Later passes infer it again where it still holds.
+struct ForgetArgumentOnlyEffects : PassInfoMixin<ForgetArgumentOnlyEffects> {
+  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
+    const MemoryEffects Known = F.getMemoryEffects();
+    const MemoryEffects Widened =
+        Known | MemoryEffects::otherMemOnly(Known.getModRef(IRMemLocation::ArgMem));
+    if (!isNvidiaCode(F) || !F.hasLocalLinkage() || Widened == Known)
+      return PreservedAnalyses::all();
+    F.setMemoryEffects(Widened);
+    return PreservedAnalyses::allInSet<CFGAnalyses>();
+  }
+};
+
+void registerPasses(PassBuilder &Builder) {
+  // A link runs the optimizer first of all, and again after the peephole passes and the inliner.
+  Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel) {
+        Passes.addPass(createModuleToFunctionPassAdaptor(ForgetArgumentOnlyEffects()));
+      });
+  Builder.registerPeepholeEPCallback([](FunctionPassManager &Passes, OptimizationLevel) {
+    Passes.addPass(KeepByValueAccessGeneric());
+    Passes.addPass(ForgetArgumentOnlyEffects());
+  });
+}
+
+} // namespace
+
+extern "C" [[gnu::visibility("default")]] PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "ferry-clang-fixes", FERRY_VERSION, registerPasses};
+}
