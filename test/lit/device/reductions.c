@@ -76,23 +76,35 @@ static struct Result generic(int Teams, int Threads) {
   return (struct Result){Sum, Parity, Span};
 }
 
+// The optimizer converts a kernel to generic-SPMD mode only if its variables are scalars.
+#define SCALARS                                                                                    \
+  double Sum = 5;                                                                                  \
+  unsigned char Parity = 0;                                                                        \
+  long Low = term(0), High = term(0);                                                              \
+  short Members = 0
+#define SCALAR_REDUCTIONS                                                                          \
+  reduction(+ : Sum, Members) reduction(^ : Parity) reduction(min : Low) reduction(max : High)
+#define ADD_SCALARS(I)                                                                             \
+  Sum += (double)term(I), Parity ^= (unsigned char)term(I), ++Members,                             \
+      Low = term(I) < Low ? term(I) : Low, High = term(I) > High ? term(I) : High
+
 static struct Result convertible(int Teams, int Threads) {
-  VARIABLES;
-#pragma omp target teams distribute num_teams(Teams) thread_limit(160) REDUCTIONS
+  SCALARS;
+#pragma omp target teams distribute num_teams(Teams) thread_limit(160) SCALAR_REDUCTIONS
   for (int First = 0; First < Count; First += 100) {
-#pragma omp parallel for num_threads(Threads) REDUCTIONS
+#pragma omp parallel for num_threads(Threads) SCALAR_REDUCTIONS
     for (int I = First; I < First + 100; ++I)
-      ADD(I);
+      ADD_SCALARS(I);
   }
-  return (struct Result){Sum, Parity, Span};
+  return (struct Result){Sum, Parity, {Low, High, Members}};
 }
 
 static struct Result withoutParallel(int Teams, int Threads) {
-  VARIABLES;
-#pragma omp target teams distribute num_teams(Teams) thread_limit(Threads) REDUCTIONS
+  SCALARS;
+#pragma omp target teams distribute num_teams(Teams) thread_limit(Threads) SCALAR_REDUCTIONS
   for (int I = 0; I < Count; ++I)
-    ADD(I);
-  return (struct Result){Sum, Parity, Span};
+    ADD_SCALARS(I);
+  return (struct Result){Sum, Parity, {Low, High, Members}};
 }
 
 int main(void) {

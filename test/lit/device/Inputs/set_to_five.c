@@ -1,0 +1,3 @@
+#pragma omp begin declare target
+void setToFive(int *Value) { *Value = 5; }
+#pragma omp end declare target
