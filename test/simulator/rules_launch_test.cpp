@@ -57,6 +57,7 @@ TEST(C36, AnImageMustBeWhole) {
     gives(CUDA_ERROR_INVALID_IMAGE, load(Cubin.substr(Cubin.find("BC\xc0\xde"))));
     gives(CUDA_ERROR_INVALID_IMAGE, load(std::string("not an image") + '\0'));
     gives(CUDA_ERROR_INVALID_PTX, load(".version 8.0\n.target sm_90\n"));
+    gives(CUDA_ERROR_INVALID_PTX, load(ptx("eight", "sm_90")));
     Cubin[offsetof(Elf64_Ehdr, e_machine)] = EM_X86_64;
     gives(CUDA_ERROR_INVALID_IMAGE, load(Cubin));
   });

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <dlfcn.h>
+#include <sstream>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
@@ -28,6 +29,30 @@ TEST(C1, BothNamesAreOneLibraryAndMayBeAStub) {
     EXPECT_NE(Versioned, nullptr);
     EXPECT_EQ(dlopen(SIMULATOR_DIR "/libcuda.so", RTLD_NOW), Versioned);
     gives(CUDA_ERROR_STUB_LIBRARY, cuInit(0));
+  });
+}
+
+TEST(C1, AllThatLlvmsRuntimeBindsIsExported) {
+  passes(Lazy, [] {
+    std::istringstream Names(R"(
+      cuInit cuDriverGetVersion cuGetErrorString cuDeviceGet cuDeviceGetCount
+      cuDeviceGetAttribute cuDeviceGetName cuDeviceGetUuid cuDeviceTotalMem_v2
+      cuDeviceCanAccessPeer cuDevicePrimaryCtxRetain cuDevicePrimaryCtxRelease_v2
+      cuDevicePrimaryCtxGetState cuDevicePrimaryCtxSetFlags_v2 cuCtxSetCurrent cuCtxGetDevice
+      cuCtxGetLimit cuCtxSetLimit cuCtxEnablePeerAccess cuMemAlloc_v2 cuMemAllocHost_v2
+      cuMemAllocManaged cuMemAllocAsync cuMemFree_v2 cuMemFreeHost cuMemFreeAsync
+      cuMemcpyHtoD_v2 cuMemcpyDtoH_v2 cuMemcpyHtoDAsync_v2 cuMemcpyDtoHAsync_v2
+      cuMemcpyDtoDAsync_v2 cuMemcpyPeerAsync cuMemsetD8Async cuMemsetD16Async cuMemsetD32Async
+      cuMemsetD2D8Async cuMemsetD2D16Async cuMemsetD2D32Async cuModuleLoadDataEx cuModuleUnload
+      cuModuleGetFunction cuModuleGetGlobal_v2 cuFuncGetAttribute cuFuncSetAttribute
+      cuFuncGetParamInfo cuOccupancyMaxPotentialBlockSize cuLaunchKernel cuLaunchHostFunc
+      cuStreamCreate cuStreamDestroy_v2 cuStreamSynchronize cuStreamQuery cuStreamAddCallback
+      cuStreamWaitEvent cuEventCreate cuEventRecord cuEventQuery cuEventSynchronize
+      cuEventDestroy)");
+    int Count = 0;
+    for (std::string Name; Names >> Name; ++Count)
+      EXPECT_NE(symbol(Name.c_str()), nullptr) << Name;
+    EXPECT_EQ(Count, 59);
   });
 }
 

@@ -272,10 +272,8 @@ TEST(C32, FillsCountAlignedElements) {
 }
 
 TEST(C32, CopiesInTwoDimensionsAreRefusedAloud) {
-  prints("cuMemcpy2D: the simulator has no 2D copies", Lazy, [] {
-    CUDA_MEMCPY2D Copy{};
-    gives(CUDA_ERROR_NOT_SUPPORTED, cuMemcpy2D(&Copy));
-  });
+  prints("cuMemcpy2D: the simulator has no 2D copies", Lazy,
+         [] { gives(CUDA_ERROR_NOT_SUPPORTED, cuMemcpy2D(nullptr)); });
 }
 
 TEST(C33, RegisteredRangesAreDisjointAndNamedByTheirBase) {

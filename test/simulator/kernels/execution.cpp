@@ -157,7 +157,8 @@ KERNEL arithmetic(double *Result, float One, float Tiny, double Huge, int Zero) 
   asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(Reciprocal) : "f"(4 * One));
   Result[8] = Reciprocal;
   Result[9] = __builtin_sqrt(16.0 * One);
-  Result[10] = static_cast<int>(Huge / 1e19) / Zero;
+  int Quotient = static_cast<int>(Huge / 1e19) / Zero; // Any value will do.
+  Result[10] = Quotient;
 }
 
 struct Pair {

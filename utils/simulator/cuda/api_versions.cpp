@@ -6,14 +6,8 @@ using namespace ferry::sim::cuda;
 
 namespace {
 
-CUresult useObsoleteName(const char *Name) {
-  return enter(
-      Name,
-      [&](Call &C) {
-        --C.D.Calls[C.Name].Calls; // If it goes on, the current form counts it.
-        C.breach("C3", fmt::format("this name is obsolete; cuda.h maps it to {}_v2", Name));
-      },
-      Call::Nothing);
+void useObsoleteName(const char *Name) {
+  breach("C3", fmt::format("{0}: this name is obsolete; cuda.h maps it to {0}_v2", Name));
 }
 
 CUresult refuseFunction(const char *Name, const char *Why) {

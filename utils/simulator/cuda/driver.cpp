@@ -230,11 +230,10 @@ void Call::stallDevice(Context &C) {
   stall(C.AllWork, C);
 }
 
-void Call::synchronize(const Clock &Work, Context &C) {
-  // Other threads may add to the original while this one waits.
-  Clock Goal = Work;
-  stall(Goal, C);
-  observe(Goal, C);
+// NOLINTNEXTLINE(performance-unnecessary-value-param): others may change the original meanwhile.
+void Call::synchronize(Clock Work, Context &C) {
+  stall(Work, C);
+  observe(Work, C);
 }
 
 CUresult Call::query(const Clock &Work, Context &C, uint32_t &Unanswered) {

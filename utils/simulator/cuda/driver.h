@@ -96,7 +96,7 @@ public:
   /// Stalls for all work of a context, as calls that change its memory map do on hardware.
   void stallDevice(Context &C);
   /// Waits, and tells the client so.
-  void synchronize(const Clock &Work, Context &C);
+  void synchronize(Clock Work, Context &C);
   CUresult query(const Clock &Work, Context &C, uint32_t &Unanswered);
 
   /// Names this call in the report.

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include <cstdio>
+#include <charconv>
 #include <cstring>
 #include <elf.h>
 #include <unistd.h>
@@ -79,6 +79,22 @@ std::string readText(const std::byte *Start) {
   }
 }
 
+uint32_t takeNumberAfter(std::string_view &Text, std::string_view Prefix) {
+  auto SkipSpaces = [&] {
+    Text.remove_prefix(std::min(Text.find_first_not_of(" \t"), Text.size()));
+  };
+  constexpr const char *Malformed = "the PTX has a malformed .version or .target";
+  SkipSpaces();
+  require(Text.starts_with(Prefix), Malformed, CUDA_ERROR_INVALID_PTX);
+  Text.remove_prefix(Prefix.size());
+  SkipSpaces();
+  uint16_t Number = 0;
+  auto [End, Error] = std::from_chars(Text.data(), Text.data() + Text.size(), Number);
+  require(Error == std::errc(), Malformed, CUDA_ERROR_INVALID_PTX);
+  Text.remove_prefix(End - Text.data());
+  return Number;
+}
+
 /// Makes the checks of a driver's compiler, and then says that none is here.
 [[noreturn]] void refusePtx(const std::byte *Start, uint32_t Sm, const Profile &Traits) {
   std::string Text = readText(Start);
@@ -88,13 +104,12 @@ std::string readText(const std::byte *Start) {
   require(!Traits.NoJit, "this driver has no PTX compiler", CUDA_ERROR_JIT_COMPILER_NOT_FOUND);
   require(!Traits.JitDisabled, "compiling PTX is disabled", CUDA_ERROR_JIT_COMPILATION_DISABLED);
 
-  uint32_t Major = 0, Minor = 0;
-  Target Code;
-  char Suffix = 0;
-  require(TargetAt != std::string::npos &&
-              std::sscanf(&Text[VersionAt], ".version %3u.%1u", &Major, &Minor) == 2 &&
-              std::sscanf(&Text[TargetAt], ".target sm_%3u%c", &Code.Sm, &Suffix) >= 1,
-          "the PTX lacks a valid .version or .target", CUDA_ERROR_INVALID_PTX);
+  require(TargetAt != std::string::npos, "the PTX has no .target", CUDA_ERROR_INVALID_PTX);
+  std::string_view Rest = std::string_view(Text).substr(VersionAt);
+  uint32_t Major = takeNumberAfter(Rest, ".version"), Minor = takeNumberAfter(Rest, ".");
+  Rest = std::string_view(Text).substr(TargetAt + std::strlen(".target"));
+  Target Code{takeNumberAfter(Rest, "sm_")};
+  char Suffix = Rest.empty() ? '\0' : Rest.front();
   if (Major * 10 + Minor > Traits.ptxVersion())
     refuse(CUDA_ERROR_UNSUPPORTED_PTX_VERSION,
            fmt::format("PTX {}.{} is newer than this driver", Major, Minor));

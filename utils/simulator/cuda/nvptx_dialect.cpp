@@ -157,11 +157,10 @@ std::optional<Builtin> NvptxDialect::findAssembly(std::string_view Text) const {
   if (Statement.empty())
     return builtin(
         [](const Site &, uint64_t Passed) { return Passed; }); // Only a compiler barrier.
-  if (Statement == "{mad.lo.cc.u32$0,$2,$3,$4;madc.hi.u32$1,$2,$3,0;}")
-    return builtin(
-        [](const Site &, uint32_t A, uint32_t B, uint32_t C) { return uint64_t{A} * B + C; });
   if (Statement.find(';') != Statement.npos)
-    return std::nullopt;
+    return findLibdeviceSequence(Statement);
+  if (Statement == "bfind.shiftamt.u32$0,$1")
+    return builtin([](const Site &, uint32_t Bits) { return Bits ? std::countl_zero(Bits) : -1; });
   if (Statement.starts_with("nanosleep.u32"))
     return findIntrinsic("nanosleep");
   if (Statement == "exit" || Statement.starts_with("membar."))

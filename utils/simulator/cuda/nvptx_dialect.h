@@ -23,6 +23,9 @@ private:
 std::optional<Builtin> findSynchronization(std::string_view Name);
 std::optional<Builtin> findArithmetic(std::string_view Name);
 
+/// The blocks of several statements that libdevice inlines. \p Text has no white space.
+std::optional<Builtin> findLibdeviceSequence(std::string_view Text);
+
 /// Removes \p Prefix from \p Text if it is there.
 inline bool consume(std::string_view &Text, std::string_view Prefix) {
   bool Found = Text.starts_with(Prefix);

@@ -152,7 +152,44 @@ std::optional<Builtin> lookUp(const Table &In, std::string_view Name, uint32_t V
   return Builtin{Found->second.Function, Variant};
 }
 
+__uint128_t joinHalves(uint64_t Low, uint64_t High) { return __uint128_t{High} << 64 | Low; }
+
+uint64_t wantedHalf(const Site &At, __uint128_t Value) {
+  return static_cast<uint64_t>(At.WantsSecondField ? Value >> 64 : Value);
+}
+
 } // namespace
+
+std::optional<Builtin> findLibdeviceSequence(std::string_view Text) {
+  using Word = uint64_t;
+  auto Has = [&](std::string_view Part) { return Text.find(Part) != Text.npos; };
+  if (Text == "{mad.lo.cc.u32$0,$2,$3,$4;madc.hi.u32$1,$2,$3,0;}")
+    return builtin(
+        [](const Site &, uint32_t A, uint32_t B, uint32_t C) { return Word{A} * B + C; });
+  if (Text.starts_with("{.reg.pred__$$temp3;setp.equ.f64") && Has(";selp.f64$0,$3,$4,"))
+    return builtin([](const Site &, double A, double B, double IfSame, double IfNot) {
+      return std::islessgreater(A, B) ? IfNot : IfSame;
+    });
+  // The rest is arithmetic on 128 bits, done in four registers.
+  if (!Text.starts_with("{.reg.u32r0,r1,r2,r3,") || !Has("mov.b64$1,{r2,r3};"))
+    return std::nullopt;
+  if (Has(";addc.u32r3,a3,b3;"))
+    return builtin([](const Site &At, Word A0, Word A1, Word B0, Word B1) {
+      return wantedHalf(At, joinHalves(A0, A1) + joinHalves(B0, B1));
+    });
+  if (Has(";subc.u32r3,a3,b3;"))
+    return builtin([](const Site &At, Word A0, Word A1, Word B0, Word B1) {
+      return wantedHalf(At, joinHalves(A0, A1) - joinHalves(B0, B1));
+    });
+  if (Has(";mad.lo.cc.u32r0,alo,blo,clo;"))
+    return builtin([](const Site &At, Word A, Word B, Word C) {
+      return wantedHalf(At, __uint128_t{A} * B + C);
+    });
+  if (Has(";mul.lo.u32r0,alo,blo;"))
+    return builtin(
+        [](const Site &At, Word A, Word B) { return wantedHalf(At, __uint128_t{A} * B); });
+  return std::nullopt;
+}
 
 std::optional<Builtin> findArithmetic(std::string_view Name) {
   if (std::optional<Builtin> Found = lookUp(bitOperations(), Name, 0))

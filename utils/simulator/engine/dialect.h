@@ -12,7 +12,7 @@ namespace ferry::sim {
 
 /// A host function that stands for a device operation. Each operand arrives as its bits, extended
 /// with zeros to 64, and the result goes back the same way. A result of two fields has the second
-/// in its upper half.
+/// in its upper half; if they are wider, the function is called for each, and must be pure.
 struct Builtin {
   static constexpr unsigned MaxOperands = 5;
   uint64_t (*Function)(const Site &, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t);

@@ -22,9 +22,9 @@ bool fitsInWord(const Type *T) {
                               T->getPrimitiveSizeInBits() > 0);
 }
 
-bool isPackedPair(const Type *T) {
-  return T->isStructTy() && T->getStructNumElements() == 2 && all_of(T->subtypes(), [](Type *E) {
-           return E->getPrimitiveSizeInBits() > 0 && E->getPrimitiveSizeInBits() <= 32;
+bool isPairOf(const Type *T, unsigned MaxBits) {
+  return T->isStructTy() && T->getStructNumElements() == 2 && all_of(T->subtypes(), [&](Type *E) {
+           return E->getPrimitiveSizeInBits() > 0 && E->getPrimitiveSizeInBits() <= MaxBits;
          });
 }
 
@@ -94,12 +94,7 @@ private:
   Value *fromWord(Value *Word, Type *T) {
     if (T->isPointerTy())
       return B.CreateIntToPtr(Word, T);
-    if (!T->isStructTy())
-      return B.CreateBitCast(B.CreateTrunc(Word, B.getIntNTy(T->getPrimitiveSizeInBits())), T);
-    Value *Pair =
-        B.CreateInsertValue(PoisonValue::get(T), fromWord(Word, T->getStructElementType(0)), 0);
-    return B.CreateInsertValue(Pair, fromWord(B.CreateLShr(Word, 32), T->getStructElementType(1)),
-                               1);
+    return B.CreateBitCast(B.CreateTrunc(Word, B.getIntNTy(T->getPrimitiveSizeInBits())), T);
   }
 
   /// Every service takes its Site and then words, and returns a word or nothing.
@@ -168,7 +163,8 @@ private:
   void buildFrame(ArrayRef<Instruction *> Original) {
     uint64_t Bytes = 0;
     Align Alignment(16);
-    bool Needed = false;
+    // Entering also checks the host's stack, of which a long function takes much.
+    bool Needed = Original.size() > 1000;
     for (Instruction *I : Original) {
       if (auto *Local = dyn_cast<AllocaInst>(I); Local && Local->isStaticAlloca()) {
         Bytes = alignTo(Bytes, Local->getAlign());
@@ -335,16 +331,31 @@ private:
     Site &At = newSite(Call.getDebugLoc());
     SmallVector<Value *> Operands(Call.args());
     Type *Result = Call.getType();
-    if (Found && Operands.size() <= Builtin::MaxOperands &&
-        all_of(Operands, [](Value *V) { return fitsInWord(V->getType()); }) &&
-        (Result->isVoidTy() || fitsInWord(Result) || isPackedPair(Result))) {
-      At.Variant = Found->Variant;
-      replace(Call, call(Found->Function, At, Operands));
+    if (!Found || Operands.size() > Builtin::MaxOperands ||
+        !all_of(Operands, [](Value *V) { return fitsInWord(V->getType()); }) ||
+        !(Result->isVoidTy() || fitsInWord(Result) || isPairOf(Result, 64))) {
+      At.Operation = Table.intern((Kind + " '" + What + "'").str());
+      call(raiseUnsupported, At);
+      replace(Call, nullptr);
       return;
     }
-    At.Operation = Table.intern((Kind + " '" + What + "'").str());
-    call(raiseUnsupported, At);
-    replace(Call, nullptr);
+    At.Variant = Found->Variant;
+    Value *First = call(Found->Function, At, Operands);
+    if (!Result->isStructTy()) {
+      replace(Call, First);
+      return;
+    }
+    Value *Second = B.CreateLShr(First, 32);
+    if (!isPairOf(Result, 32)) {
+      Site &Again = Table.Sites.emplace_back(At);
+      Again.WantsSecondField = true;
+      Second = call(Found->Function, Again, Operands);
+    }
+    Value *Pair = PoisonValue::get(Result);
+    for (auto [Index, Word] : {std::pair(0U, First), std::pair(1U, Second)})
+      Pair = B.CreateInsertValue(Pair, fromWord(Word, Result->getStructElementType(Index)), Index);
+    Call.replaceAllUsesWith(Pair);
+    Call.eraseFromParent();
   }
 
   Function &F;

@@ -117,7 +117,7 @@ void Scheduler::wait(Lock &Held, Clock Goal) {
 
 bool Scheduler::poll(const Clock &Goal) {
   for (uint32_t Steps = 0; Steps < StepsPerPoll && !Goal.completed() && !Stopped; ++Steps)
-    if (step(&Goal) != Step::Ran)
+    if (step(&Goal) != Step::Ran || Entering)
       break;
   return Goal.completed();
 }

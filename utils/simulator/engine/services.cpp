@@ -16,7 +16,8 @@ constexpr int32_t PollCost = 64;
 constexpr size_t ServiceStackBytes = 128 << 10;
 
 void charge(GpuThread &T, int32_t Cost) {
-  if ((T.Budget -= Cost) < 0) [[unlikely]]
+  T.Budget -= Cost;
+  if (T.Budget < 0) [[unlikely]]
     T.Team->yield(T);
 }
 

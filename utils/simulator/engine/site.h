@@ -22,6 +22,8 @@ struct Site {
   bool Polls = false;
   /// The only kind of memory that this instruction reaches, unless its pointer is generic.
   std::optional<TagKind> Space = std::nullopt;
+  /// This call is for the second field of a result too wide for one word.
+  bool WantsSecondField = false;
   /// The cached translation that served this site last.
   mutable uint8_t WindowHint = 0;
   uint32_t Line = 0;
