@@ -36,8 +36,12 @@ def main(record: Path) -> None:
             case "start":
                 running.add(event["id"])
                 flying = [live[launch_id] for launch_id in running]
-                most_threads_in_flight = max(most_threads_in_flight, len({x.thread for x in flying}))
-                most_streams_in_flight = max(most_streams_in_flight, len({x.stream for x in flying}))
+                most_threads_in_flight = max(
+                    most_threads_in_flight, len({x.thread for x in flying})
+                )
+                most_streams_in_flight = max(
+                    most_streams_in_flight, len({x.stream for x in flying})
+                )
             case "end":
                 running.discard(event["id"])
                 del live[event["id"]]

@@ -1,7 +1,7 @@
 """Reads lit tests, and finds the parts that need nothing but a prebuilt program.
 
 A test travels if its REQUIRES and UNSUPPORTED lines admit a real GPU and its RUN lines only compile
-programs and run them. A command that is piped into a checker stays behind. BUNDLE lines are like
+programs and run them. Of a run that is piped into a checker, only the exit status is checked. BUNDLE lines are like
 RUN lines, but lit ignores them and their outcome is only reported.
 """
 
@@ -110,6 +110,9 @@ class Reader:
                 first, *rest = pipeline.commands
                 if rest and rest[-1].args[0] in ("FileCheck", "count"):
                     self.plan.left_out = "its checks of a program's output need FileCheck"
+                    words = [str(word) for word in first.args]
+                    if "%run" in words:
+                        self.add_command(words, expectation, devices)
                 elif rest or first.redirects:
                     raise StaysBehindError("it processes a program's output")
                 else:
