@@ -1,8 +1,8 @@
 """Reads lit tests, and finds the parts that need nothing but a prebuilt program.
 
 A test travels if its REQUIRES and UNSUPPORTED lines admit a real GPU and its RUN lines only compile
-programs and run them. Of a run that is piped into a checker, only the exit status is checked. BUNDLE lines are like
-RUN lines, but lit ignores them and their outcome is only reported.
+programs and run them. Of a run that is piped into a checker, only the exit status is checked.
+BUNDLE lines are like RUN lines, but lit ignores them and their outcome is only reported.
 """
 
 import re
