@@ -19,7 +19,7 @@ tidy_file() {
   elif [[ $1 == runtime/device/* || $1 == test/faulty/* ]]; then
     flags=(-- @runtime/device/compile_flags.txt -I.)
   else
-    flags=(-- -fopenmp -I. -Iinclude -Wall -Wextra ${cuda:+-isystem "$cuda/include"})
+    flags=(-- -fopenmp -fopenmp-version=52 -I. -Iinclude -Wall -Wextra ${cuda:+-isystem "$cuda/include"})
     [[ $1 == *.c ]] || flags+=(-std=c++20)
   fi
   output=$(clang-tidy-22 --quiet "$1" "${flags[@]}" 2>&1) && return
