@@ -29,7 +29,7 @@ Arena launchArena() {
           gpu::Scope::Device};
 }
 
-[[gnu::noinline, gnu::flatten]] void *allocate(uint64_t Bytes) {
+void *findRoom(uint64_t Bytes) {
   if (void *Block = teamArena().take(Bytes, gpu::threadId()))
     return Block;
   if (hostPassesLaunchState())
@@ -40,6 +40,15 @@ Arena launchArena() {
   fail("ferry: error: team %llu has no room for a local variable of %llu bytes that threads may "
        "share; raise LIBOMPTARGET_HEAP_SIZE, or use fewer teams\n",
        gpu::blockId(), Bytes);
+}
+
+/// Lanes that contend for a claim finish at different times, and must not return that way: on an
+/// H100, a lane that is still here does not hold up a barrier that the others reach in another call.
+[[gnu::noinline, gnu::flatten]] void *allocate(uint64_t Bytes) {
+  const gpu::LaneMask Callers = gpu::activeLanes();
+  void *Block = findRoom(Bytes);
+  gpu::syncLanes(Callers);
+  return Block;
 }
 
 [[gnu::noinline, gnu::flatten]] void release(void *Block, uint64_t Bytes) {
