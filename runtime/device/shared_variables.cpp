@@ -43,7 +43,8 @@ void *findRoom(uint64_t Bytes) {
 }
 
 /// Lanes that contend for a claim finish at different times, and must not return that way: on an
-/// H100, a lane that is still here does not hold up a barrier that the others reach in another call.
+/// H100, a lane that is still here does not hold up a barrier that the others reach in another
+/// call.
 [[gnu::noinline, gnu::flatten]] void *allocate(uint64_t Bytes) {
   const gpu::LaneMask Callers = gpu::activeLanes();
   void *Block = findRoom(Bytes);
