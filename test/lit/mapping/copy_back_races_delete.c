@@ -30,7 +30,7 @@ int main(void) {
 #pragma omp target exit data map(from : Shared)
     } else {
       int Seen = 0;
-#pragma omp target map(to : Shared) map(always, from : Shared) map(from : Seen)
+#pragma omp target map(tofrom : Shared) map(from : Seen)
       Seen = Shared[Length - 1];
       EXPECT_EQ(Seen, Good, "the kernel's view in round %d", Round);
     }
