@@ -53,11 +53,13 @@ Expected<DataEnvironment *> deviceForAssociation(const void *Host, int Number) {
 
 } // namespace
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define FERRY_ALLOCATOR(Allocate, Free, Kind)                                                      \
   FERRY_EXPORT void *Allocate(size_t Bytes, int Number) {                                          \
     return allocate(#Allocate, Kind, Bytes, Number);                                               \
   }                                                                                                \
   FERRY_EXPORT void Free(void *Address, int Number) { release(#Free, Kind, Address, Number); }
+// NOLINTEND(bugprone-macro-parentheses)
 FERRY_ALLOCATOR(omp_target_alloc, omp_target_free, MemoryKind::Device)
 FERRY_ALLOCATOR(llvm_omp_target_alloc_device, llvm_omp_target_free_device, MemoryKind::Device)
 FERRY_ALLOCATOR(llvm_omp_target_alloc_host, llvm_omp_target_free_host, MemoryKind::Pinned)

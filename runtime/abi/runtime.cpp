@@ -6,8 +6,9 @@
 namespace ferry::abi {
 
 void fatalAt(SourcePlace Place, Error Failure) {
-  std::string Where = Place.text();
-  fatal(Where.empty() ? std::move(Failure) : std::move(Failure).context(Where));
+  if (std::string Where = Place.text(); !Where.empty())
+    Failure = std::move(Failure).context(Where);
+  fatal(Failure);
 }
 
 void Runtime::add(const BinaryDescriptor *Key, const std::shared_ptr<Library> &Added) {

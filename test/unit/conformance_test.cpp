@@ -82,7 +82,7 @@ protected:
 
   static Error finish(Stream &On) { return On.wait(On.tail().Sequence); }
 
-  static Error launch(Stream &On, Kernel &Code, void *First, std::vector<long> Rest = {},
+  static Error launch(Stream &On, Kernel &Code, void *First, const std::vector<long> &Rest = {},
                       const Grid &Shape = {}) {
     std::vector<void *> Parameters{First};
     for (long Value : Rest)

@@ -21,9 +21,9 @@ int main(void) {
   if (omp_target_memcpy_rect(grid, patch, sizeof(int), 2, volume, to, from, to_dims, from_dims, dev,
                              host))
     return fail("omp_target_memcpy_rect failed");
-  if (omp_target_associate_ptr(alias, grid, sizeof alias, 0, dev) ||
-      omp_target_associate_ptr(alias, grid, sizeof alias, 0, dev))
-    return fail("associating a pair, or the same pair again, failed");
+  for (int time = 0; time < 2; time++)
+    if (omp_target_associate_ptr(alias, grid, sizeof alias, 0, dev))
+      return fail("associating a pair, or the same pair again, failed");
   if (!omp_target_associate_ptr(alias, grid + N, sizeof alias, 0, dev))
     return fail("a second buffer was associated with one host pointer");
 
