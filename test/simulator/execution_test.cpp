@@ -60,6 +60,15 @@ TEST(Execution, NamedBarriersAreIndependent) {
   });
 }
 
+TEST(Execution, AWarpCanArriveWithoutWaiting) {
+  execute([](const Gpu &G) {
+    int *Result = pinned(32);
+    ok(G.run("arriveWithoutWaiting", {1, 64}, pinned(), Result));
+    for (int I = 0; I < 32; ++I)
+      ASSERT_EQ(Result[I], 2 * I);
+  });
+}
+
 TEST(Execution, ExitsReleaseABarrier) {
   execute([](const Gpu &G) {
     int *Seen = pinned(4);

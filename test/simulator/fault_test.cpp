@@ -118,9 +118,22 @@ TEST(Faults, AStackOfStaticSizeNeedsNoLimit) {
   });
 }
 
+TEST(Faults, DynamicFramesCountAndHaveBounds) {
+  faults(IllegalAddress, "stack overflow", [](const Gpu &G) {
+    int *Result = pinned();
+    ok(G.run("dynamicFrame", {}, Result, 100, 99));
+    EXPECT_EQ(*Result, 8);
+    return G.run("dynamicFrame", {}, Result, 300, 0);
+  });
+  faults(IllegalAddress, "is outside the live frames of this thread's stack",
+         [](const Gpu &G) { return G.run("dynamicFrame", {}, pinned(), 100, 200); });
+}
+
 TEST(Faults, MisusedBarriers) {
   faults(CUDA_ERROR_ILLEGAL_INSTRUCTION, "a multiple of 32",
-         [](const Gpu &G) { return G.run("oddBarrierCount", {1, 64}, 40); });
+         [](const Gpu &G) { return G.run("countedBarrier", {1, 64}, 40, 40); });
+  faults(CUDA_ERROR_ILLEGAL_INSTRUCTION, "barrier 1 is used for .* while others wait there for",
+         [](const Gpu &G) { return G.run("countedBarrier", {1, 64}, 64, 96); });
   faults(CUDA_ERROR_ILLEGAL_INSTRUCTION, "an aligned barrier needs its whole warp",
          [](const Gpu &G) { return G.run("divergentAlignedBarrier", {1, 32}, pinned(2)); });
 }
@@ -140,6 +153,11 @@ TEST(Deadlocks, ThreadsAtDifferentBarriers) {
          "deadlock in kernel 'splitBarriers'.*32 threads .* waiting for barrier 0 at .*"
          "32 threads .* waiting for barrier 1 at",
          [](const Gpu &G) { return G.run("splitBarriers", {1, 64}); });
+}
+
+TEST(Deadlocks, ABarrierForMoreThreadsThanTheBlockHas) {
+  faults(CUDA_ERROR_LAUNCH_TIMEOUT, "deadlock .*64 threads .* waiting for barrier 1",
+         [](const Gpu &G) { return G.run("countedBarrier", {1, 64}, 96, 96); });
 }
 
 TEST(Deadlocks, AShuffleThatSomeLanesNeverReach) {

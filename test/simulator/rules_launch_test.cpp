@@ -63,6 +63,22 @@ TEST(C36, AnImageMustBeWhole) {
   });
 }
 
+TEST(C36, DamagedHeadersNeverCrashTheDriver) {
+  passes(Lazy, [] {
+    Gpu G("");
+    // Not for this device, so that it is parsed in full but never compiled.
+    const std::string Intact = readCubin("basic-sm_80");
+    Elf64_Ehdr Header;
+    std::memcpy(&Header, Intact.data(), sizeof(Header));
+    for (size_t At = Header.e_shoff; At < Header.e_shoff + 20 * sizeof(Elf64_Shdr); ++At) {
+      std::string Damaged = Intact;
+      Damaged[At] ^= 0x5a;
+      CUresult Code = load(Damaged);
+      EXPECT_TRUE(Code == CUDA_ERROR_INVALID_IMAGE || Code == NoBinary) << At << ": " << Code;
+    }
+  });
+}
+
 TEST(C36, ACubinWithoutIrIsRefusedAloud) {
   prints("no embedded IR .* ferry-cc", Lazy, [] {
     Gpu G("");

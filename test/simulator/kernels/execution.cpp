@@ -46,6 +46,23 @@ KERNEL namedBarriers(int *Result) {
   Result[thread()] = Slots[thread() % 64];
 }
 
+extern "C" void arrive(int Barrier, int Threads) asm("llvm.nvvm.barrier.cta.arrive.count");
+
+/// Warp 0 announces its data and goes on, which warp 1 needs it to before it comes to the barrier.
+KERNEL arriveWithoutWaiting(int *WentOn, int *Result) {
+  SHARED int Slots[32];
+  if (thread() < 32) {
+    Slots[thread()] = 2 * thread();
+    arrive(1, 64);
+    atomicAdd(WentOn, 1);
+    return;
+  }
+  while (!atomicLoad(WentOn))
+    ;
+  __nvvm_barrier_sync_cnt(1, 64);
+  Result[thread() - 32] = Slots[thread() - 32];
+}
+
 KERNEL exitsReleaseBarrier(int *Arrivals, int *Seen) {
   atomicAdd(Arrivals, 1);
   if (thread() % 40)

@@ -72,8 +72,16 @@ KERNEL largeFrame(int *Result, int Index) {
   *Result = Words[Index];
 }
 
+KERNEL dynamicFrame(int *Result, int Words, int Index) {
+  int *Array = opaque(static_cast<int *>(__builtin_alloca(4 * Words)));
+  Array[Index] = 8;
+  *Result = opaque(Array)[Index];
+}
+
 KERNEL splitBarriers() { __nvvm_barrier_sync(thread() / 32); }
-KERNEL oddBarrierCount(int Count) { __nvvm_barrier_sync_cnt(1, Count); }
+KERNEL countedBarrier(int First, int Others) {
+  __nvvm_barrier_sync_cnt(1, thread() < 32 ? First : Others);
+}
 
 KERNEL divergentAlignedBarrier(volatile int *Result) {
   if (thread() % 2) {

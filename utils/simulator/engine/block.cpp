@@ -213,8 +213,9 @@ void Block::releaseIfComplete(Barrier &B) {
   // Warps that have exited will never come, so it is enough that all others have.
   uint32_t LiveArrivals = 0;
   forEachBit(B.ArrivedWarps, [&](uint32_t Index) { LiveArrivals += Warps[Index].Live != 0; });
-  if (LiveArrivals < LiveWarps &&
-      (!B.Threads || std::popcount(B.ArrivedWarps) * WarpSize < B.Threads))
+  bool OnlyExitedAreMissing = LiveArrivals == LiveWarps && B.Threads <= Warps.size() * WarpSize;
+  bool CountIsMet = B.Threads && std::popcount(B.ArrivedWarps) * WarpSize >= B.Threads;
+  if (!OnlyExitedAreMissing && !CountIsMet)
     return;
   forEachBit(B.WaitingWarps, [&](uint32_t Index) {
     for (GpuThread &T : lanesOf(Index))
