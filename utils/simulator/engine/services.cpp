@@ -68,8 +68,9 @@ bool fits(uint32_t Offset, uint64_t Bytes, uint64_t Size) {
 
 [[noreturn, gnu::noinline]] void raiseStackOverflow(const Site &At, uint64_t Needed) {
   raiseFault(FaultKind::StackOverflow, At,
-             fmt::format("stack overflow: {} bytes are needed and the limit is {}", Needed,
-                         Running->Team->Run.launch().StackBytes));
+             fmt::format("stack overflow: {} bytes are needed and the limit is {}; raise the "
+                         "context's stack limit",
+                         Needed, Running->Team->Run.launch().StackBytes));
 }
 
 [[gnu::always_inline]] inline std::byte *locate(GpuThread &T, const Site &At, uint64_t Address,
