@@ -29,7 +29,7 @@ Arena launchArena() {
           gpu::Scope::Device};
 }
 
-void *findRoom(uint64_t Bytes) {
+[[gnu::noinline, gnu::flatten]] void *allocate(uint64_t Bytes) {
   if (void *Block = teamArena().take(Bytes, gpu::threadId()))
     return Block;
   if (hostPassesLaunchState())
@@ -40,16 +40,6 @@ void *findRoom(uint64_t Bytes) {
   fail("ferry: error: team %llu has no room for a local variable of %llu bytes that threads may "
        "share; raise LIBOMPTARGET_HEAP_SIZE, or use fewer teams\n",
        gpu::blockId(), Bytes);
-}
-
-/// Lanes that contend for a claim finish at different times, and must not return that way: on an
-/// H100, a lane that is still here does not hold up a barrier that the others reach in another
-/// call.
-[[gnu::noinline, gnu::flatten]] void *allocate(uint64_t Bytes) {
-  const gpu::LaneMask Callers = gpu::activeLanes();
-  void *Block = findRoom(Bytes);
-  gpu::syncLanes(Callers);
-  return Block;
 }
 
 [[gnu::noinline, gnu::flatten]] void release(void *Block, uint64_t Bytes) {
@@ -72,5 +62,8 @@ extern "C" {
 
 void *__kmpc_alloc_shared(uint64_t Bytes) { return allocate(Bytes); }
 void __kmpc_free_shared(void *Block, uint64_t Bytes) { release(Block, Bytes); }
+
+/// The wrappers' compiler plugin calls it to stop a kernel's conversion to SPMD mode.
+void __ferry_keep_generic() {}
 
 } // extern "C"

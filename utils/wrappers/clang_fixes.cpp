@@ -1,5 +1,8 @@
-// A compiler plugin that mends two faults of clang 22's OpenMP optimizer in NVIDIA code.
+// A compiler plugin that mends three faults of clang 22's OpenMP optimizer in NVIDIA code.
+#include "utils/wrappers/shared_limit.h"
+
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -59,7 +62,38 @@ struct ForgetArgumentOnlyEffects : PassInfoMixin<ForgetArgumentOnlyEffects> {
   }
 };
 
+/// The optimizer converts a kernel to SPMD mode on the assumption that its team variables move to
+/// shared memory. Each thread then gets its own copy of one that was too large to move.
+///
+/// This keeps such a kernel generic, with a call that the optimizer cannot see into before the
+/// link.
+struct KeepLargeTeamVariablesGeneric : PassInfoMixin<KeepLargeTeamVariablesGeneric> {
+  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
+    const Function *Allocate = F.getParent()->getFunction("__kmpc_alloc_shared");
+    if (!isNvidiaCode(F) || !Allocate)
+      return PreservedAnalyses::all();
+    uint64_t Bytes = 0;
+    for (Instruction &I : instructions(F)) {
+      const auto *Call = dyn_cast<CallInst>(&I);
+      if (!Call || Call->getCalledFunction() != Allocate)
+        continue;
+      if (const auto *Size = dyn_cast<ConstantInt>(Call->getArgOperand(0)))
+        Bytes += Size->getZExtValue();
+      if (Bytes > ferry::wrapper::OptimizerSharedBytes) {
+        IRBuilder<> Builder(&I);
+        Builder.CreateCall(
+            F.getParent()->getOrInsertFunction("__ferry_keep_generic", Builder.getVoidTy()));
+        return PreservedAnalyses::allInSet<CFGAnalyses>();
+      }
+    }
+    return PreservedAnalyses::all();
+  }
+};
+
 void registerPasses(PassBuilder &Builder) {
+  Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel) {
+    Passes.addPass(createModuleToFunctionPassAdaptor(KeepLargeTeamVariablesGeneric()));
+  });
   // A link runs the optimizer first of all, and again after the peephole passes and the inliner.
   Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel) {

@@ -1,5 +1,7 @@
 #include "utils/wrappers/command.h"
 
+#include "utils/wrappers/shared_limit.h"
+
 #include <algorithm>
 #include <cstdlib>
 #include <fmt/format.h>
@@ -11,10 +13,6 @@ namespace {
 
 const std::string HostTriple = FERRY_HOST_TRIPLE;
 const std::string NvidiaTriple = "nvptx64-nvidia-cuda";
-
-/// The optimizer moves team variables to shared memory without regard for its size. This leaves
-/// room under the 48 KiB that a kernel may declare; the device runtime places the other variables.
-constexpr unsigned OptimizerSharedBytes = 32 * 1024;
 
 bool isPresent(const fs::path &File) {
   std::error_code Ignored;

@@ -1,7 +1,7 @@
 // A team's large variable goes to the launch's overflow area, not to the device heap, and each
 // launch leaves that area free for the next.
 // REQUIRES: lazy
-// RUN: %compile -O2 %s -o %t
+// RUN: %compile -O2 %s -o %t && %run %t
 // RUN: env LIBOMPTARGET_HEAP_SIZE=4096 %run %t
 // RUN: env LIBOMPTARGET_HEAP_SIZE=4096 FERRY_OVERFLOW_SIZE=4096 not --crash %run %t 2>&1 | FileCheck %s
 // CHECK: no room for a local variable of 262144 bytes
