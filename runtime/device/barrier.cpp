@@ -32,6 +32,7 @@ void meetOtherWarps(uint32_t Warps) {
     return;
   if (laneId() == 0)
     meetOtherWarps(divideCeil(Size, gpu::warpSize()));
+  gpu::gatherLanes(Members);
   gpu::syncLanes(Members);
 }
 
@@ -41,6 +42,7 @@ extern "C" void __kmpc_barrier(const Ident *, RegionHint Hint) {
   const uint32_t Size = currentPlace(Hint).Size;
   if (Size == 1)
     return;
+  gatherWarp(Size);
   if (Size == gpu::blockSize())
     return gpu::blockBarrier();
   if (Size % gpu::warpSize() == 0 && gpu::tryWarpsBarrier(Size / gpu::warpSize()))

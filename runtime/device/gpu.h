@@ -26,6 +26,9 @@ using LaneMask = uint64_t;
 LaneMask activeLanes();
 /// Waits for \p Lanes, and orders memory among them.
 void syncLanes(LaneMask Lanes);
+/// Returns once all of \p Lanes, none of which has exited, are here together. It goes before any
+/// wait that lanes may reach while others of their warp are still in another function.
+void gatherLanes(LaneMask Lanes);
 /// Returns the \p Value of lane \p Source. All of \p Lanes call it, and \p Source is one of them.
 uint32_t readLane(LaneMask Lanes, uint32_t Value, uint32_t Source);
 

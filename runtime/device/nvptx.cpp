@@ -29,6 +29,14 @@ uint32_t warpSize() { return WarpSize; }
 
 LaneMask activeLanes() { return __gpu_lane_mask(); }
 void syncLanes(LaneMask Lanes) { __gpu_sync_lane(Lanes); }
+
+// In relocatable code, functions share a warp's convergence registers. So a lane that leaves a spin
+// loop in one function can wake lanes that wait in another, barrier or not. Those notice here.
+void gatherLanes(LaneMask Lanes) {
+  while ((__gpu_ballot(Lanes, true) & Lanes) != Lanes) {
+  }
+}
+
 uint32_t readLane(LaneMask Lanes, uint32_t Value, uint32_t Source) {
   return __nvvm_shfl_sync_idx_i32(Lanes, Value, Source, WarpSize - 1);
 }

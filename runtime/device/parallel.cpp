@@ -93,8 +93,10 @@ extern "C" {
     call({Function, Captures, CaptureCount}, Hint, IndicesBelow<MaxCaptures + 1>{});
     setLevel(OuterLevel);
   }
-  if (Synchronize)
+  if (Synchronize) {
+    gatherWarp(gpu::blockSize());
     gpu::alignedBarrier();
+  }
 }
 
 /// Comes before each side effect that the optimizer has confined to thread 0. Clang 22 puts no

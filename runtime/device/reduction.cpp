@@ -44,6 +44,7 @@ struct RecordAccess {
 /// region calls it.
 [[gnu::always_inline]] void reduceThreads(void *List, ShuffleFn Shuffle, GatherWarpsFn GatherWarps,
                                           uint32_t Holders) {
+  gatherWarp(team().RegionSize);
   reduceWarp(List, Shuffle, lanesAmongFirst(Holders));
   if (Holders <= gpu::warpSize())
     return;
@@ -147,6 +148,9 @@ void *__kmpc_reduction_get_fixed_buffer() { return nullptr; }
       return IsLast;
     team().FinishesReduction = IsLast;
   }
+  // In generic-SPMD mode, the other threads may have exited.
+  if (ExecMode == Mode::Spmd)
+    gatherWarp(gpu::blockSize());
   gpu::alignedBarrier();
   if (!team().FinishesReduction)
     return 0;

@@ -19,7 +19,11 @@ void __kmpc_kernel_end_parallel() {}
 
 void __kmpc_get_shared_variables(void ***Captures) { *Captures = workOrder().Captures; }
 
-void __kmpc_barrier_simple_generic(const Ident *, RegionHint) { gpu::blockBarrier(); }
+/// Workers only.
+void __kmpc_barrier_simple_generic(const Ident *, RegionHint) {
+  gatherWarp(threadLimit(Mode::Generic));
+  gpu::blockBarrier();
+}
 
 } // extern "C"
 
@@ -33,7 +37,7 @@ void serveRegions() {
       reinterpret_cast<void (*)(uint16_t, RegionHint)>(Wrapper)(0, RegionHint::None);
     if (!Wrapper)
       return;
-    gpu::blockBarrier();
+    __kmpc_barrier_simple_generic(nullptr, RegionHint::None);
   }
 }
 

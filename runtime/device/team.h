@@ -81,6 +81,8 @@ Place currentPlace(RegionHint Hint);
 uint32_t lanesAmongFirst(uint32_t Threads);
 
 inline gpu::LaneMask firstLanes(uint32_t Count) { return ~gpu::LaneMask{0} >> (64 - Count); }
+/// Gathers the caller's warp's share of the block's first \p Threads threads, of which it is one.
+inline void gatherWarp(uint32_t Threads) { gpu::gatherLanes(firstLanes(lanesAmongFirst(Threads))); }
 inline uint32_t laneId() { return gpu::threadId() % gpu::warpSize(); }
 
 } // namespace ferry::device
