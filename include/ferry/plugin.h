@@ -47,7 +47,7 @@ struct DeviceInfo {
   uint64_t ClockHz = 0;
   /// Whether copies are quicker, and never block, with MemoryKind::Pinned on the host's side.
   bool PrefersPinnedCopies = false;
-  /// Whether its streams do each operation on the calling thread, before they return.
+  /// Whether its streams finish each operation before they return.
   bool CompletesAtOnce = false;
 };
 
@@ -97,6 +97,8 @@ struct Grid {
   std::array<uint32_t, 3> Blocks{1, 1, 1};
   std::array<uint32_t, 3> Threads{1, 1, 1};
   uint32_t DynamicSharedBytes = 0;
+  /// For a device that is the CPU: the calling thread is unfit to run this kernel.
+  bool AvoidsCallersThread = false;
 };
 
 class Device;

@@ -43,10 +43,11 @@ public:
     std::array<void *, 5> Packed{CU_LAUNCH_PARAM_BUFFER_POINTER,
                                  const_cast<void **>(Parameters.data()),
                                  CU_LAUNCH_PARAM_BUFFER_SIZE, &Bytes, CU_LAUNCH_PARAM_END};
-    const auto &[Blocks, Threads, SharedBytes] = Shape;
+    const std::array<uint32_t, 3> &Blocks = Shape.Blocks, &Threads = Shape.Threads;
     return submit(FERRY_CUDA_IN(In, cuLaunchKernel, Target.Function, Blocks[0], Blocks[1],
-                                Blocks[2], Threads[0], Threads[1], Threads[2], SharedBytes, Raw,
-                                nullptr, Bytes ? Packed.data() : nullptr));
+                                Blocks[2], Threads[0], Threads[1], Threads[2],
+                                Shape.DynamicSharedBytes, Raw, nullptr,
+                                Bytes ? Packed.data() : nullptr));
   }
 
   Error orderAfter(Ticket Other) override {

@@ -1,5 +1,6 @@
 // The CPU as a device, with its own copies of mapped data.
 #include "plugins/host/host_module.h"
+#include "plugins/host/runner.h"
 #include "plugins/plugins.h"
 #include "support/errors.h"
 
@@ -11,7 +12,7 @@ namespace ferry::plugin {
 namespace host {
 namespace {
 
-/// Does each operation on the calling thread before it returns. Nothing is ever outstanding, so
+/// Does each operation before it returns. Nothing is ever outstanding, so
 /// its tail stays at the sequence number that is complete from the start.
 class HostStream final : public Stream {
 public:
@@ -32,6 +33,8 @@ public:
     if (Shape.DynamicSharedBytes)
       return failure("the host device has no dynamic shared memory; run this region on a GPU, or "
                      "on a simulated one");
+    if (Shape.AvoidsCallersThread)
+      return Elsewhere.run([&] { return callKernel(Code, Parameters); });
     return callKernel(Code, Parameters);
   }
   Error orderAfter(Ticket) override { return {}; }
@@ -43,6 +46,8 @@ private:
     std::memcpy(To, From, Bytes);
     return {};
   }
+
+  Runner Elsewhere;
 };
 
 class HostDevice final : public Device {

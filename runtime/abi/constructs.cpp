@@ -21,6 +21,8 @@ Error issueTarget(Execution &Run, const void *RegionId, const KernelArguments &A
                       Arguments.DynamicSharedBytes};
   if (Asked.Teams[0] == KernelArguments::NoTeamsConstruct)
     Asked.Teams[0] = 1;
+  else // libomp hangs or crashes if it is handed a task while one of its helpers is inside teams.
+    Asked.AvoidsCallersThread = Arguments.Flags & KernelArguments::NoWait;
   addItems(Arguments.Maps, Arguments.Count, Run.Work);
   return Run.Work.target(*Run.Code, Asked);
 }

@@ -53,6 +53,7 @@ plugin::Grid chooseGrid(const Kernel &Code, const LaunchRequest &Asked,
                         const plugin::DeviceInfo &Gpu, const Settings &Chosen) {
   plugin::Grid Shape;
   Shape.DynamicSharedBytes = Asked.DynamicSharedBytes;
+  Shape.AvoidsCallersThread = Asked.AvoidsCallersThread;
   if (!Gpu.WarpSize)
     return Shape;
   if (Code.Environment.Mode == abi::Bare) {
