@@ -1,7 +1,8 @@
-// A compiler plugin that mends three faults of clang 22's OpenMP optimizer in NVIDIA code.
+// A compiler plugin that mends faults of clang 22 in NVIDIA code.
 #include "utils/wrappers/shared_limit.h"
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -90,6 +91,17 @@ struct KeepLargeTeamVariablesGeneric : PassInfoMixin<KeepLargeTeamVariablesGener
   }
 };
 
+/// ptxas refuses to optimize code with full debug information, which objects built with -O0 -g
+/// have.
+struct DropFullDebugInfo : PassInfoMixin<DropFullDebugInfo> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    const bool IsFull = any_of(M.debug_compile_units(), [](const DICompileUnit *Unit) {
+      return Unit->getEmissionKind() != DICompileUnit::DebugDirectivesOnly;
+    });
+    return IsFull && StripDebugInfo(M) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  }
+};
+
 void registerPasses(PassBuilder &Builder) {
   Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel) {
     Passes.addPass(createModuleToFunctionPassAdaptor(KeepLargeTeamVariablesGeneric()));
@@ -98,6 +110,7 @@ void registerPasses(PassBuilder &Builder) {
   Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel) {
         Passes.addPass(createModuleToFunctionPassAdaptor(ForgetArgumentOnlyEffects()));
+        Passes.addPass(DropFullDebugInfo());
       });
   Builder.registerPeepholeEPCallback([](FunctionPassManager &Passes, OptimizationLevel) {
     Passes.addPass(KeepByValueAccessGeneric());

@@ -79,6 +79,10 @@ public:
 
 private:
   void add(auto &&...More) { (Arguments.emplace_back(More), ...); }
+  /// For the clang that links the NVIDIA images.
+  void addForNvidiaDriver(const std::string &Argument) {
+    add("-Xlinker", fmt::format("--device-compiler={}={}", NvidiaTriple, Argument));
+  }
   void addForNvidiaLinker(const std::string &Argument) {
     add("-Xoffload-linker-" + NvidiaTriple, Argument);
   }
@@ -140,7 +144,8 @@ private:
   void addNvidiaLink() {
     if (R.Offload.Nvidia.empty()) {
       if (Toolkit)
-        add("-Xlinker", "--cuda-path=" + *Toolkit);
+        addForNvidiaDriver("--cuda-path=" + *Toolkit);
+      addForNvidiaDriver("-flto");
       addForNvidiaLinker("-lompdevice");
     }
     addForNvidiaLinker(sharedLimit());
@@ -151,10 +156,13 @@ private:
     // Below -O2 a link inlines nothing, not even what must be. A kernel would then call the
     // runtime's dispatch over every number of captures, which takes nearly all of a thread's
     // registers.
-    if (R.Optimization == "0")
+    const std::string Level = R.Optimization.value_or(R.Debug ? "0" : "2");
+    if (Level == "0") {
+      addForNvidiaDriver("-O0");
       addForNvidiaLinker("--lto-newpm-passes=always-inline,globaldce");
-    else if (R.Optimization == "1" || R.Optimization == "g" || R.Optimization == "")
+    } else if (Level == "1" || Level == "g" || Level.empty()) {
       addForNvidiaLinker("--lto-newpm-passes=lto<O2>");
+    }
     if (R.EmbedIr)
       addForNvidiaLinker("-mllvm=-lto-embed-bitcode=optimized");
   }

@@ -108,6 +108,8 @@ Request parseRequest(std::span<char *const> Arguments) {
     HasLanguage |= Argument.starts_with("-x");
     StopsEarly |= isOneOf(Argument, StopsBeforeLinking);
     R.OnlyPreprocesses |= isOneOf(Argument, StopsAfterPreprocessing);
+    if (Argument.starts_with("-g") && !Argument.starts_with("-gno-"))
+      R.Debug = Argument != "-g0";
     if (Argument.starts_with("-O"))
       R.Optimization = Argument.substr(2);
     HasInputs |= Argument.starts_with("-l") || Argument.starts_with("-Wl,");

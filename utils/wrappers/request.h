@@ -30,13 +30,14 @@ struct Request {
   Targets Offload;
   std::optional<std::string> CudaPath;
   bool EmbedIr = true;
+  bool Debug = false;
   bool Help = false;
   bool Version = false;
   /// Whether a source file is named. Sources in a response file are not seen.
   bool Compiles = false;
   bool Links = false;
   bool OnlyPreprocesses = false;
-  /// What follows the last -O. Without that option, a link optimizes as at -O2.
+  /// What follows the last -O. Without that option, a link optimizes unless it has -g.
   std::optional<std::string> Optimization;
   /// Everything that is not the wrapper's own, untouched and in order.
   std::vector<std::string> ClangArguments;
