@@ -50,6 +50,7 @@ struct RecordAccess {
     return;
   const uint32_t Warps = divideCeil(Holders, gpu::warpSize());
   GatherWarps(List, Warps);
+  gatherWarp(team().RegionSize); // That callback loops over volatile accesses.
   reduceWarp(List, Shuffle, lanesAmongFirst(Warps));
 }
 

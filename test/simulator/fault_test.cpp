@@ -65,6 +65,21 @@ TEST(Faults, AccessesOutsideSharedMemory) {
            [=](const Gpu &G) { return G.run("indexShared", {}, Index); });
 }
 
+TEST(Faults, ABarrierWhileLanesSpinInAnotherFunction) {
+  faults(CUDA_ERROR_ILLEGAL_INSTRUCTION, "has left this loop and waits in another function",
+         [](const Gpu &G) { return G.run("barrierAfterSpin", {1, 32}, pinned(2), 0); });
+}
+
+TEST(Faults, AVoteWhileLanesSpinInAnotherFunctionMissesThem) {
+  prints("some lanes were missed", Impatient, [] {
+    Gpu G("faults");
+    int *Words = pinned(2);
+    ok(G.run("barrierAfterSpin", {1, 32}, Words, 1));
+    if (Words[1])
+      std::fputs("some lanes were missed\n", stderr);
+  });
+}
+
 TEST(Faults, AWriteToAConstant) {
   faults(IllegalAddress, "variable 'Constant' .* which is read-only",
          [](const Gpu &G) { return G.run("writeConstant", {}); });

@@ -132,3 +132,16 @@ KERNEL unknownIntrinsic(int *Result, int Reached) {
 }
 
 KERNEL unknownAssembly() { asm volatile("pmevent 3;"); }
+
+[[gnu::noinline]] static void takeTurn(int *Turn) {
+  while (atomicLoad(Turn) != static_cast<int>(thread())) {
+  }
+  atomicAdd(Turn, 1);
+}
+
+KERNEL barrierAfterSpin(int *Turn, int Votes) {
+  takeTurn(Turn);
+  while (Votes && __nvvm_vote_ballot_sync(~0U, true) != ~0U)
+    Turn[1] = 1;
+  __gpu_sync_threads();
+}

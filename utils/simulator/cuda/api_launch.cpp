@@ -114,6 +114,7 @@ CUresult cuLaunchKernel(CUfunction Handle, unsigned GridX, unsigned GridY, unsig
     L.WarpSize = WarpSize;
     L.DynamicSharedBytes = DynamicShared;
     L.SharedBytes = L.Code->sharedBytes() + DynamicShared;
+    L.LosesLanesAcrossCalls = true; // Seen on an H100, in relocatable code from ptxas 13.0.
     // The driver makes room for what the linker could work out. For the rest there is the limit.
     L.StackIsStatic = F->Resources.StackBytes.has_value();
     L.StackBytes = std::max<uint32_t>(F->Resources.StackBytes.value_or(F->Resources.FrameBytes),

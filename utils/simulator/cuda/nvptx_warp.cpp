@@ -121,7 +121,9 @@ std::optional<Builtin> findShuffle(std::string_view Name) {
 
 template <auto Decide> Builtin vote() {
   return builtin([](const Site &At, uint32_t Mask, bool Yes) {
+    Running->IsVoting = true;
     uint64_t Votes = together(At, countVotes, Mask, Yes);
+    Running->IsVoting = false;
     return Decide(static_cast<uint32_t>(Votes), static_cast<uint32_t>(Votes >> 32));
   });
 }

@@ -129,7 +129,10 @@ void Block::wake(uint32_t WarpIndex, LaneMask Lanes) {
   Warps[WarpIndex].Ready |= Lanes;
   ReadyWarps |= bit(WarpIndex);
   std::span<GpuThread> All = lanesOf(WarpIndex);
-  forEachBit(Lanes, [&](uint32_t Lane) { All[Lane].Now = GpuThread::State::Ready; });
+  forEachBit(Lanes, [&](uint32_t Lane) {
+    All[Lane].Now = GpuThread::State::Ready;
+    All[Lane].PolledAt = nullptr;
+  });
 }
 
 void Block::retire(GpuThread &T) {
@@ -258,6 +261,32 @@ void Block::completeIfGathered(uint32_t WarpIndex, const GpuThread &Member) {
   Member.Operation(Lanes, Group);
   W.AtOperation &= ~Group;
   wake(WarpIndex, Group);
+}
+
+void Block::noteRetry(GpuThread &T, const Site &Loop) {
+  uint32_t WarpIndex = warpOf(T);
+  Warp &W = Warps[WarpIndex];
+  std::span<GpuThread> Lanes = lanesOf(WarpIndex);
+  LaneMask Voters = 0;
+  forEachBit(W.Live & ~W.Ready & ~W.Converging, [&](uint32_t Lane) {
+    const GpuThread &Early = Lanes[Lane];
+    bool AtBarrier = Early.Now == GpuThread::State::AtBarrier;
+    if (!Early.PolledAt || Early.PolledAt->Function != Loop.Function ||
+        Early.At->Function == Loop.Function || !(AtBarrier || Early.Partners & bit(laneOf(T))))
+      return;
+    if (AtBarrier || !Early.IsVoting)
+      raiseFault(
+          FaultKind::IllegalInstruction, Loop,
+          fmt::format("lane {} has left this loop and waits in another function, at {}, which "
+                      "hardware may let it pass early; vote until every lane is there first",
+                      Lane, Early.At->describe()));
+    Voters |= bit(Lane);
+  });
+  if (!Voters)
+    return;
+  Lanes[std::countr_zero(Voters)].Operation(Lanes, Voters);
+  W.AtOperation &= ~Voters;
+  wake(WarpIndex, Voters);
 }
 
 LaneMask Block::activeLanes(GpuThread &T, const Site &At) {

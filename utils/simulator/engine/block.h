@@ -49,6 +49,11 @@ struct GpuThread {
   bool Polled = false; ///< In this turn.
   bool Wrote = false;  ///< Since it last closed a loop that has no state of its own.
 
+  /// Its last atomic or volatile access since it last waited, for Block::noteRetry.
+  const Site *PolledAt = nullptr;
+  bool PolledInThisIteration = false;
+  bool IsVoting = false; ///< Its warp operation tells it which lanes took part.
+
   WarpOperation Operation = nullptr;
   LaneMask Partners = 0;
   uint64_t Operand = 0;
@@ -90,6 +95,10 @@ public:
                          uint64_t Operand = 0, uint32_t Selector = 0);
   /// The lanes that reach \p At together, once the rest of the warp waits, spins or has exited.
   LaneMask activeLanes(GpuThread &T, const Site &At);
+
+  /// \p T goes round a polling loop again. Lanes that left the same loop and wait for it in another
+  /// function stop waiting: a vote completes without it, and anything else is a fault.
+  void noteRetry(GpuThread &T, const Site &Loop);
 
   uint32_t laneOf(const GpuThread &T) const { return T.Index & (WarpSize - 1); }
   uint32_t warpOf(const GpuThread &T) const { return T.Index >> WarpShift; }

@@ -27,6 +27,8 @@ struct Launch {
   uint32_t StackBytes = 0;
   bool StackIsStatic = false; ///< The compiler has proved that StackBytes is enough.
   uint32_t MaxResidentBlocks = 1;
+  /// The machine code loses track of lanes that are in different functions; see Block::noteRetry.
+  bool LosesLanesAcrossCalls = false;
 };
 
 /// One launch while it executes: a few resident blocks, whose threads take turns in an order that

@@ -27,6 +27,12 @@ void poll(GpuThread &T, const Site &At) {
   charge(T, PollCost);
 }
 
+void endIteration(GpuThread &T, const Site &At) {
+  if (std::exchange(T.PolledInThisIteration, false) && T.PolledAt &&
+      T.PolledAt->Function == At.Function && T.Team->Run.launch().LosesLanesAcrossCalls)
+    T.Team->noteRetry(T, At);
+}
+
 uint64_t localAddress(const GpuThread &T, uint32_t Offset) {
   return uint64_t{T.LocalTag} << 32 | Offset;
 }
@@ -148,10 +154,13 @@ std::byte *access(const Site &At, uint64_t Address) {
   GpuThread &T = *Running;
   // The turn ends before the check, since memory can be freed while the thread is suspended.
   if (Address >> 32 != T.LocalTag) {
-    if (At.Polls) [[unlikely]]
+    if (At.Polls) [[unlikely]] {
+      T.PolledAt = &At;
+      T.PolledInThisIteration = true;
       poll(T, At);
-    else
+    } else {
       charge(T, 1);
+    }
   }
   std::byte *Where = locate(T, At, Address, At.Size, At.Writes);
   if (Address & At.AlignMask) [[unlikely]]
@@ -227,10 +236,14 @@ void checkCall(const Site &At, uint64_t Target) {
                fmt::format("call of {:#x}, which is not a device function of this module", Target));
 }
 
-void closeLoop(const Site &) { charge(*Running, 1); }
+void closeLoop(const Site &At) {
+  endIteration(*Running, At);
+  charge(*Running, 1);
+}
 
 void closeStatelessLoop(const Site &At) {
   GpuThread &T = *Running;
+  endIteration(T, At);
   if (std::exchange(T.Wrote, false))
     charge(T, 1);
   else
