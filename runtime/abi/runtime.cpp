@@ -30,6 +30,7 @@ void Runtime::remove(const BinaryDescriptor *Key) {
     return;
   Removed = std::move(Found->second);
   Libraries.erase(Found);
+  AnyRemoved = true;
   std::erase_if(Regions, [&](const auto &Entry) { return Entry.second.Owner == Removed; });
   for (int Number = 0; Number < Count; ++Number)
     Devices[Number]->removeVariables(*Removed);
@@ -130,7 +131,7 @@ Expected<KernelRef> Runtime::findKernel(Stream &On, const void *RegionId) {
     std::scoped_lock Lock(LibrariesMutex);
     auto Entry = Regions.lower_bound(RegionId);
     if (Entry == Regions.end() || Entry->first != RegionId)
-      return Error(ErrorKind::ShutDown,
+      return Error(AnyRemoved ? ErrorKind::ShutDown : ErrorKind::Failed,
                    "no device code is registered for the region; its library has been closed, or "
                    "was linked without offloading: link it with ferry-cc");
     Found = Entry->second;

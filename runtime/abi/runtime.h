@@ -56,6 +56,8 @@ private:
   std::vector<std::pair<const BinaryDescriptor *, std::shared_ptr<Library>>> Libraries;
   /// Libraries that share an inline function may share its region id; any of them will do.
   std::multimap<const void *, Region> Regions;
+  /// Only then can an unknown region be one that the process's exit has overtaken.
+  bool AnyRemoved = false;
 
   /// Held across the driver's start-up, which loads libraries.
   std::mutex DiscoveryMutex;
