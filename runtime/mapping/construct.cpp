@@ -28,10 +28,7 @@ void Construct::add(const MapItem &Item) {
 }
 
 uintptr_t Construct::deviceBase(const MapItem &Item) {
-  if (Item.has(map_type::Literal | map_type::Private))
-    return Item.Base;
-  uintptr_t Base = Item.objectBase();
-  return Item.Use == NoUse ? Base : Touched[Item.Use].Map->translate(Base);
+  return Item.has(map_type::Literal | map_type::Private) ? Item.Base : pointerValue(Item);
 }
 
 Error Construct::target(const Kernel &Code, const LaunchRequest &Asked) {

@@ -65,6 +65,8 @@ private:
   void publishCreated(Mapping::Phase Reached);
   Error findPointers(MapItem &Item);
   Error attach(const MapItem &Item);
+  /// The device address that the code indexes from, or the host's if the item is not mapped.
+  uintptr_t pointerValue(const MapItem &Item);
   Error writePointer(uintptr_t Device, const MapItem &Item);
   Error makePrivate(MapItem &Item);
   Error patchCapture(const MapItem &Item);

@@ -24,7 +24,7 @@ Error Construct::enter() {
     publishCreated(Phase::Filled);
     FERRY_TRY(orderAfterOthers(Phase::Filled));
     for (const MapItem &Item : Items)
-      if (Item.PointerUse != NoUse && !Item.isCapture())
+      if (Item.PointerUse != NoUse)
         FERRY_TRY(attach(Item));
   }
   publishCreated(Phase::Ready);
@@ -78,28 +78,37 @@ Error Construct::attach(const MapItem &Item) {
   if (!Due && Item.has(Attach))
     return {};
 
-  uintptr_t Value = deviceBase(Item);
+  // Threads that attach one pointer take turns, and order their writes.
+  uintptr_t Value = pointerValue(Item);
   std::unique_lock Guard(Holder.Lock);
   if (!Holder.More)
     Holder.More = std::make_unique<Mapping::Extras>();
-  Attachment &Record = Holder.More->Attached[Item.Base];
-  if (std::optional<Ticket> Written = Record.Written; !Due && Written && Record.Value == Value) {
+  for (Backoff Wait; Holder.More->Attached[Item.Base].IsBeingWritten; Guard.lock()) {
     Guard.unlock();
-    return On->orderAfter(*Written);
+    Wait.pause();
   }
-  Record = {Value, std::nullopt};
+  Attachment &Record = Holder.More->Attached[Item.Base];
+  Ticket Previous = Record.Written;
+  bool Writes = Record.IsBeingWritten = Due || Record.Value != Value;
   Guard.unlock();
 
-  FERRY_TRY(writePointer(Holder.translate(Item.Base), Item));
+  Error Result = On->orderAfter(Previous);
+  if (!Writes)
+    return Result;
+  if (!Result)
+    Result = writePointer(Holder.translate(Item.Base), Item);
   Guard.lock();
-  Holder.More->Attached[Item.Base] = {Value, On->tail()};
-  return {};
+  Holder.More->Attached[Item.Base] = {Value, On->tail(), false};
+  return Result;
+}
+
+uintptr_t Construct::pointerValue(const MapItem &Item) {
+  uintptr_t Host = Item.objectBase();
+  return Item.Use == NoUse ? Host : Touched[Item.Use].Map->translate(Host);
 }
 
 Error Construct::writePointer(uintptr_t Device, const MapItem &Item) {
-  uintptr_t Value = Item.objectBase();
-  if (Item.Use != NoUse)
-    Value = Touched[Item.Use].Map->translate(Value);
+  uintptr_t Value = pointerValue(Item);
   FERRY_TRY(On->upload(reinterpret_cast<void *>(Device), &Value, sizeof Value));
   if (!Item.has(Attach) || Item.Bytes <= sizeof Value)
     return {};
@@ -127,18 +136,14 @@ Error Construct::makePrivate(MapItem &Item) {
   return {};
 }
 
+// In a lambda that is mapped rather than private, a capture is attached like any other pointer.
 Error Construct::patchCapture(const MapItem &Item) {
   if (Item.Use == NoUse)
     return {};
-  uintptr_t Value = Touched[Item.Use].Map->translate(Item.Begin);
-  auto Write = [&](uintptr_t Slot) {
-    return On->upload(reinterpret_cast<void *>(Slot), &Value, sizeof Value);
-  };
   for (const MapItem &Closure : Items)
     if (Closure.has(Private) && !Closure.has(Attach) && Item.Base - Closure.Begin < Closure.Bytes)
-      return Write(Closure.Base + (Item.Base - Closure.Begin));
-  return Item.PointerUse == NoUse ? Error()
-                                  : Write(Touched[Item.PointerUse].Map->translate(Item.Base));
+      return writePointer(Closure.Base + (Item.Base - Closure.Begin), Item);
+  return {};
 }
 
 } // namespace ferry

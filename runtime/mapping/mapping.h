@@ -11,8 +11,8 @@ namespace ferry {
 /// A pointer in a device copy that points at device storage. Copies go around it.
 struct Attachment {
   uintptr_t Value = 0;
-  /// Empty while the write is being enqueued.
-  std::optional<Ticket> Written;
+  Ticket Written;
+  bool IsBeingWritten = false;
 };
 
 /// Threads: the lock guards everything that changes; Phase may also be read without it.

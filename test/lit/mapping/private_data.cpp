@@ -16,6 +16,15 @@ template <typename Body> static void onDevice(Body Run) {
 #define CHECK(N) EXPECT_EQ(Array##N[1], 2 * N, "one of forty parameters");
 // NOLINTEND(bugprone-macro-parentheses)
 
+static void mappedLambda() {
+  int Counter = 0;
+  auto Bump = [&Counter] { ++Counter; };
+#pragma omp target map(tofrom : Bump, Counter)
+  Bump();
+  Bump();
+  EXPECT_EQ(Counter, 2, "a lambda that is copied back keeps the host's addresses");
+}
+
 int main() {
   targetIsGpu();
 
@@ -36,6 +45,8 @@ int main() {
   }
   EXPECT_EQ(Counter, 2, "a capture by reference");
   EXPECT_EQ(Data[3], 2, "a captured pointer");
+
+  mappedLambda();
 
   FORTY(DECLARE)
 #pragma omp target
