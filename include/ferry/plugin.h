@@ -129,7 +129,7 @@ public:
   /// Orders later work behind \p Other, a ticket of the same device, without blocking the host.
   virtual Error orderAfter(Ticket Other) = 0;
 
-  /// Never blocks. May answer no while later work of the stream is unfinished.
+  /// Does not wait for the ticket. May answer no while later work of the stream is unfinished.
   virtual Expected<bool> query(uint64_t Sequence) = 0;
   virtual Error wait(uint64_t Sequence) = 0;
 

@@ -67,9 +67,13 @@ public:
     uint64_t Covered = tail().Sequence;
     FERRY_TRY(In.run([&]() -> Error {
       CUresult Result = In.Cuda.cuStreamQuery(Raw);
-      if (Result == CUDA_SUCCESS)
-        noteComplete(Covered);
-      return Result == CUDA_ERROR_NOT_READY ? Error() : In.Cuda.check(Result, "cuStreamQuery");
+      if (Result != CUDA_SUCCESS)
+        return Result == CUDA_ERROR_NOT_READY ? Error() : In.Cuda.check(Result, "cuStreamQuery");
+      // Only a wait delivers what kernels have printed. If more work has come, its end does that.
+      if (tail().Sequence == Covered)
+        FERRY_TRY(FERRY_CUDA(In.Cuda, cuStreamSynchronize, Raw));
+      noteComplete(Covered);
+      return {};
     }));
     return knownComplete(Sequence);
   }

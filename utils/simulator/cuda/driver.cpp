@@ -233,7 +233,8 @@ void Call::stallDevice(Context &C) {
 // NOLINTNEXTLINE(performance-unnecessary-value-param): others may change the original meanwhile.
 void Call::synchronize(Clock Work, Context &C) {
   stall(Work, C);
-  observe(Work, C);
+  observe(Work);
+  flushOutput(C); // As on an H100, neither a query nor the process's exit does this.
 }
 
 CUresult Call::query(const Clock &Work, Context &C, uint32_t &Unanswered) {
@@ -247,14 +248,13 @@ CUresult Call::query(const Clock &Work, Context &C, uint32_t &Unanswered) {
       return CUDA_ERROR_NOT_READY;
   }
   Unanswered = 0;
-  observe(Work, C);
+  observe(Work);
   return CUDA_SUCCESS;
 }
 
-void Call::observe(const Clock &Work, Context &C) {
+void Call::observe(const Clock &Work) {
   Work.observe();
   D.updateManagedProtection();
-  flushOutput(C);
 }
 
 void flushOutput(Context &C) {

@@ -110,7 +110,7 @@ private:
   template <typename Table, typename Handle>
   auto find(const Table &In, Handle H, const char *Noun, const char *Rule);
   void injectFailure(CUresult Code);
-  void observe(const Clock &Work, Context &C);
+  void observe(const Clock &Work);
 };
 
 /// Passes on what the context's kernels have printed.

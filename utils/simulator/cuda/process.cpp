@@ -72,8 +72,6 @@ void shutDown(int, void *) {
   D.Work.stop();
   D.KernelsOwningManagedMemory = {};
   D.updateManagedProtection();
-  for (const auto &[Handle, C] : D.Contexts.all())
-    flushOutput(*C);
   if (record().enabled())
     writeSummary(D);
 }
