@@ -102,12 +102,6 @@ void Stream::unpackCompleted() {
                      std::memory_order_release);
 }
 
-void Stream::collectPools() {
-  uint64_t Done = doneThrough();
-  DeviceMemory.collect(Done);
-  PinnedMemory.collect(Done);
-}
-
 void Stream::flushPools() {
   uint64_t Done = doneThrough();
   DeviceMemory.flush(Done);

@@ -44,10 +44,10 @@ public:
   Ticket tail() { return {this, Native->tail().Sequence}; }
   /// Waits for everything enqueued so far, and takes back the memory that it used.
   Error finish();
-  /// Takes back the memory of finished work.
+  /// Takes back the staging memory of finished copies.
   void collect() {
-    if (DeviceMemory.waitingBytes() | PinnedMemory.waitingBytes())
-      collectPools();
+    if (PinnedMemory.waitingBytes())
+      PinnedMemory.collect(doneThrough());
   }
   Error orderAfter(Ticket Other);
 
@@ -64,8 +64,6 @@ public:
   Expected<Block> allocate(size_t Bytes) { return take(DeviceMemory, Bytes); }
   /// \p Unused may come from any stream of the device, and no unfinished work may use it.
   void free(Block Unused) { DeviceMemory.giveBack(Unused); }
-  /// Frees \p Busy once everything enqueued so far is done.
-  void freeInOrder(Block Busy) { DeviceMemory.giveBackAfter(Busy, tail().Sequence); }
   void flushPools();
 
   LaunchStates States;
@@ -89,7 +87,6 @@ private:
     return std::min(Completed, OldestUnpack.load(std::memory_order_acquire) - 1);
   }
   void unpackCompleted();
-  void collectPools();
   Expected<Block> takeStaging(size_t Bytes);
   Expected<Block> take(StreamPool &Pool, size_t Bytes) {
     Expected<Block> Taken = Pool.take(Bytes);
