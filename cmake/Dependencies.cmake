@@ -32,5 +32,19 @@ if(FERRY_HAVE_CUDA)
   target_include_directories(ferry-cuda-headers SYSTEM INTERFACE "${FERRY_CUDA_DIR}/include")
 else()
   message(STATUS "No CUDA toolkit (set FERRY_CUDA_ROOT): leaving out the CUDA plugin, "
-                 "the NVIDIA device runtime and the simulator")
+                 "the NVIDIA device runtime and the simulated NVIDIA driver")
+endif()
+
+# Only headers: the HSA runtime itself is opened at run time, and clang and lld make AMD code alone.
+option(FERRY_ENABLE_HSA "Build the AMD parts when the HSA headers are found" ON)
+find_path(FERRY_HSA_INCLUDE hsa/hsa_ext_amd.h PATHS $ENV{ROCM_PATH} /opt/rocm PATH_SUFFIXES include)
+set(FERRY_HAVE_HSA OFF)
+if(FERRY_ENABLE_HSA AND FERRY_HSA_INCLUDE)
+  set(FERRY_HAVE_HSA ON)
+  message(STATUS "HSA headers: ${FERRY_HSA_INCLUDE}/hsa")
+  add_library(ferry-hsa-headers INTERFACE)
+  target_include_directories(ferry-hsa-headers SYSTEM INTERFACE "${FERRY_HSA_INCLUDE}")
+else()
+  message(STATUS "No HSA headers (install libhsa-runtime-dev, or set FERRY_HSA_INCLUDE): leaving "
+                 "out the AMDGPU plugin, the AMD device runtime and the simulated AMD driver")
 endif()
