@@ -9,32 +9,39 @@ add_custom_command(
   VERBATIM)
 add_custom_target(ferry-host-device ALL DEPENDS "${host_device_object}")
 
+include("${PROJECT_SOURCE_DIR}/cmake/DeviceRuntime.cmake")
+
+set(common_sources
+    arena.cpp
+    assert.cpp
+    barrier.cpp
+    host_settings.cpp
+    kernel.cpp
+    locks.cpp
+    omp_api.cpp
+    parallel.cpp
+    reduction.cpp
+    reduction_scratch.cpp
+    shared_variables.cpp
+    state_machine.cpp
+    team.cpp
+    work_order.cpp
+    worksharing.cpp)
+set(nvptx64-nvidia-cuda_sources nvptx.cpp)
+# NVIDIA's driver and compiler have their own C library.
+set(amdgcn-amd-amdhsa_sources amdgcn.cpp libc/builtins.cpp libc/heap.cpp libc/print.cpp
+                              libc/services.cpp)
+
+add_custom_target(ferry-device-runtime)
+foreach(triple IN LISTS FERRY_GPU_TRIPLES)
+  ferry_compile_device_code(modules ${triple} ${common_sources} ${${triple}_sources})
+  ferry_add_device_runtime(ferry-device-runtime ${triple} "${FERRY_LIB_DIR}" ${modules})
+  set_target_properties(ferry-device-runtime-${triple} PROPERTIES FERRY_MODULES "${modules}")
+endforeach()
+
 if(NOT FERRY_HAVE_CUDA)
   return()
 endif()
-
-include("${PROJECT_SOURCE_DIR}/cmake/DeviceRuntime.cmake")
-
-ferry_compile_device_code(
-  modules
-  arena.cpp
-  assert.cpp
-  barrier.cpp
-  host_settings.cpp
-  kernel.cpp
-  locks.cpp
-  nvptx.cpp
-  omp_api.cpp
-  parallel.cpp
-  reduction.cpp
-  reduction_scratch.cpp
-  shared_variables.cpp
-  state_machine.cpp
-  team.cpp
-  work_order.cpp
-  worksharing.cpp)
-ferry_add_device_runtime(ferry-device-runtime "${FERRY_LIB_DIR}/nvptx64-nvidia-cuda" ${modules})
-set_target_properties(ferry-device-runtime PROPERTIES FERRY_MODULES "${modules}")
 
 # Clang insists on a module to link into every file that it compiles. The runtime is not in it: it
 # is linked once per image, so that there is one copy of its state.
@@ -44,4 +51,4 @@ add_custom_command(
   COMMAND "${FERRY_LLVM_BIN}/clang" --target=nvptx64-nvidia-cuda -nogpulib -emit-llvm -c -x c
           /dev/null -o "${per_file_module}"
   VERBATIM)
-target_sources(ferry-device-runtime PRIVATE "${per_file_module}")
+target_sources(ferry-device-runtime-nvptx64-nvidia-cuda PRIVATE "${per_file_module}")

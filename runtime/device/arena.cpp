@@ -71,10 +71,11 @@ uint32_t Arena::claimBits(uint32_t Count, uint32_t Spread) const {
 }
 
 uint32_t Arena::claimWords(uint32_t Count, uint32_t Spread) const {
-  // Runs start at multiples of their length. All teams ask for the same sizes, so they tile.
+  // Runs lie at multiples of their length from the end, away from the first small blocks. All teams
+  // ask for the same sizes, so they tile.
   const uint32_t Slots = Words / Count;
   for (uint32_t Probe = 0; Probe < Slots; ++Probe) {
-    const uint32_t First = (Slots - 1 - (Spread + Probe) % Slots) * Count;
+    const uint32_t First = Words - ((Spread + Probe) % Slots + 1) * Count;
     uint32_t Claimed = 0;
     while (Claimed < Count && relaxed::setIfZero(Claims[First + Claimed], UINT32_MAX))
       ++Claimed;

@@ -6,13 +6,13 @@
 
 namespace ferry::device::relaxed {
 
-inline uint32_t load(const uint32_t &Word) { return __atomic_load_n(&Word, __ATOMIC_RELAXED); }
+template <typename T> T load(const T &Word) { return __atomic_load_n(&Word, __ATOMIC_RELAXED); }
 
 inline void store(uint32_t &Word, uint32_t Value) {
   __atomic_store_n(&Word, Value, __ATOMIC_RELAXED);
 }
 
-inline uint32_t fetchAdd(uint32_t &Word, uint32_t Value) {
+template <typename T> T fetchAdd(T &Word, uint32_t Value) {
   return __atomic_fetch_add(&Word, Value, __ATOMIC_RELAXED);
 }
 

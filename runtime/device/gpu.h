@@ -22,8 +22,14 @@ uint32_t warpSize();
 /// A bit for each lane of a warp.
 using LaneMask = uint64_t;
 
+/// Whether a lane can wait for another of its warp. If not, lanes that leave a loop stand still
+/// until the rest have left it.
+bool lanesAreIndependent();
+
 /// The lanes that happen to run with the caller. Nothing is promised about which they are.
 LaneMask activeLanes();
+/// Those of the lanes that happen to run with the caller, itself included, that pass true.
+LaneMask lanesWhere(bool Condition);
 /// Waits for \p Lanes, and orders memory among them.
 void syncLanes(LaneMask Lanes);
 /// Returns once all of \p Lanes, none of which has exited, are here together. It goes before any
@@ -42,7 +48,7 @@ void blockBarrier();
 bool tryWarpsBarrier(uint32_t Warps);
 
 /// Which threads a fence orders memory for.
-enum class Scope { Team, Device };
+enum class Scope { Team, Device, System };
 /// Orders the caller's earlier accesses before its later ones.
 void fence(Scope Observers);
 

@@ -27,7 +27,10 @@ uint32_t blockId() { return __gpu_block_id_x(); }
 uint32_t blockCount() { return __gpu_num_blocks_x(); }
 uint32_t warpSize() { return WarpSize; }
 
+bool lanesAreIndependent() { return true; }
+
 LaneMask activeLanes() { return __gpu_lane_mask(); }
+LaneMask lanesWhere(bool Condition) { return __gpu_ballot(activeLanes(), Condition); }
 void syncLanes(LaneMask Lanes) { __gpu_sync_lane(Lanes); }
 
 // In relocatable code, functions share a warp's convergence registers. So a lane that leaves a spin
@@ -51,8 +54,10 @@ bool tryWarpsBarrier(uint32_t Warps) {
 void fence(Scope Observers) {
   if (Observers == Scope::Team)
     __nvvm_membar_cta();
-  else
+  else if (Observers == Scope::Device)
     __nvvm_membar_gl();
+  else
+    __nvvm_membar_sys();
 }
 
 void pause() { __gpu_thread_suspend(); }

@@ -85,4 +85,13 @@ inline gpu::LaneMask firstLanes(uint32_t Count) { return ~gpu::LaneMask{0} >> (6
 inline void gatherWarp(uint32_t Threads) { gpu::gatherLanes(firstLanes(lanesAmongFirst(Threads))); }
 inline uint32_t laneId() { return gpu::threadId() % gpu::warpSize(); }
 
+/// The condition of a loop in which each lane waits for something and then acts. It is the same for
+/// all lanes, so the action stays inside the loop, where lanes that still wait cannot hold it up.
+inline bool lanesMustRetry(bool Done) {
+  if (gpu::lanesWhere(!Done) == 0)
+    return false;
+  gpu::pause();
+  return true;
+}
+
 } // namespace ferry::device

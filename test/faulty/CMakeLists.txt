@@ -2,10 +2,13 @@
 include("${PROJECT_SOURCE_DIR}/cmake/DeviceRuntime.cmake")
 
 foreach(part work_order reduction_scratch)
-  get_target_property(modules ferry-device-runtime FERRY_MODULES)
-  list(FILTER modules EXCLUDE REGEX "/${part}\\.bc$")
-  ferry_compile_device_code(replacement global_${part}.cpp)
-  ferry_add_device_runtime(faulty-${part} "${CMAKE_CURRENT_BINARY_DIR}/${part}" ${modules}
-                           ${replacement})
-  add_dependencies(faulty-${part} ferry-device-runtime)
+  add_custom_target(faulty-${part})
+  foreach(triple IN LISTS FERRY_GPU_TRIPLES)
+    get_target_property(modules ferry-device-runtime-${triple} FERRY_MODULES)
+    list(FILTER modules EXCLUDE REGEX "/${part}\\.bc$")
+    ferry_compile_device_code(replacement ${triple} global_${part}.cpp)
+    ferry_add_device_runtime(faulty-${part} ${triple} "${CMAKE_CURRENT_BINARY_DIR}/${part}"
+                             ${modules} ${replacement})
+    add_dependencies(faulty-${part}-${triple} ferry-device-runtime-${triple})
+  endforeach()
 endforeach()
