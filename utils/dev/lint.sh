@@ -17,7 +17,8 @@ tidy_file() {
   if grep -qF "\"file\": \"$PWD/$1\"" build/compile_commands.json; then
     flags=(-p build)
   elif [[ $1 == runtime/device/* || $1 == test/faulty/* ]]; then
-    flags=(-- @runtime/device/compile_flags.txt -I.)
+    flags=(-- @runtime/device/compile_flags.txt -I. -Iinclude)
+    [[ $1 != */amdgcn.cpp && $1 != */libc/* ]] || flags+=(@runtime/device/amdgcn_flags.txt)
   else
     flags=(-- -fopenmp -fopenmp-version=52 -I. -Iinclude -Wall -Wextra ${cuda:+-isystem "$cuda/include"})
     [[ $1 == *.c ]] || flags+=(-std=c++20)

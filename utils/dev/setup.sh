@@ -8,6 +8,7 @@ test_packages=(libclang-rt-22-dev liboffload-22-dev llvm-22-tools python3 python
 lint_packages=(clang-format-22 clang-tidy-22 mypy shellcheck)
 
 conda_cuda_packages=(cuda-version=13.0 cuda-cudart-dev cuda-nvcc-tools cuda-nvvm-tools)
+conda_rocm_package=rocm-device-libs=6.4
 
 note() { echo "dev: $*" >&2; }
 
@@ -88,6 +89,18 @@ provide_cuda() {
   cuda=
   note "going on with the host device only. For NVIDIA GPUs and the simulator, install micromamba" \
     "or a CUDA toolkit, and run this again"
+}
+
+# ROCm's device libraries, unless the wrappers will find an installed ROCm's. Only math needs them.
+provide_rocm() {
+  local root
+  [[ -z ${FERRY_ROCM_ROOT:-} ]] || return 0
+  for root in .deps/rocm/lib "${ROCM_PATH:-/opt/rocm}" /opt/rocm; do
+    [[ ! -f $root/amdgcn/bitcode/ocml.bc ]] || return 0
+  done
+  # They are bitcode, so they need none of the libraries that the package names.
+  install_from_conda_forge .deps/rocm --no-deps "$conda_rocm_package" ||
+    note "going on without ROCm's device libraries, so kernels for AMD GPUs have little math"
 }
 
 # Sets `ruff` to the program.

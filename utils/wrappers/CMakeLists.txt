@@ -1,15 +1,22 @@
 find_package(absl REQUIRED)
+find_package(nlohmann_json REQUIRED)
 execute_process(COMMAND "${FERRY_LLVM_BIN}/clang" -print-target-triple OUTPUT_VARIABLE host_triple
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 
-add_library(ferry-wrapper STATIC command.cpp request.cpp)
-target_compile_definitions(ferry-wrapper PRIVATE FERRY_HOST_TRIPLE="${host_triple}"
-                                                 FERRY_CUDA_DIR="${FERRY_CUDA_DIR}")
-target_link_libraries(ferry-wrapper PUBLIC absl::strings fmt::fmt)
+set(FERRY_ROCM_ROOT "${PROJECT_SOURCE_DIR}/.deps/rocm"
+    CACHE PATH "Where the wrappers look first for ROCm's device libraries")
 
-if(FERRY_HAVE_CUDA)
+add_library(ferry-wrapper STATIC command.cpp installation.cpp request.cpp targets.cpp
+                                 vendor_files.cpp)
+target_compile_definitions(
+  ferry-wrapper PRIVATE FERRY_HOST_TRIPLE="${host_triple}" FERRY_CUDA_DIR="${FERRY_CUDA_DIR}"
+                        FERRY_ROCM_DIR="${FERRY_ROCM_ROOT}")
+target_link_libraries(ferry-wrapper PUBLIC absl::strings fmt::fmt
+                      PRIVATE nlohmann_json::nlohmann_json)
+
+if(FERRY_HAVE_CUDA OR FERRY_HAVE_HSA)
   # Clang loads it, and supplies LLVM's symbols.
-  add_library(ferry-clang-fixes MODULE clang_fixes.cpp)
+  add_library(ferry-clang-fixes MODULE amdgcn_link.cpp clang_fixes.cpp lock_step.cpp)
   target_include_directories(ferry-clang-fixes SYSTEM PRIVATE "${FERRY_LLVM_PREFIX}/include")
   target_compile_definitions(ferry-clang-fixes PRIVATE FERRY_VERSION="${PROJECT_VERSION}")
   set_target_properties(
@@ -25,7 +32,7 @@ function(ferry_add_wrapper name driver)
   target_link_libraries(${name} PRIVATE ferry-wrapper)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${FERRY_BIN_DIR}")
   add_dependencies(${name} ferry-host-device)
-  if(FERRY_HAVE_CUDA)
+  if(FERRY_HAVE_CUDA OR FERRY_HAVE_HSA)
     add_dependencies(${name} ferry-clang-fixes ferry-device-runtime)
   endif()
 endfunction()

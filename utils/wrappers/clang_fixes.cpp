@@ -1,4 +1,5 @@
-// A compiler plugin that mends faults of clang 22 in NVIDIA code.
+// A compiler plugin that mends faults of clang 22 in GPU code.
+#include "utils/wrappers/amdgcn_passes.h"
 #include "utils/wrappers/shared_limit.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -16,6 +17,7 @@ using namespace llvm;
 namespace {
 
 bool isNvidiaCode(const Function &F) { return F.getParent()->getTargetTriple().isNVPTX(); }
+bool isGpuCode(const Function &F) { return F.getParent()->getTargetTriple().isGPU(); }
 
 /// The optimizer turns accesses to a struct that was passed by value into accesses to the stack.
 /// The inliner may then drop the copy and use the caller's struct, which can be anywhere.
@@ -56,7 +58,7 @@ struct ForgetArgumentOnlyEffects : PassInfoMixin<ForgetArgumentOnlyEffects> {
     const MemoryEffects Known = F.getMemoryEffects();
     const MemoryEffects Widened =
         Known | MemoryEffects::otherMemOnly(Known.getModRef(IRMemLocation::ArgMem));
-    if (!isNvidiaCode(F) || !F.hasLocalLinkage() || Widened == Known)
+    if (!isGpuCode(F) || !F.hasLocalLinkage() || Widened == Known)
       return PreservedAnalyses::all();
     F.setMemoryEffects(Widened);
     return PreservedAnalyses::allInSet<CFGAnalyses>();
@@ -71,7 +73,7 @@ struct ForgetArgumentOnlyEffects : PassInfoMixin<ForgetArgumentOnlyEffects> {
 struct KeepLargeTeamVariablesGeneric : PassInfoMixin<KeepLargeTeamVariablesGeneric> {
   static PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
     const Function *Allocate = F.getParent()->getFunction("__kmpc_alloc_shared");
-    if (!isNvidiaCode(F) || !Allocate)
+    if (!isGpuCode(F) || !Allocate)
       return PreservedAnalyses::all();
     uint64_t Bytes = 0;
     for (Instruction &I : instructions(F)) {
@@ -98,11 +100,14 @@ struct DropFullDebugInfo : PassInfoMixin<DropFullDebugInfo> {
     const bool IsFull = any_of(M.debug_compile_units(), [](const DICompileUnit *Unit) {
       return Unit->getEmissionKind() != DICompileUnit::DebugDirectivesOnly;
     });
-    return IsFull && StripDebugInfo(M) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+    return IsFull && M.getTargetTriple().isNVPTX() && StripDebugInfo(M) ? PreservedAnalyses::none()
+                                                                        : PreservedAnalyses::all();
   }
 };
 
 void registerPasses(PassBuilder &Builder) {
+  ferry::wrapper::registerLockStepPasses(Builder);
+  ferry::wrapper::registerAmdgcnLinkPasses(Builder);
   Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel) {
     Passes.addPass(createModuleToFunctionPassAdaptor(KeepLargeTeamVariablesGeneric()));
   });

@@ -1,9 +1,9 @@
 #include "utils/wrappers/command.h"
 
 #include "utils/wrappers/shared_limit.h"
+#include "utils/wrappers/vendor_files.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <fmt/format.h>
 
 namespace fs = std::filesystem;
@@ -13,50 +13,14 @@ namespace {
 
 const std::string HostTriple = FERRY_HOST_TRIPLE;
 const std::string NvidiaTriple = "nvptx64-nvidia-cuda";
-
-bool isPresent(const fs::path &File) {
-  std::error_code Ignored;
-  return fs::exists(File, Ignored);
-}
-
-/// The first file that clang needs and \p Root lacks.
-std::optional<fs::path> missingFromToolkit(const fs::path &Root) {
-  for (const char *File :
-       {"bin/ptxas", "bin/nvlink", "include/cuda.h", "nvvm/libdevice/libdevice.10.bc"})
-    if (!isPresent(Root / File))
-      return File;
-  return std::nullopt;
-}
-
-std::optional<std::string> setting(const char *Name) {
-  const char *Value = std::getenv(Name);
-  return Value && *Value ? std::optional<std::string>(Value) : std::nullopt;
-}
-
-/// A toolkit that the user names for Ferry is never passed over for another.
-std::optional<std::string> chosenToolkit(const Request &R) {
-  return R.CudaPath ? R.CudaPath : setting("FERRY_CUDA_ROOT");
-}
-
-std::optional<std::string> findToolkit(const Request &R) {
-  if (const auto Chosen = chosenToolkit(R))
-    return missingFromToolkit(*Chosen) ? std::nullopt : Chosen;
-  for (const auto &Root : {std::optional<std::string>(FERRY_CUDA_DIR), setting("CUDA_HOME"),
-                           setting("CUDA_PATH"), std::optional<std::string>("/usr/local/cuda")})
-    if (Root && !Root->empty() && !missingFromToolkit(*Root))
-      return Root;
-  return std::nullopt;
-}
+const std::string AmdTriple = "amdgcn-amd-amdhsa";
 
 class CommandBuilder {
 public:
   CommandBuilder(const Request &R, const fs::path &LibraryDir)
-      : R(R), LibraryDir(LibraryDir), DeviceRuntime(LibraryDir / NvidiaTriple / "libompdevice.a"),
-        ClangFixes(LibraryDir / "ferry/clang-fixes.so"), Toolkit(findToolkit(R)) {}
+      : R(R), LibraryDir(LibraryDir), ClangFixes(LibraryDir / "ferry/clang-fixes.so") {}
 
   std::vector<std::string> build() && {
-    if (!R.Offload.Nvidia.empty())
-      requireNvidiaSupport();
     add("--start-no-unused-arguments", "-fopenmp");
     addTargets();
     // A device's pass would add its output to the host's, or use up the standard input.
@@ -66,43 +30,30 @@ public:
       addHostRuntime();
       addInputsTargets();
       addNvidiaLink();
+      addAmdLink();
     }
     add("--end-no-unused-arguments");
     const auto EndOfOptions = std::ranges::find(R.ClangArguments, "--");
     Arguments.insert(Arguments.end(), R.ClangArguments.begin(), EndOfOptions);
     // The first folder wins, so the user can name another build of the device runtime.
     if (R.Links)
-      addForNvidiaLinker("-L" + DeviceRuntime.parent_path().native());
+      for (const std::string &Triple : {NvidiaTriple, AmdTriple})
+        addForLinker(Triple, "-L" + (LibraryDir / Triple).native());
     Arguments.insert(Arguments.end(), EndOfOptions, R.ClangArguments.end());
     return std::move(Arguments);
   }
 
 private:
   void add(auto &&...More) { (Arguments.emplace_back(More), ...); }
-  /// For the clang that links the NVIDIA images.
-  void addForNvidiaDriver(const std::string &Argument) {
-    add("-Xlinker", fmt::format("--device-compiler={}={}", NvidiaTriple, Argument));
+  /// For the clang that links the images of \p Triple.
+  void addForDriver(const std::string &Triple, const std::string &Argument) {
+    add("-Xlinker", fmt::format("--device-compiler={}={}", Triple, Argument));
   }
-  void addForNvidiaLinker(const std::string &Argument) {
-    add("-Xoffload-linker-" + NvidiaTriple, Argument);
+  void addForLinker(const std::string &Triple, const std::string &Argument) {
+    add("-Xoffload-linker-" + Triple, Argument);
   }
-
-  void requireNvidiaSupport() const {
-    const std::string &Arch = R.Offload.Nvidia.front();
-    if (const auto Chosen = chosenToolkit(R))
-      if (const auto Missing = missingFromToolkit(*Chosen))
-        throw UsageError(fmt::format("building for {} needs a CUDA toolkit, and '{}' has no {}; "
-                                     "point {} at a toolkit, or use --offload-arch=host",
-                                     Arch, *Chosen, Missing->native(),
-                                     R.CudaPath ? "--cuda-path" : "FERRY_CUDA_ROOT"));
-    if (!Toolkit)
-      throw UsageError(fmt::format("building for {} needs a CUDA toolkit, and none was found; name "
-                                   "one with --cuda-path=DIR, or use --offload-arch=host",
-                                   Arch));
-    if (!isPresent(DeviceRuntime))
-      throw UsageError(fmt::format("building for {} needs '{}', which is missing; rebuild Ferry "
-                                   "with a CUDA toolkit, or use --offload-arch=host",
-                                   Arch, DeviceRuntime.native()));
+  void addForCompiler(const std::string &Triple, const std::string &Argument) {
+    add("-Xarch_" + Triple.substr(0, Triple.find('-')), Argument);
   }
 
   void addTargets() {
@@ -111,60 +62,105 @@ private:
       Triples.push_back(HostTriple);
     if (!R.Offload.Nvidia.empty()) {
       Triples.push_back(NvidiaTriple);
-      add("-Xarch_nvptx64", fmt::format("--offload-arch={}", fmt::join(R.Offload.Nvidia, ",")));
-      add("--cuda-path=" + Toolkit.value_or(""), "-Wno-unknown-cuda-version");
-      add("--libomptarget-nvptx-bc-path=" + (LibraryDir / "libomptarget-nvptx.bc").native());
-      // Objects hold IR, so that the device runtime is optimized together with the kernels.
-      add("-foffload-lto", "-Xarch_nvptx64", sharedLimit());
-      add("-Xarch_nvptx64", "-fpass-plugin=" + ClangFixes.native());
+      addNvidiaTargets();
+    }
+    if (!R.Offload.Amd.empty()) {
+      Triples.push_back(AmdTriple);
+      addAmdTargets();
     }
     add(fmt::format("-fopenmp-targets={}", fmt::join(Triples, ",")));
+  }
+
+  void addNvidiaTargets() {
+    add("--cuda-path=" + requireCudaToolkit(R), "-Wno-unknown-cuda-version");
+    add("--libomptarget-nvptx-bc-path=" + (LibraryDir / "libomptarget-nvptx.bc").native());
+    addGpuTargets(NvidiaTriple, R.Offload.Nvidia, "a CUDA toolkit");
+  }
+
+  void addAmdTargets() {
+    if (const auto Folder = findRocmDeviceLibraries(R))
+      add("--rocm-device-lib-path=" + Folder->native());
+    else
+      addForCompiler(AmdTriple, "-nogpulib");
+    // As for NVIDIA: lanes of one wavefront cannot wait for each other at a static's guard.
+    addForCompiler(AmdTriple, "-fno-threadsafe-statics");
+    for (const std::string &Option : R.AmdOptions)
+      addForCompiler(AmdTriple, Option);
+    addGpuTargets(AmdTriple, R.Offload.Amd, "the HSA headers");
+  }
+
+  void addGpuTargets(const std::string &Triple, const std::vector<std::string> &Architectures,
+                     std::string_view BuiltWith) {
+    const fs::path DeviceRuntime = LibraryDir / Triple / "libompdevice.a";
+    if (!isPresent(DeviceRuntime))
+      throw UsageError(fmt::format("building for {} needs '{}', which is missing; rebuild Ferry "
+                                   "with {}, or use --offload-arch=host",
+                                   Architectures.front(), DeviceRuntime.native(), BuiltWith));
+    addForCompiler(Triple, fmt::format("--offload-arch={}", fmt::join(Architectures, ",")));
+    // Objects hold IR, so that the device runtime is optimized together with the kernels.
+    add("-foffload-lto");
+    addForCompiler(Triple, sharedLimit());
+    addForCompiler(Triple, "-fpass-plugin=" + ClangFixes.native());
   }
 
   void addHostRuntime() {
     // RUNPATH rather than RPATH, so that LD_LIBRARY_PATH wins. -Wl, would split a path at a comma.
     add("-L" + LibraryDir.native(), "-Xlinker", "--enable-new-dtags");
     add("-Xlinker", "-rpath", "-Xlinker", LibraryDir.native());
-    add("-Xoffload-linker-" + HostTriple, (LibraryDir / "ferry/host-device.o").native());
+    addForLinker(HostTriple, (LibraryDir / "ferry/host-device.o").native());
   }
 
   /// Lets a link take whatever its inputs were built for, though it does not name those targets.
   void addInputsTargets() {
     // An object that was also built for a GPU holds the host device's code as IR.
-    add("-Xlinker", fmt::format("--device-compiler={}=-flto", HostTriple));
+    addForDriver(HostTriple, "-flto");
     // Clang takes device code from a static library only for architectures that it is told of. Its
     // name for the host's is "generic".
     if (R.Offload.Host || R.Offload.empty())
       add("-Xlinker", "--should-extract=generic");
     if (R.Offload.empty())
-      for (const std::string_view Arch : nvidiaArchitectures())
+      for (const std::string &Arch : allGpuArchitectures())
         add("-Xlinker", fmt::format("--should-extract={}", Arch));
   }
 
   void addNvidiaLink() {
-    if (R.Offload.Nvidia.empty()) {
-      if (Toolkit)
-        addForNvidiaDriver("--cuda-path=" + *Toolkit);
-      addForNvidiaDriver("-flto");
-      addForNvidiaLinker("-lompdevice");
+    if (R.Offload.Nvidia.empty())
+      if (const auto Toolkit = findCudaToolkit(R))
+        addForDriver(NvidiaTriple, "--cuda-path=" + *Toolkit);
+    addForLinker(NvidiaTriple, "-mllvm=-load-pass-plugin=" + ClangFixes.native());
+    addGpuLink(NvidiaTriple, !R.Offload.Nvidia.empty(), "always-inline,globaldce");
+  }
+
+  void addAmdLink() {
+    addForLinker(AmdTriple, "--load-pass-plugin=" + ClangFixes.native());
+    // The simulator needs the embedded IR in one piece, with its shared memory laid out.
+    addForLinker(AmdTriple, "--lto-partitions=1");
+    addGpuLink(AmdTriple, !R.Offload.Amd.empty(),
+               "ferry-match-wave-size,always-inline,globaldce,ferry-require-rocm-libraries,"
+               "amdgpu-lower-module-lds");
+  }
+
+  void addGpuLink(const std::string &Triple, bool IsNamed, const std::string &UnoptimizedPasses) {
+    if (!IsNamed) {
+      addForDriver(Triple, "-flto");
+      addForLinker(Triple, "-lompdevice");
     }
-    addForNvidiaLinker(sharedLimit());
-    addForNvidiaLinker("-mllvm=-load-pass-plugin=" + ClangFixes.native());
+    addForLinker(Triple, sharedLimit());
     // The device runtime supplies a barrier that this conversion forgets. It can do so only for
     // kernels that were converted before the optimizer saw the runtime.
-    addForNvidiaLinker("-mllvm=-openmp-opt-disable-spmdization");
+    addForLinker(Triple, "-mllvm=-openmp-opt-disable-spmdization");
     // Below -O2 a link inlines nothing, not even what must be. A kernel would then call the
     // runtime's dispatch over every number of captures, which takes nearly all of a thread's
     // registers.
     const std::string Level = R.Optimization.value_or(R.Debug ? "0" : "2");
     if (Level == "0") {
-      addForNvidiaDriver("-O0");
-      addForNvidiaLinker("--lto-newpm-passes=always-inline,globaldce");
+      addForDriver(Triple, "-O0");
+      addForLinker(Triple, "--lto-newpm-passes=" + UnoptimizedPasses);
     } else if (Level == "1" || Level == "g" || Level.empty()) {
-      addForNvidiaLinker("--lto-newpm-passes=lto<O2>");
+      addForLinker(Triple, "--lto-newpm-passes=lto<O2>");
     }
     if (R.EmbedIr)
-      addForNvidiaLinker("-mllvm=-lto-embed-bitcode=optimized");
+      addForLinker(Triple, "-mllvm=-lto-embed-bitcode=optimized");
   }
 
   static std::string sharedLimit() {
@@ -173,9 +169,7 @@ private:
 
   const Request &R;
   const fs::path LibraryDir;
-  const fs::path DeviceRuntime;
   const fs::path ClangFixes;
-  const std::optional<std::string> Toolkit;
   std::vector<std::string> Arguments;
 };
 

@@ -1,5 +1,6 @@
 // ferry-cc and ferry-c++: clang, set up to build OpenMP offload programs on Ferry.
 #include "utils/wrappers/command.h"
+#include "utils/wrappers/installation.h"
 
 #include <cerrno>
 #include <cstring>
@@ -14,21 +15,19 @@ constexpr std::string_view Usage = R"(usage: {0} [--offload-arch=LIST] [OPTION..
 
 Compiles and links OpenMP offload programs on Ferry, as mpicc does MPI programs.
 
-  --offload-arch=LIST  the devices to build for, separated by commas: host, sm_NN
+  --offload-arch=LIST  the devices to build for, separated by commas: host, sm_NN, gfxNNN,
+                       or native for this machine's GPUs
                        (default: host; a link also keeps whatever its inputs were built for)
   --cuda-path=DIR      the CUDA toolkit (default: $FERRY_CUDA_ROOT, else Ferry's own)
+  --rocm-path=DIR      ROCm's device libraries, which only math on AMD GPUs needs
+                       (default: $FERRY_ROCM_ROOT, else Ferry's own)
   --no-embed-ir        leave out the IR that the simulator runs; it takes up device memory
   --help, --version
 
 Every other argument goes to {1}.
 
-example: {0} -O2 --offload-arch=sm_90,host heat.c -o heat
+example: {0} -O2 --offload-arch=sm_90,gfx90a,host heat.c -o heat
 )";
-
-/// Found from the executable, so that an installation can be moved or linked to.
-std::filesystem::path libraryDir() {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib";
-}
 
 [[noreturn]] void becomeClang(std::vector<std::string> Arguments) {
   std::string Clang = FERRY_CLANG;
@@ -50,11 +49,11 @@ void run(const Request &R) {
     becomeClang({"--version"});
   }
   if (R.Offload.empty() && R.Compiles)
-    fmt::print(
-        stderr,
-        "{}: note: building for the host device only; name a GPU with --offload-arch=sm_NN\n",
-        FERRY_WRAPPER);
-  becomeClang(clangArguments(R, libraryDir()));
+    fmt::print(stderr,
+               "{}: note: building for the host device only; name a GPU with --offload-arch=sm_NN, "
+               "gfxNNN or native\n",
+               FERRY_WRAPPER);
+  becomeClang(clangArguments(R, installationDir() / "lib"));
 }
 
 } // namespace

@@ -1,5 +1,7 @@
 #include "utils/wrappers/request.h"
 
+#include "utils/wrappers/installation.h"
+
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 #include <algorithm>
@@ -8,11 +10,6 @@
 
 namespace ferry::wrapper {
 namespace {
-
-constexpr std::string_view NvidiaArchitectures[] = {
-    "sm_70",  "sm_72",   "sm_75",  "sm_80",   "sm_86",  "sm_87",   "sm_88",  "sm_89",
-    "sm_90",  "sm_90a",  "sm_100", "sm_100a", "sm_101", "sm_101a", "sm_103", "sm_103a",
-    "sm_110", "sm_110a", "sm_120", "sm_120a", "sm_121", "sm_121a"};
 
 constexpr std::string_view SourceExtensions[] = {".c",  ".i",   ".C",   ".cc", ".cp",
                                                  ".ii", ".cpp", ".cxx", ".c++"};
@@ -26,6 +23,9 @@ constexpr std::string_view TakesValue[] = {
     "-MF",      "-MT",     "-MQ",        "-MJ",       "-mllvm", "-include", "-imacros",
     "-isystem", "-iquote", "-idirafter", "-isysroot", "-z",     "-u",       "-T"};
 
+constexpr std::string_view AmdOnlyOptions[] = {"-mwavefrontsize64", "-mno-wavefrontsize64",
+                                               "-mcumode", "-mno-cumode"};
+
 bool isOneOf(std::string_view Text, const auto &Choices) {
   return std::ranges::find(Choices, Text) != std::ranges::end(Choices);
 }
@@ -37,27 +37,6 @@ std::optional<std::string> valueOf(std::string_view Option, std::string_view Arg
   return std::string(Argument.substr(Option.size() + 1));
 }
 
-void addTarget(Targets &Offload, const std::string &Name) {
-  if (Name == "host") {
-    Offload.Host = true;
-  } else if (isOneOf(Name, NvidiaArchitectures)) {
-    if (!isOneOf(Name, Offload.Nvidia))
-      Offload.Nvidia.push_back(Name);
-  } else if (Name == "native") {
-    throw UsageError("this release cannot detect the GPU for --offload-arch=native; run "
-                     "'ferry info' and name the architecture that it shows, as in "
-                     "--offload-arch=sm_90");
-  } else if (Name.starts_with("gfx")) {
-    throw UsageError(fmt::format("'{}' is an AMD GPU, which this release cannot build for; use "
-                                 "--offload-arch=host to run the regions on the CPU",
-                                 Name));
-  } else {
-    throw UsageError(
-        fmt::format("unknown architecture '{}' in --offload-arch; choose from host, {}", Name,
-                    fmt::join(NvidiaArchitectures, ", ")));
-  }
-}
-
 void addTargets(Targets &Offload, const std::string &List) {
   const std::vector<std::string> Names =
       absl::StrSplit(absl::AsciiStrToLower(List), absl::ByAnyChar(", \t"), absl::SkipEmpty());
@@ -65,7 +44,11 @@ void addTargets(Targets &Offload, const std::string &List) {
     throw UsageError("--offload-arch names no architecture; write, for example, "
                      "--offload-arch=sm_90,host");
   for (const std::string &Name : Names)
-    addTarget(Offload, Name);
+    if (Name == "native")
+      for (const std::string &Found : nativeArchitectures())
+        Offload.add(Found);
+    else
+      Offload.add(Name);
 }
 
 /// Returns whether \p Argument is the wrapper's own.
@@ -76,6 +59,17 @@ bool takeOption(Request &R, std::string_view Argument) {
     addTargets(R.Offload, "");
   else if (auto Path = valueOf("--cuda-path", Argument))
     R.CudaPath = std::move(Path);
+  else if (auto Root = valueOf("--rocm-path", Argument))
+    R.RocmPath = std::move(Root);
+  else if (auto Folder = valueOf("--rocm-device-lib-path", Argument))
+    R.RocmPath = std::move(Folder);
+  else if (isOneOf(Argument, AmdOnlyOptions))
+    R.AmdOptions.emplace_back(Argument);
+  else if (const auto Version = valueOf("-mcode-object-version", Argument);
+           Version && Version != "5" && Version != "6")
+    throw UsageError(fmt::format("Ferry cannot run code objects of version '{}'; use "
+                                 "-mcode-object-version=5 or 6, or drop that option",
+                                 *Version));
   else if (Argument == "--no-embed-ir")
     R.EmbedIr = false;
   else if (Argument == "--help")
@@ -94,8 +88,6 @@ bool takeOption(Request &R, std::string_view Argument) {
 }
 
 } // namespace
-
-std::span<const std::string_view> nvidiaArchitectures() { return NvidiaArchitectures; }
 
 Request parseRequest(std::span<char *const> Arguments) {
   Request R;

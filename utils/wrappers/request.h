@@ -1,34 +1,21 @@
 // What a wrapper's command line asks for.
 #pragma once
 
+#include "utils/wrappers/targets.h"
+
 #include <optional>
 #include <span>
-#include <stdexcept>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace ferry::wrapper {
 
-/// A fault that the user can mend. Its text names the cause and the remedy.
-struct UsageError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-/// The NVIDIA architectures that both clang 22 and the device runtime support.
-std::span<const std::string_view> nvidiaArchitectures();
-
-struct Targets {
-  bool Host = false;
-  /// In the order given, without repeats.
-  std::vector<std::string> Nvidia;
-
-  bool empty() const { return !Host && Nvidia.empty(); }
-};
-
 struct Request {
   Targets Offload;
   std::optional<std::string> CudaPath;
+  std::optional<std::string> RocmPath;
+  /// Clang would not pass these on to the AMD compilations by itself.
+  std::vector<std::string> AmdOptions;
   bool EmbedIr = true;
   bool Debug = false;
   bool Help = false;

@@ -1,0 +1,76 @@
+#include "utils/wrappers/amdgcn_passes.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+
+using namespace llvm;
+
+namespace {
+
+constexpr StringRef Features = "target-features";
+
+/// The device runtime is built for no wave size, and would get the processor's default. This gives
+/// it that of the program's files, which must agree.
+struct MatchWaveSize : PassInfoMixin<MatchWaveSize> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    if (!M.getTargetTriple().isAMDGCN())
+      return PreservedAnalyses::all();
+    const Function *Wide = nullptr, *Narrow = nullptr;
+    for (const Function &F : M) {
+      const StringRef List = F.getFnAttribute(Features).getValueAsString();
+      if (!F.isDeclaration() && List.contains("+wavefrontsize64"))
+        Wide = &F;
+      else if (!F.isDeclaration() && List.contains("+wavefrontsize32"))
+        Narrow = &F;
+    }
+    if (Wide && Narrow)
+      M.getContext().emitError("'" + Wide->getName() +
+                               "' was compiled for wavefronts of 64 lanes " + "and '" +
+                               Narrow->getName() + "' for 32; give -mwavefrontsize64 " +
+                               "to all of the program's files, or to none");
+    if (!Wide || Narrow)
+      return PreservedAnalyses::all();
+    for (Function &F : M) {
+      const StringRef List = F.getFnAttribute(Features).getValueAsString();
+      if (!F.isDeclaration() && !List.contains("+wavefrontsize64"))
+        F.addFnAttr(Features, (List + (List.empty() ? "" : ",") + "+wavefrontsize64").str());
+    }
+    return PreservedAnalyses::none();
+  }
+};
+
+/// The linker would name a symbol that the user never wrote, and no remedy.
+struct RequireRocmLibraries : PassInfoMixin<RequireRocmLibraries> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    for (const Function &F : M) {
+      if (!F.isDeclaration() || F.use_empty() || !F.getName().starts_with("__ocml_"))
+        continue;
+      M.getContext().emitError(
+          "a kernel's math calls " + F.getName() +
+          ", but was compiled without ROCm's device libraries; install ROCm or conda-forge's "
+          "rocm-device-libs, in a version that supports this GPU, and compile again with "
+          "--rocm-path=DIR");
+      break;
+    }
+    return PreservedAnalyses::all();
+  }
+};
+
+} // namespace
+
+void ferry::wrapper::registerAmdgcnLinkPasses(PassBuilder &Builder) {
+  Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel) { Passes.addPass(MatchWaveSize()); });
+  Builder.registerFullLinkTimeOptimizationLastEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel) { Passes.addPass(RequireRocmLibraries()); });
+  Builder.registerPipelineParsingCallback(
+      [](StringRef Name, ModulePassManager &Passes, ArrayRef<PassBuilder::PipelineElement>) {
+        if (Name == "ferry-match-wave-size")
+          Passes.addPass(MatchWaveSize());
+        else if (Name == "ferry-require-rocm-libraries")
+          Passes.addPass(RequireRocmLibraries());
+        else
+          return false;
+        return true;
+      });
+}

@@ -1,0 +1,17 @@
+// The parts of the compiler plugin that only AMD code needs.
+#pragma once
+
+namespace llvm {
+class PassBuilder;
+}
+
+namespace ferry::wrapper {
+
+/// For compilations: makes locks work among the lanes of one wavefront.
+void registerLockStepPasses(llvm::PassBuilder &Builder);
+
+/// For links. An unoptimized link has no standard pipeline, and names them: `ferry-match-wave-size`
+/// and `ferry-require-rocm-libraries`.
+void registerAmdgcnLinkPasses(llvm::PassBuilder &Builder);
+
+} // namespace ferry::wrapper
