@@ -1,10 +1,31 @@
 add_library(ferry-plugins STATIC plugins.cpp host/host_plugin.cpp host/host_module.cpp
                                  host/runner.cpp)
 target_link_libraries(ferry-plugins PUBLIC ferry-support ${CMAKE_DL_LIBS})
+set_source_files_properties(
+  plugins.cpp
+  PROPERTIES COMPILE_DEFINITIONS
+             "FERRY_HAVE_CUDA=$<BOOL:${FERRY_HAVE_CUDA}>;FERRY_HAVE_HSA=$<BOOL:${FERRY_HAVE_HSA}>")
 if(FERRY_HAVE_CUDA)
   target_sources(ferry-plugins PRIVATE cuda/cuda_api.cpp cuda/cuda_device.cpp cuda/cuda_module.cpp
                                        cuda/cuda_plugin.cpp cuda/cuda_stream.cpp)
   target_link_libraries(ferry-plugins PRIVATE ferry-cuda-headers)
-else()
-  target_sources(ferry-plugins PRIVATE cuda/cuda_left_out.cpp)
+endif()
+if(FERRY_HAVE_HSA)
+  find_package(nlohmann_json REQUIRED)
+  target_sources(
+    ferry-plugins
+    PRIVATE amdgpu/agent.cpp
+            amdgpu/amd_device.cpp
+            amdgpu/amd_module.cpp
+            amdgpu/amd_plugin.cpp
+            amdgpu/amd_stream.cpp
+            amdgpu/dispatch.cpp
+            amdgpu/faults.cpp
+            amdgpu/hsa_api.cpp
+            amdgpu/kernel_metadata.cpp
+            amdgpu/pipeline.cpp
+            amdgpu/queue_pool.cpp
+            amdgpu/stream_resources.cpp
+            amdgpu/target_id.cpp)
+  target_link_libraries(ferry-plugins PRIVATE ferry-hsa-headers nlohmann_json::nlohmann_json)
 endif()

@@ -6,6 +6,7 @@
 namespace ferry::plugin {
 
 std::unique_ptr<Plugin> makeCudaPlugin();
+std::unique_ptr<Plugin> makeAmdgpuPlugin();
 std::unique_ptr<Plugin> makeHostPlugin(unsigned Devices);
 
 /// In the order in which their devices are numbered.

@@ -4,7 +4,7 @@ find_path(FERRY_ABSEIL_INCLUDE absl/container/btree_map.h REQUIRED)
 # Everything below the entry points, which the unit tests link too.
 add_library(
   ferry-core STATIC
-  image/elf_file.cpp
+  image/code_object.cpp
   image/images.cpp
   image/offload_binary.cpp
   launch/device.cpp

@@ -30,6 +30,7 @@ Expected<Settings> Settings::fromEnvironment() {
   Settings Read;
   FERRY_TRY(read("FERRY_HOST_DEVICES", Read.HostDevices, between(0, MaxDevices / 2)));
   FERRY_TRY(read("FERRY_DEFERRED_STREAMS", Read.DeferredStreams, between(1, 1024)));
+  FERRY_TRY(read("FERRY_HSA_QUEUES", Read.HsaQueues, between(1, 128)));
   FERRY_TRY(read("FERRY_POOL_SIZE", Read.PoolBytes, parseSize));
   FERRY_TRY(read("FERRY_OVERFLOW_SIZE", Read.OverflowBytes, parseSize));
   FERRY_TRY(read("FERRY_LOG", Read.Log, parseSwitch));

@@ -19,7 +19,8 @@ struct Settings {
   uint64_t OverflowBytes = 1792 << 10;
   bool Log = false;
 
-  /// For these four, zero means that the user has no wish.
+  /// For these, zero means that the user has no wish.
+  uint64_t HsaQueues = 0;
   uint64_t StackBytes = 0;
   uint64_t HeapBytes = 0;
   uint64_t Teams = 0;

@@ -1,6 +1,6 @@
 add_subdirectory(ferry)
 add_subdirectory(wrappers)
 add_subdirectory(bench)
-if(FERRY_HAVE_CUDA)
+if(FERRY_HAVE_CUDA OR FERRY_HAVE_HSA)
   add_subdirectory(simulator)
 endif()

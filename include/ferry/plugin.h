@@ -1,5 +1,5 @@
 // What a kind of device gives the runtime. A plugin translates to its driver and holds no policy:
-// it knows nothing of OpenMP, pools nothing and stages nothing.
+// it knows nothing of OpenMP, and pools and stages only what its driver cannot do without.
 //
 // Everything here may be called from any thread at any time, unless its comment says otherwise.
 // A Plugin outlives its Devices, a Device its Modules and Streams, and a Module its Kernels.
@@ -42,6 +42,8 @@ struct DeviceInfo {
   /// Zero for a device without a grid: its kernel is one call, which makes its own threads.
   uint32_t WarpSize = 0;
   uint32_t MaxBlocks = 1;
+  /// Blocks times threads, along one axis.
+  uint64_t MaxGridThreads = UINT64_MAX;
   uint32_t MaxResidentThreads = 1;
   /// The rate of the device's steady counter.
   uint64_t ClockHz = 0;
@@ -55,6 +57,8 @@ struct DeviceInfo {
 struct DeviceLimits {
   size_t StackBytes = 0;
   size_t HeapBytes = 0;
+  /// The most hardware queues, where streams share them.
+  unsigned Queues = 0;
 };
 
 enum class MemoryKind {
@@ -66,6 +70,9 @@ enum class MemoryKind {
 };
 inline constexpr size_t AllocationAlignment = 256;
 
+/// What the caller knows about the host's side of a copy. Finding out may take a driver's lock.
+enum class HostMemory { Unknown, Pinned };
+
 struct Global {
   void *Address;
   size_t Bytes;
@@ -76,6 +83,8 @@ public:
   virtual ~Kernel() = default;
   /// The largest block that this kernel can be launched with.
   uint32_t MaxThreads = 1;
+  /// Some GPUs run warps of two widths. Zero stands for the device's own.
+  uint32_t WarpSize = 0;
   /// How many of its threads the whole device holds at once.
   uint32_t ResidentThreads = 1;
   /// Empty where the driver does not say.
@@ -114,13 +123,14 @@ struct Ticket {
 ///
 /// Threads: one thread at a time enqueues; any thread may query or wait meanwhile. An enqueued
 /// operation may run before the call returns or long after, so its host memory stays valid and
-/// unchanged until its ticket is complete. Sizes are never zero.
+/// unchanged until its ticket is complete. It may not even start until somebody queries or waits
+/// for it. Sizes are never zero.
 class Stream {
 public:
   virtual ~Stream() = default;
 
-  virtual Error copyToDevice(void *To, const void *From, size_t Bytes) = 0;
-  virtual Error copyToHost(void *To, const void *From, size_t Bytes) = 0;
+  virtual Error copyToDevice(void *To, const void *From, size_t Bytes, HostMemory Kind) = 0;
+  virtual Error copyToHost(void *To, const void *From, size_t Bytes, HostMemory Kind) = 0;
   /// \p Source is this stream's device, or another open device of the same plugin.
   virtual Error copyFromDevice(void *To, Device &Source, const void *From, size_t Bytes) = 0;
   virtual Error fill(void *To, uint8_t Value, size_t Bytes) = 0;

@@ -15,11 +15,11 @@ public:
     warnOnFailure(FERRY_CUDA_IN(In, cuStreamDestroy, Raw));
   }
 
-  Error copyToDevice(void *To, const void *From, size_t Bytes) override {
+  Error copyToDevice(void *To, const void *From, size_t Bytes, HostMemory) override {
     return submit(FERRY_CUDA_IN(In, cuMemcpyHtoDAsync, devicePointer(To), From, Bytes, Raw));
   }
 
-  Error copyToHost(void *To, const void *From, size_t Bytes) override {
+  Error copyToHost(void *To, const void *From, size_t Bytes, HostMemory) override {
     return submit(FERRY_CUDA_IN(In, cuMemcpyDtoHAsync, To, devicePointer(From), Bytes, Raw));
   }
 

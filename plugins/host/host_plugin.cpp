@@ -16,10 +16,10 @@ namespace {
 /// its tail stays at the sequence number that is complete from the start.
 class HostStream final : public Stream {
 public:
-  Error copyToDevice(void *To, const void *From, size_t Bytes) override {
+  Error copyToDevice(void *To, const void *From, size_t Bytes, HostMemory) override {
     return copy(To, From, Bytes);
   }
-  Error copyToHost(void *To, const void *From, size_t Bytes) override {
+  Error copyToHost(void *To, const void *From, size_t Bytes, HostMemory) override {
     return copy(To, From, Bytes);
   }
   Error copyFromDevice(void *To, Device &, const void *From, size_t Bytes) override {

@@ -68,7 +68,8 @@ void Runtime::discover() {
   std::scoped_lock Adding(LibrariesMutex);
   int Number = Count;
   if (Number + Found.size() > MaxDevices)
-    fatal(failure("there are {} devices, and Ferry takes {}; hide some with CUDA_VISIBLE_DEVICES",
+    fatal(failure("there are {} devices, and Ferry takes {}; hide some with CUDA_VISIBLE_DEVICES "
+                  "or ROCR_VISIBLE_DEVICES",
                   Number + Found.size(), MaxDevices));
   for (std::unique_ptr<plugin::Device> &Native : Found) {
     if (ActiveObserver)

@@ -1,5 +1,6 @@
 #include "runtime/image/images.h"
 
+#include "runtime/image/code_object.h"
 #include "support/format.h"
 
 #include <algorithm>
@@ -59,7 +60,7 @@ plugin::Image identifyImage(ByteSpan Bytes) {
   case EM_CUDA:
     return {Bytes, Vendor::Nvidia, cubinArch(*Elf), cubinStackIsUnbounded(*Elf)};
   case EM_AMDGPU:
-    return {Bytes, Vendor::Amd, "amdgcn (Ferry has no plugin for AMD GPUs)"};
+    return {Bytes, Vendor::Amd, codeObjectTarget(*Elf)};
   default:
     return {Bytes, Vendor::Unknown, format("ELF machine {}", Elf->header().e_machine)};
   }

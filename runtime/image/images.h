@@ -1,7 +1,7 @@
 // What a device image is for, and which of a program's images a device should get.
 #pragma once
 
-#include "runtime/image/elf_file.h"
+#include "support/elf_file.h"
 
 #include <ferry/plugin.h>
 

@@ -1,7 +1,7 @@
 // The device images inside an executable or a shared object on disk.
 #pragma once
 
-#include "runtime/image/elf_file.h"
+#include "support/elf_file.h"
 
 #include <ferry/plugin.h>
 

@@ -19,7 +19,8 @@ std::string Device::describe() const {
 
 Expected<Stream *> Device::makeStream() {
   if (std::scoped_lock Lock(OpenMutex); !IsOpen) {
-    FERRY_TRY(Native->open({Chosen.StackBytes, Chosen.HeapBytes}));
+    FERRY_TRY(Native->open(
+        {Chosen.StackBytes, Chosen.HeapBytes, static_cast<unsigned>(Chosen.HsaQueues)}));
     IsOpen = true;
   }
   Expected<std::unique_ptr<plugin::Stream>> Made = Native->makeStream();

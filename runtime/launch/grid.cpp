@@ -44,7 +44,8 @@ uint32_t chooseTeams(const Kernel &Code, const LaunchRequest &Asked, uint32_t Th
   }
   if (Environment.MaxTeams > 0)
     Teams = std::min<uint64_t>(Teams, Environment.MaxTeams);
-  return std::clamp<uint64_t>(Teams, 1, Gpu.MaxBlocks);
+  return std::clamp<uint64_t>(Teams, 1,
+                              std::min<uint64_t>(Gpu.MaxBlocks, Gpu.MaxGridThreads / Threads));
 }
 
 } // namespace
@@ -64,8 +65,8 @@ plugin::Grid chooseGrid(const Kernel &Code, const LaunchRequest &Asked,
     }
     return Shape;
   }
-  Shape.Threads[0] =
-      chooseThreads(Code, firstSet(Asked.Threads[0], Chosen.ThreadsPerTeam), Gpu.WarpSize);
+  Shape.Threads[0] = chooseThreads(Code, firstSet(Asked.Threads[0], Chosen.ThreadsPerTeam),
+                                   firstSet(Code.Native->WarpSize, Gpu.WarpSize));
   Shape.Blocks[0] = chooseTeams(Code, Asked, Shape.Threads[0], Gpu, Chosen.Teams);
   return Shape;
 }

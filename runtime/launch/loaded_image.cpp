@@ -40,7 +40,8 @@ Expected<bool> LoadedImage::writeIfPresent(Stream &On, const char *Name, const T
 }
 
 Error LoadedImage::setUp(Stream &On, unsigned NumDevices) {
-  if (Elf.defines("nvptx$device$init") || Elf.defines("nvptx$device$fini"))
+  if (Elf.defines("nvptx$device$init") || Elf.defines("nvptx$device$fini") ||
+      Elf.defines("amdgcn.device.init") || Elf.defines("amdgcn.device.fini"))
     return failure("the image has a device variable with a constructor or a destructor, which "
                    "Ferry does not run on a GPU; make it constant-initialized, or set it with "
                    "target update");

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/abi/device_abi.h"
-#include "runtime/image/elf_file.h"
+#include "support/elf_file.h"
 
 #include <ferry/plugin.h>
 

@@ -8,6 +8,8 @@
 namespace ferry {
 namespace {
 
+using plugin::HostMemory;
+
 /// A construct with very many small items waits here rather than pin memory for them all.
 constexpr size_t MostStagingInFlight = 8 << 20;
 
@@ -48,12 +50,12 @@ Error Stream::orderAfter(Ticket Other) {
 
 Error Stream::copyToDevice(void *To, const void *From, size_t Bytes) {
   if (!stages(Bytes))
-    return Native->copyToDevice(To, From, Bytes);
+    return Native->copyToDevice(To, From, Bytes, HostMemory::Unknown);
   Expected<Block> Staging = takeStaging(Bytes);
   if (!Staging)
     return Staging.takeError();
   std::memcpy(Staging->Address, From, Bytes);
-  Error Result = Native->copyToDevice(To, Staging->Address, Bytes);
+  Error Result = Native->copyToDevice(To, Staging->Address, Bytes, HostMemory::Pinned);
   PinnedMemory.giveBackAfter(*Staging, tail().Sequence);
   return Result;
 }
@@ -65,7 +67,7 @@ Error Stream::upload(void *To, const void *From, size_t Bytes) {
 
 Error Stream::copyToHost(void *To, const void *From, size_t Bytes) {
   if (!stages(Bytes))
-    return Native->copyToHost(To, From, Bytes);
+    return Native->copyToHost(To, From, Bytes, HostMemory::Unknown);
   Expected<Block> Staging = fetch(From, Bytes);
   if (!Staging)
     return Staging.takeError();
@@ -83,7 +85,7 @@ Expected<Block> Stream::fetch(const void *From, size_t Bytes) {
   Expected<Block> Staging = takeStaging(Bytes);
   if (!Staging)
     return Staging;
-  if (Error Failure = Native->copyToHost(Staging->Address, From, Bytes)) {
+  if (Error Failure = Native->copyToHost(Staging->Address, From, Bytes, HostMemory::Pinned)) {
     freePinned(*Staging);
     return Failure;
   }

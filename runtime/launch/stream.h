@@ -32,7 +32,7 @@ struct Scratch {
 /// Ownership: belongs to its Device.
 class alignas(64) Stream {
 public:
-  /// Larger copies go straight to the driver, which pipelines them.
+  /// Larger copies go straight to the plugin, which pipelines them.
   static constexpr size_t LargestStagedCopy = 128 << 10;
 
   Stream(Device &Owner, unsigned Id, std::unique_ptr<plugin::Stream> Native);

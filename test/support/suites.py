@@ -13,6 +13,7 @@ from typing import Any
 import lit.formats
 
 TIMEOUT_SECONDS = 300
+ROCM_VARIABLES = ("FERRY_ROCM_ROOT", "ROCM_PATH")
 WARNINGS = "-Wall -Wextra -Werror"
 
 
@@ -22,10 +23,17 @@ class Build:
     root: Path
     llvm: Path
     cuda: str  # Empty without a toolkit.
+    hsa: bool
 
     @property
     def simulator_lib(self) -> Path:
         return self.root / "lib/ferry/simulator"
+
+    @property
+    def has_rocm_libraries(self) -> bool:
+        named = [os.environ[name] for name in ROCM_VARIABLES if os.environ.get(name)]
+        roots = [*map(Path, named), self.source / ".deps/rocm/lib", Path("/opt/rocm")]
+        return any((root / "amdgcn/bitcode/ocml.bc").exists() for root in roots)
 
 
 @dataclass(frozen=True)
@@ -34,20 +42,34 @@ class Target:
     features: set[str]
     environment: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def vendor(self) -> str:
+        return "host" if self.arch == "host" else "amd" if self.arch[:3] == "gfx" else "nvidia"
+
+    @property
+    def triple(self) -> str:
+        return {"amd": "amdgcn-amd-amdhsa", "nvidia": "nvptx64-nvidia-cuda"}.get(
+            self.vendor, "x86_64-pc-linux-gnu"
+        )
+
+    @property
+    def warp_size(self) -> int:
+        return 64 if self.arch.startswith("gfx9") else 32
+
 
 def host_target() -> Target:
-    return Target("host", {"host", "once", "two-devices"}, {"FERRY_HOST_DEVICES": "2"})
+    return Target("host", {"once", "two-devices"}, {"FERRY_HOST_DEVICES": "2"})
 
 
-def simulated_target(build: Build, mode: str) -> Target:
+def simulated_target(build: Build, arch: str, mode: str) -> Target:
     environment = {
         "LD_LIBRARY_PATH": str(build.simulator_lib),
-        "FERRY_SIMULATE": "sm_90,sm_90",
+        "FERRY_SIMULATE": f"{arch},{arch}",
         "FERRY_SIM_MODE": mode,
     }
     if "FERRY_SEED" in os.environ:
         environment["FERRY_SEED"] = os.environ["FERRY_SEED"]
-    return Target("sm_90", {"gpu", "simulated", mode, "two-devices"}, environment)
+    return Target(arch, {"gpu", "simulated", mode, "two-devices"}, environment)
 
 
 def real_gpu_target(build: Build, environment: dict[str, str]) -> Target | None:
@@ -60,7 +82,7 @@ def real_gpu_target(build: Build, environment: dict[str, str]) -> Target | None:
     architectures = [
         device["arch"]
         for plugin in json.loads(info.stdout)["plugins"]
-        if plugin["name"] == "cuda"
+        if plugin["name"] != "host"
         for device in plugin["devices"]
         if "simulated" not in device["name"]
     ]
@@ -83,6 +105,8 @@ def substitutions(build: Build, target: Target) -> list[tuple[str, str]]:
         # The target's settings are in the environment, so that a test can override them.
         "%run": "",
         "%arch": target.arch,
+        "%triple": target.triple,
+        "%warp-size": str(target.warp_size),
         "%ferry": quoted(build.root / "bin/ferry"),
         "%ferry-cc": cc,
         "%ferry-c++": cxx,
@@ -108,9 +132,13 @@ def configure_programs(config: Any, build: Build, target: Target) -> None:
     config.excludes = ["Inputs"]
     config.environment.update(target.environment)
     config.substitutions.extend(substitutions(build, target))
-    config.available_features.update(target.features)
+    config.available_features.update(target.features, [target.vendor])
     if build.cuda:
         config.available_features.add("cuda")
+    if build.hsa:
+        config.available_features.add("hsa")
+    if build.hsa and build.has_rocm_libraries:
+        config.available_features.add("rocm-libs")
     if (build.llvm / "lib/libomptarget.so.22.1").exists():
         config.available_features.add("llvm-runtime")
 
@@ -130,16 +158,18 @@ def configure(config: Any, suite: str, build: Build) -> None:
     config.test_exec_root = str(build.root / "test/suites" / suite)
     # lit passes on few of the caller's variables, and no OMP_* or FERRY_* setting.
     config.environment["PATH"] = f"{build.llvm / 'bin'}{os.pathsep}{config.environment['PATH']}"
-    if "CUDA_VISIBLE_DEVICES" in os.environ and "sim" not in suite:
-        config.environment["CUDA_VISIBLE_DEVICES"] = os.environ["CUDA_VISIBLE_DEVICES"]
+    visibility = () if "sim" in suite else ("CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES")
+    for name in (*visibility, *ROCM_VARIABLES):
+        if name in os.environ:
+            config.environment[name] = os.environ[name]
 
     match suite.split("-"):
         case ["all"]:
             config.test_source_root = config.test_exec_root = str(build.root / "test/suites")
         case ["host"]:
             configure_programs(config, build, host_target())
-        case ["sim", "sm_90", mode]:
-            configure_programs(config, build, simulated_target(build, mode))
+        case ["sim", arch, mode]:
+            configure_programs(config, build, simulated_target(build, arch, mode))
         case ["gpu"]:
             if target := real_gpu_target(build, config.environment):
                 configure_programs(config, build, target)
@@ -150,8 +180,8 @@ def configure(config: Any, suite: str, build: Build) -> None:
             configure_google_tests(config, build, conformance=False)
         case ["conformance"]:
             configure_google_tests(config, build, conformance=True)
-        case ["conformance", "sim", mode]:
+        case ["conformance", "sim", arch, mode]:
             configure_google_tests(config, build, conformance=True)
-            config.environment.update(simulated_target(build, mode).environment)
+            config.environment.update(simulated_target(build, arch, mode).environment)
         case _:
             raise ValueError(f"no test suite is named '{suite}'")

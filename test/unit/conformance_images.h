@@ -1,7 +1,7 @@
 // Inputs/kernels.c, built for each architecture and carried inside the test programs.
 #pragma once
 
-#include "runtime/image/elf_file.h"
+#include "support/elf_file.h"
 
 #include <vector>
 

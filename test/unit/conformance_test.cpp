@@ -15,6 +15,7 @@ namespace {
 
 using test::conformanceImages;
 using test::must;
+constexpr HostMemory Unknown = HostMemory::Unknown;
 
 struct Subject {
   std::unique_ptr<Plugin> Kind;
@@ -37,8 +38,8 @@ const std::vector<Subject *> &subjects() {
 
 TEST(Subjects, IncludeTheSimulatedGpusThatWereAskedFor) {
   EXPECT_EQ(subjects().back()->Kind->vendor(), Vendor::Host);
-  if (std::getenv("FERRY_SIMULATE"))
-    EXPECT_EQ(subjects().front()->Kind->vendor(), Vendor::Nvidia);
+  if (const char *Asked = std::getenv("FERRY_SIMULATE"))
+    EXPECT_TRUE(std::string_view(Asked).starts_with(subjects().front()->Devices[0]->info().Arch));
 }
 
 class Conformance : public testing::TestWithParam<Subject *> {
@@ -95,7 +96,8 @@ protected:
   /// Through pageable memory.
   std::vector<long> read(const void *From, size_t Count = Length) {
     std::vector<long> Data(Count);
-    EXPECT_TRUE(test::succeeded(Queue->copyToHost(Data.data(), From, Count * sizeof(long))));
+    EXPECT_TRUE(
+        test::succeeded(Queue->copyToHost(Data.data(), From, Count * sizeof(long), Unknown)));
     EXPECT_TRUE(test::succeeded(finish(*Queue)));
     return Data;
   }
@@ -129,7 +131,7 @@ TEST_P(Conformance, AlignsMemoryAndReportsAShortage) {
 TEST_P(Conformance, RunsCopiesAndFillsInOrder) {
   long *First = allocate(MemoryKind::Device), *Second = allocate(MemoryKind::Device);
   long *Source = counting();
-  ASSERT_OK(Queue->copyToDevice(First, Source, Bytes));
+  ASSERT_OK(Queue->copyToDevice(First, Source, Bytes, Unknown));
   ASSERT_OK(Queue->fill(reinterpret_cast<char *>(First + 1) + 1, 0xff, 2));
   ASSERT_OK(Queue->copyFromDevice(Second, Target, First, Bytes));
   ASSERT_OK(Queue->fill(First, 0, Bytes));
@@ -145,7 +147,7 @@ TEST_P(Conformance, CopiesBetweenDevices) {
   ASSERT_OK(Other.open({}));
   std::unique_ptr<Stream> There = must(Other.makeStream());
   long *Far = allocate(MemoryKind::Device, &Other), *Near = allocate(MemoryKind::Device);
-  ASSERT_OK(There->copyToDevice(Far, counting(), Bytes));
+  ASSERT_OK(There->copyToDevice(Far, counting(), Bytes, Unknown));
   ASSERT_OK(finish(*There));
   ASSERT_OK(Queue->copyFromDevice(Near, Other, Far, Bytes));
   EXPECT_EQ(read(Near).back(), long{Length - 1});
@@ -199,7 +201,7 @@ TEST_P(Conformance, LetsAnyThreadPollATicket) {
   long *Data = allocate(MemoryKind::Device), *Back = counting();
   ASSERT_OK(Queue->fill(Data, 0, Bytes));
   Ticket Filled = Queue->tail();
-  ASSERT_OK(Queue->copyToHost(Back, Data, Bytes));
+  ASSERT_OK(Queue->copyToHost(Back, Data, Bytes, Unknown));
   Ticket Copied = Queue->tail();
   EXPECT_EQ(Copied.Sequence > Filled.Sequence, !Target.info().CompletesAtOnce);
   std::thread([&] {
@@ -215,7 +217,7 @@ TEST_P(Conformance, OrdersOneStreamAfterAnother) {
   std::unique_ptr<Kernel> Scale = must(Code->findKernel("scale"));
   std::unique_ptr<Stream> Other = must(Target.makeStream());
   long *Data = allocate(MemoryKind::Device);
-  ASSERT_OK(Queue->copyToDevice(Data, counting() + 1, sizeof(long)));
+  ASSERT_OK(Queue->copyToDevice(Data, counting() + 1, sizeof(long), Unknown));
   for (int Round = 0; Round < 5; ++Round) {
     ASSERT_OK(Other->orderAfter(Queue->tail()));
     ASSERT_OK(launch(*Other, *Scale, Data, {2}));
@@ -230,7 +232,7 @@ TEST_P(Conformance, ServesManyThreadsAtOnce) {
   std::unique_ptr<Module> Code = load();
   std::unique_ptr<Kernel> Scale = must(Code->findKernel("scale"));
   long *Data = allocate(MemoryKind::Device);
-  ASSERT_OK(Queue->copyToDevice(Data, counting(), Bytes));
+  ASSERT_OK(Queue->copyToDevice(Data, counting(), Bytes, Unknown));
   Ticket Uploaded = Queue->tail();
   std::vector<std::thread> Running;
   Running.reserve(Threads);

@@ -51,6 +51,16 @@ TEST_F(Grids, AddAWarpForTheMainThreadWithinTheKernelsLimits) {
   EXPECT_EQ(choose(abi::Generic, 1, 100), Shape(1, 96));
 }
 
+TEST_F(Grids, TakeTheWarpSizeFromTheKernel) {
+  Code.Native->WarpSize = 64;
+  EXPECT_EQ(choose(abi::Generic, 1, 70), Shape(1, 134));
+}
+
+TEST_F(Grids, StayWithinALimitOnAllThreads) {
+  Gpu.MaxGridThreads = UINT32_MAX;
+  EXPECT_EQ(choose(abi::Spmd, INT32_MAX, 256), Shape((1 << 24) - 1, 256));
+}
+
 TEST_F(Grids, TakeAClauseBeforeASetting) {
   Chosen.Teams = 7;
   Chosen.ThreadsPerTeam = 64;

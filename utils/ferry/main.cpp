@@ -28,7 +28,7 @@ int main(int Count, char **Words) {
 
   cli::RunOptions Options;
   CLI::App &Run = *App.add_subcommand("run", "Run `-- PROGRAM [ARGUMENTS]` on Ferry");
-  Run.add_option("--simulate", Options.Simulate, "Simulate these GPUs, such as sm_90,sm_90")
+  Run.add_option("--simulate", Options.Simulate, "Simulate these GPUs, such as sm_90,gfx90a")
       ->type_name("LIST");
   Run.add_option("--seed", Options.Seed, "Choose the simulator's schedule")->type_name("N");
   Run.prefix_command();

@@ -26,18 +26,39 @@ std::vector<std::string_view> split(std::string_view Text, char Separator) {
   return Parts;
 }
 
-/// The list, tidied. Which architectures exist is for the simulator to say.
-Expected<std::string> checkGpuList(const std::string &List) {
-  std::string Tidy;
+/// What `ferry run` knows of a simulated driver. Which GPUs exist is for the driver to say.
+struct SimulatedDriver {
+  std::string_view ArchPrefix;
+  plugin::Vendor Maker;
+  const char *Library, *BuiltWith;
+};
+constexpr std::array<SimulatedDriver, 2> Drivers{{
+    {"sm_", plugin::Vendor::Nvidia, "libcuda.so.1", "a CUDA toolkit"},
+    {"gfx", plugin::Vendor::Amd, "libhsa-runtime64.so.1", "the HSA headers"},
+}};
+
+struct SimulatedGpu {
+  std::string Arch;
+  const SimulatedDriver *Driver;
+};
+
+Expected<std::vector<SimulatedGpu>> parseGpuList(const std::string &List) {
+  std::vector<SimulatedGpu> Gpus;
   for (std::string_view Part : split(List, ',')) {
     std::string Arch = lowercase(trim(Part));
-    if (!Arch.starts_with("sm_") || !parseCount(Arch.substr(3), 10, 999))
-      return failure("--simulate: '{}' is not a GPU that Ferry simulates; give NVIDIA "
-                     "architectures, such as sm_90 or sm_80,sm_90",
+    const auto *Driver =
+        std::ranges::find(Drivers, Arch.substr(0, 3), &SimulatedDriver::ArchPrefix);
+    bool IsWellFormed =
+        Driver != Drivers.end() && (Driver->Maker == plugin::Vendor::Nvidia
+                                        ? static_cast<bool>(parseCount(Arch.substr(3), 10, 999))
+                                        : Arch.find_first_of("123456789") == 3);
+    if (!IsWellFormed)
+      return failure("--simulate: '{}' is not a GPU that Ferry simulates; give architectures, "
+                     "such as sm_90 or sm_80,gfx90a",
                      trim(Part));
-    Tidy += (Tidy.empty() ? "" : ",") + Arch;
+    Gpus.push_back({Arch, Driver});
   }
-  return Tidy;
+  return Gpus;
 }
 
 Error putFirstOnLibraryPath(const fs::path &Folder) {
@@ -60,8 +81,8 @@ fs::path locate(const std::string &Program) {
   return Program;
 }
 
-/// The runtime loads no driver for a program without NVIDIA code, so it could not say this itself.
-void warnIfNoGpuCode(const std::string &Program, std::string_view Arch) {
+/// The runtime loads no driver for a program without code for it, so it could not say this itself.
+void warnIfNoGpuCode(const std::string &Program, const std::vector<SimulatedGpu> &Gpus) {
   fs::path Path = locate(Program);
   std::error_code Unreadable;
   size_t Bytes = fs::file_size(Path, Unreadable);
@@ -73,26 +94,35 @@ void warnIfNoGpuCode(const std::string &Program, std::string_view Arch) {
   if (Mapped == MAP_FAILED)
     return;
   std::vector<plugin::Image> Images = imagesInProgram({static_cast<std::byte *>(Mapped), Bytes});
-  if (!Images.empty() &&
-      std::ranges::find(Images, plugin::Vendor::Nvidia, &plugin::Image::Target) == Images.end()) {
+  for (const SimulatedDriver &Driver : Drivers) {
+    auto First = std::ranges::find(Gpus, &Driver, &SimulatedGpu::Driver);
+    if (First == Gpus.end() || Images.empty() ||
+        std::ranges::find(Images, Driver.Maker, &plugin::Image::Target) != Images.end())
+      continue;
     plugin::DeviceInfo Gpu;
     Gpu.Name = "the simulated GPU";
-    Gpu.Arch = Arch;
-    warn(format("the simulator will go unused: {}", explainMismatch(Gpu, Images)));
+    Gpu.Arch = First->Arch;
+    warn(format("{} will go unused: {}", Gpus.size() == 1 ? "the simulator" : First->Arch,
+                explainMismatch(Gpu, Images)));
   }
   munmap(Mapped, Bytes);
 }
 
 Error setUpSimulator(const std::string &List, const fs::path &Libraries,
                      const std::string &Program) {
-  Expected<std::string> Gpus = checkGpuList(List);
+  Expected<std::vector<SimulatedGpu>> Gpus = parseGpuList(List);
   if (!Gpus)
     return Gpus.takeError();
   fs::path Folder = Libraries / "ferry" / "simulator";
-  if (access((Folder / "libcuda.so.1").c_str(), R_OK) != 0)
-    return failure("there is no simulator in {}; build Ferry with a CUDA toolkit", Folder.native());
-  setenv("FERRY_SIMULATE", Gpus->c_str(), 1);
-  warnIfNoGpuCode(Program, split(*Gpus, ',').front());
+  std::string Tidy;
+  for (const auto &[Arch, Driver] : *Gpus) {
+    if (access((Folder / Driver->Library).c_str(), R_OK) != 0)
+      return failure("there is no simulator for {} in {}; build Ferry with {}", Arch,
+                     Folder.native(), Driver->BuiltWith);
+    Tidy += (Tidy.empty() ? "" : ",") + Arch;
+  }
+  setenv("FERRY_SIMULATE", Tidy.c_str(), 1);
+  warnIfNoGpuCode(Program, *Gpus);
   return putFirstOnLibraryPath(Folder);
 }
 

@@ -3,6 +3,11 @@
 #define KERNEL __attribute__((nvptx_kernel, visibility("protected"))) void
 #define THREAD                                                                                     \
   (__nvvm_read_ptx_sreg_ctaid_x() * __nvvm_read_ptx_sreg_ntid_x() + __nvvm_read_ptx_sreg_tid_x())
+#elif defined __AMDGCN__
+#define KERNEL __attribute__((amdgpu_kernel, visibility("protected"))) void
+#define THREAD                                                                                     \
+  (__builtin_amdgcn_workgroup_id_x() * __builtin_amdgcn_workgroup_size_x() +                       \
+   __builtin_amdgcn_workitem_id_x())
 #else
 #define KERNEL void
 #define THREAD 0

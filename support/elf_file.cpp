@@ -1,4 +1,4 @@
-#include "runtime/image/elf_file.h"
+#include "support/elf_file.h"
 
 namespace ferry {
 namespace {

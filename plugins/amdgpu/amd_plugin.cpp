@@ -1,0 +1,68 @@
+// AMD GPUs, through the HSA runtime.
+#include "plugins/amdgpu/amd_device.h"
+#include "plugins/plugins.h"
+
+#include <unistd.h>
+
+namespace ferry::plugin {
+namespace amdgpu {
+namespace {
+
+/// The runtime gives one code for every reason not to start.
+Error explainFailedStart(const Error &Failure) {
+  constexpr const char *KernelDriver = "/dev/kfd";
+  if (access(KernelDriver, F_OK) != 0)
+    return {ErrorKind::Absent, format("no AMD GPU driver is loaded: there is no {}", KernelDriver)};
+  if (access(KernelDriver, R_OK | W_OK) != 0)
+    return failure("this user may not open {}; join its group, usually 'render'", KernelDriver);
+  return failure("{}; check rocminfo", Failure.message());
+}
+
+class AmdgpuPlugin final : public Plugin {
+public:
+  ~AmdgpuPlugin() override {
+    if (IsStarted && !Hsa.isInForkedChild())
+      warnOnFailure(Hsa.check(Hsa.hsa_shut_down(), "hsa_shut_down"));
+  }
+
+  const char *name() const override { return "amdgpu"; }
+  Vendor vendor() const override { return Vendor::Amd; }
+  std::string driverVersion() const override { return Version; }
+
+  Expected<std::vector<std::unique_ptr<Device>>> findDevices() override {
+    FERRY_TRY(Hsa.load());
+    if (Error Failure = Hsa.check(Hsa.hsa_init(), "hsa_init"))
+      return Failure.is(ErrorKind::OutOfMemory) ? explainFailedStart(Failure) : std::move(Failure);
+    IsStarted = true;
+    uint16_t Major = 0, Minor = 0;
+    FERRY_TRY(FERRY_HSA(Hsa, hsa_system_get_info, HSA_SYSTEM_INFO_VERSION_MAJOR, &Major));
+    FERRY_TRY(FERRY_HSA(Hsa, hsa_system_get_info, HSA_SYSTEM_INFO_VERSION_MINOR, &Minor));
+    Version = format("HSA {}.{}", Major, Minor);
+
+    FERRY_TRY(Whole.survey(Hsa));
+    if (Whole.Gpus.empty())
+      return Error(ErrorKind::Absent,
+                   "the HSA runtime lists no GPU; check rocminfo and ROCR_VISIBLE_DEVICES");
+    std::vector<std::unique_ptr<Device>> Devices;
+    for (hsa_agent_t Handle : Whole.Gpus) {
+      Expected<std::unique_ptr<Device>> Gpu = AmdDevice::describe(Hsa, Whole, Handle);
+      if (!Gpu)
+        return Gpu.takeError().context(format("reading the properties of GPU {}", Devices.size()));
+      Devices.push_back(std::move(*Gpu));
+    }
+    return Devices;
+  }
+
+private:
+  Api Hsa;
+  Machine Whole;
+  bool IsStarted = false;
+  std::string Version;
+};
+
+} // namespace
+} // namespace amdgpu
+
+std::unique_ptr<Plugin> makeAmdgpuPlugin() { return std::make_unique<amdgpu::AmdgpuPlugin>(); }
+
+} // namespace ferry::plugin

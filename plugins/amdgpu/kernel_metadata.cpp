@@ -1,0 +1,74 @@
+#include "plugins/amdgpu/kernel_metadata.h"
+
+#include "support/errors.h"
+
+#include <nlohmann/json.hpp>
+
+namespace ferry::plugin::amdgpu {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr uint32_t MetadataNoteType = 32;
+
+std::vector<ByteSpan> metadataNotes(const ElfFile &CodeObject) {
+  auto Padded = [](uint64_t Bytes) { return (Bytes + 3) & ~uint64_t{3}; };
+  std::vector<ByteSpan> Found;
+  ByteSpan Notes = CodeObject.section(".note");
+  for (uint64_t Offset = 0; auto Header = readAt<Elf64_Nhdr>(Notes, Offset);) {
+    uint64_t Body = Offset + sizeof(Elf64_Nhdr) + Padded(Header->n_namesz);
+    if (Header->n_type == MetadataNoteType)
+      Found.push_back(slice(Notes, Body, Header->n_descsz));
+    Offset = Body + Padded(Header->n_descsz);
+  }
+  return Found;
+}
+
+/// Throws where a field is missing or has another type.
+KernelMetadata readKernel(const Json &Kernel) {
+  KernelMetadata Read;
+  for (const Json &Argument : Kernel.value(".args", Json::array())) {
+    if (Argument.at(".value_kind").get_ref<const std::string &>().starts_with("hidden_"))
+      continue;
+    Read.HasPlainParameters &= Argument.at(".size") == sizeof(void *) &&
+                               Argument.at(".offset") == Read.ParameterCount * sizeof(void *);
+    ++Read.ParameterCount;
+  }
+  Read.ArgumentBytes = Kernel.at(".kernarg_segment_size");
+  Read.SharedBytes = Kernel.at(".group_segment_fixed_size");
+  Read.PrivateBytes = Kernel.at(".private_segment_fixed_size");
+  Read.MaxThreads = Kernel.at(".max_flat_workgroup_size");
+  Read.WaveSize = Kernel.at(".wavefront_size");
+  Read.HasUnboundedStack = Kernel.value(".uses_dynamic_stack", false);
+  Read.HasPlainParameters &= Read.ArgumentBytes >= Read.ParameterCount * sizeof(void *);
+  return Read;
+}
+
+} // namespace
+
+unsigned codeObjectVersion(const ElfFile &CodeObject) {
+  return CodeObject.header().e_ident[EI_ABIVERSION] + 2;
+}
+
+Expected<KernelTable> readKernelMetadata(const ElfFile &CodeObject) {
+  // The hidden arguments lie elsewhere in other versions.
+  if (unsigned Version = codeObjectVersion(CodeObject); Version != 5 && Version != 6)
+    return Error(ErrorKind::WrongImage,
+                 format("it is a code object of version {}, and Ferry runs 5 and 6; build it with "
+                        "-mcode-object-version=5",
+                        Version));
+  KernelTable Kernels;
+  try {
+    for (ByteSpan Note : metadataNotes(CodeObject)) {
+      const auto *First = reinterpret_cast<const uint8_t *>(Note.data());
+      const Json Whole = Json::from_msgpack(First, First + Note.size());
+      for (const Json &Kernel : Whole.at("amdhsa.kernels"))
+        Kernels.emplace(Kernel.at(".name"), readKernel(Kernel));
+    }
+  } catch (const Json::exception &Problem) {
+    return failure("its metadata is damaged ({}); build the program again", Problem.what());
+  }
+  return Kernels;
+}
+
+} // namespace ferry::plugin::amdgpu
