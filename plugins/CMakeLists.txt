@@ -21,9 +21,11 @@ if(FERRY_HAVE_HSA)
             amdgpu/amd_stream.cpp
             amdgpu/dispatch.cpp
             amdgpu/faults.cpp
+            amdgpu/foreign_queue.cpp
             amdgpu/hsa_api.cpp
             amdgpu/kernel_metadata.cpp
             amdgpu/pipeline.cpp
+            amdgpu/queue.cpp
             amdgpu/queue_pool.cpp
             amdgpu/stream_resources.cpp
             amdgpu/target_id.cpp)

@@ -26,6 +26,12 @@ auto between(uint64_t Least, uint64_t Most) {
 
 } // namespace
 
+bool Settings::startsEarly() {
+  bool Early = true;
+  (void)read("FERRY_EARLY_START", Early, parseSwitch);
+  return Early;
+}
+
 Expected<Settings> Settings::fromEnvironment() {
   Settings Read;
   FERRY_TRY(read("FERRY_HOST_DEVICES", Read.HostDevices, between(0, MaxDevices / 2)));
@@ -33,6 +39,7 @@ Expected<Settings> Settings::fromEnvironment() {
   FERRY_TRY(read("FERRY_HSA_QUEUES", Read.HsaQueues, between(1, 128)));
   FERRY_TRY(read("FERRY_POOL_SIZE", Read.PoolBytes, parseSize));
   FERRY_TRY(read("FERRY_OVERFLOW_SIZE", Read.OverflowBytes, parseSize));
+  FERRY_TRY(read("FERRY_EARLY_START", Read.EarlyStart, parseSwitch));
   FERRY_TRY(read("FERRY_LOG", Read.Log, parseSwitch));
   FERRY_TRY(read("LIBOMPTARGET_STACK_SIZE", Read.StackBytes, parseSize));
   FERRY_TRY(read("LIBOMPTARGET_HEAP_SIZE", Read.HeapBytes, parseSize));

@@ -18,6 +18,7 @@ struct Settings {
   /// With the rest of a launch's state, this fills one of the driver's 2 MiB pages.
   uint64_t OverflowBytes = 1792 << 10;
   bool Log = false;
+  bool EarlyStart = true;
 
   /// For these, zero means that the user has no wish.
   uint64_t HsaQueues = 0;
@@ -27,6 +28,8 @@ struct Settings {
   uint64_t ThreadsPerTeam = 0;
 
   static Expected<Settings> fromEnvironment();
+  /// EarlyStart alone, which is needed before main. fromEnvironment() reports a bad value.
+  static bool startsEarly();
 };
 
 } // namespace ferry

@@ -33,6 +33,8 @@ public:
   /// Only for a failure.
   const std::string &message() const { return Failure->Message; }
 
+  Error copy() const { return Failure ? Error(Failure->Kind, Failure->Message) : Error(); }
+
   /// Puts what was being done in front of the message. Only for a failure.
   Error context(const std::string &Doing) && {
     Failure->Message = Doing + ": " + Failure->Message;

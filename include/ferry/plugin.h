@@ -49,6 +49,8 @@ struct DeviceInfo {
   uint64_t ClockHz = 0;
   /// Whether copies are quicker, and never block, with MemoryKind::Pinned on the host's side.
   bool PrefersPinnedCopies = false;
+  /// Whether kernels can use any host memory at its own address.
+  bool ReachesPageableMemory = false;
   /// Whether its streams finish each operation before they return.
   bool CompletesAtOnce = false;
 };
@@ -163,6 +165,21 @@ private:
   std::atomic<uint64_t> Completed{0};
 };
 
+/// A queue of the driver's that the program fills itself. Ferry puts none of its own work there.
+/// Threads: one at a time.
+class ForeignStream {
+public:
+  virtual ~ForeignStream() = default;
+  virtual void *handle() const = 0;
+  /// Waits for everything that has been put there.
+  virtual Error finish() = 0;
+};
+
+/// What the driver calls a device. A handle that the driver does not have is empty.
+struct ForeignHandles {
+  std::optional<void *> Device, Context;
+};
+
 class Device {
 public:
   virtual ~Device() = default;
@@ -181,6 +198,18 @@ public:
   virtual Expected<void *> allocate(MemoryKind Kind, size_t Bytes) = 0;
   /// No unfinished work may use the memory. May wait for the whole device.
   virtual Error free(MemoryKind Kind, void *Address) = 0;
+
+  /// Pins the program's own memory for every device of the plugin, and gives the address at which
+  /// this one reaches it. Pinned ranges may not overlap.
+  virtual Expected<void *> pin(void *Host, size_t Bytes) = 0;
+  /// \p Host is the start of a pinned range, which no unfinished work uses.
+  virtual Error unpin(void *Host) = 0;
+  /// Whether kernels can use this host memory at its own address.
+  virtual bool canAccess(const void *Host, size_t Bytes) = 0;
+
+  /// Good for as long as the device lasts.
+  virtual ForeignHandles foreignHandles() = 0;
+  virtual Expected<std::unique_ptr<ForeignStream>> makeForeignStream() = 0;
 };
 
 class Plugin {
@@ -189,6 +218,9 @@ public:
 
   virtual const char *name() const = 0;
   virtual Vendor vendor() const = 0;
+  /// Has the driver set up its exit handlers now, so that it outlasts the program's. This may run
+  /// under the loader's lock, so it waits for no other thread; findDevices reports any failure.
+  virtual void startEarly() {}
   /// Loads the driver and lists its devices; call it once. If there are none, the error says why.
   virtual Expected<std::vector<std::unique_ptr<Device>>> findDevices() = 0;
   /// Empty until findDevices has reached a driver.

@@ -137,6 +137,12 @@ Error Agent::readProperties() {
   Info.MaxGridThreads = UINT32_MAX;
   Info.MaxResidentThreads = Info.ComputeUnits * WavesPerUnit * Info.WarpSize;
   Info.PrefersPinnedCopies = true;
+  // With XNACK on, a kernel waits at a missing page while the driver maps it.
+  bool Pageable = false;
+  Info.ReachesPageableMemory =
+      Hsa.hsa_system_get_info(HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT, &Pageable) ==
+          HSA_STATUS_SUCCESS &&
+      Pageable;
   return {};
 }
 

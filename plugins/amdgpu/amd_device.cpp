@@ -1,6 +1,7 @@
 #include "plugins/amdgpu/amd_device.h"
 
 #include "plugins/amdgpu/amd_stream.h"
+#include "plugins/amdgpu/foreign_queue.h"
 #include "plugins/amdgpu/target_id.h"
 
 namespace ferry::plugin::amdgpu {
@@ -110,6 +111,32 @@ Expected<void *> AmdDevice::allocate(MemoryKind Kind, size_t Bytes) {
 }
 
 Error AmdDevice::free(MemoryKind, void *Address) { return Gpu.free(Address); }
+
+Expected<void *> AmdDevice::pin(void *Host, size_t Bytes) {
+  FERRY_TRY(Gpu.Hsa.refuseForkedChild());
+  void *Address = nullptr;
+  // No list of agents means all of them.
+  FERRY_TRY(FERRY_HSA(Gpu.Hsa, hsa_amd_memory_lock, Host, Bytes, nullptr, 0, &Address));
+  return Address;
+}
+
+Error AmdDevice::unpin(void *Host) {
+  FERRY_TRY(Gpu.Hsa.refuseForkedChild());
+  return FERRY_HSA(Gpu.Hsa, hsa_amd_memory_unlock, Host);
+}
+
+bool AmdDevice::canAccess(const void *Host, size_t Bytes) {
+  return Gpu.Info.ReachesPageableMemory ||
+         (!Gpu.Hsa.isInForkedChild() && Host && Gpu.addressOfPinned(Host, Bytes) == Host);
+}
+
+ForeignHandles AmdDevice::foreignHandles() {
+  return {const_cast<hsa_agent_t *>(&Gpu.Handle), std::nullopt};
+}
+
+Expected<std::unique_ptr<ForeignStream>> AmdDevice::makeForeignStream() {
+  return makeForeignQueue(Gpu, *Log);
+}
 
 void AmdDevice::addStream(AmdStream &Added) {
   std::scoped_lock Lock(StreamsMutex);

@@ -29,6 +29,9 @@ public:
   Vendor vendor() const override { return Vendor::Amd; }
   std::string driverVersion() const override { return Version; }
 
+  // Only the library's static destructors matter, so hsa_init can wait.
+  void startEarly() override { (void)Hsa.load(); }
+
   Expected<std::vector<std::unique_ptr<Device>>> findDevices() override {
     FERRY_TRY(Hsa.load());
     if (Error Failure = Hsa.check(Hsa.hsa_init(), "hsa_init"))

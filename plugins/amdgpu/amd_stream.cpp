@@ -10,8 +10,6 @@ namespace {
 using Route = Transfer::Route;
 
 constexpr uint64_t MostUnfinished = 1024;
-/// A sleeper wakes this often to look for a fault, and to print for a kernel whose ring is full.
-constexpr uint64_t WakesPerSecond = 100;
 
 std::byte *bytes(void *Address) { return static_cast<std::byte *>(Address); }
 const std::byte *bytes(const void *Address) { return static_cast<const std::byte *>(Address); }
@@ -173,9 +171,7 @@ Error AmdStream::wait(uint64_t Sequence) {
     if (Obstacle.On)
       FERRY_TRY(Obstacle.On->wait(Obstacle.Sequence));
     else if (Oldest)
-      Gpu.Hsa.hsa_signal_wait_scacquire(Oldest->Raw, HSA_SIGNAL_CONDITION_LT, 1,
-                                        Gpu.Whole.TicksPerSecond / WakesPerSecond,
-                                        HSA_WAIT_STATE_BLOCKED);
+      sleepBriefly(Gpu, *Oldest);
     else
       ForRoomInTheRing.pause();
     Holding.lock();

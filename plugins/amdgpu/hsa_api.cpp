@@ -48,8 +48,8 @@ Error Api::load() {
   void *Library = openRuntime(WhyNot);
   if (!Library)
     return {ErrorKind::Absent, format("no HSA runtime was found ({})", WhyNot)};
-  static const int Refusal = pthread_atfork(nullptr, nullptr, [] { ++Forks; });
-  if (Refusal)
+  static std::atomic<bool> WatchesForks{false};
+  if (!WatchesForks.exchange(true) && pthread_atfork(nullptr, nullptr, [] { ++Forks; }) != 0)
     return failure("there is no memory to watch for forks");
   ForksAtLoad = Forks;
 #define FERRY_BIND(Function) FERRY_TRY(bind(Library, #Function, Function));

@@ -43,6 +43,8 @@
   X(hsa_amd_memory_pool_free)                                                                      \
   X(hsa_amd_agents_allow_access)                                                                   \
   X(hsa_amd_memory_async_copy)                                                                     \
+  X(hsa_amd_memory_lock)                                                                           \
+  X(hsa_amd_memory_unlock)                                                                         \
   X(hsa_amd_pointer_info)                                                                          \
   X(hsa_amd_register_system_event_handler)
 

@@ -123,7 +123,7 @@ Expected<bool> Pipeline::issue(const Launch &Kernel) {
   hsa_kernel_dispatch_packet_t Packet = Kernel.Packet;
   Packet.completion_signal = Next.Done->Raw;
   setQueueArgument(*Kernel.Code, Kernel.Arguments.data(), Borrowed->raw());
-  if (!Borrowed->trySubmit(Gpu.Hsa, Packet, After)) {
+  if (!Borrowed->trySubmit(Packet, After)) {
     releaseQueueIfIdle();
     return false;
   }

@@ -109,7 +109,7 @@ private:
   Fifo<Step> InFlight;
   uint64_t Completed = 0;
   /// Where the kernels in flight are.
-  Queue *Borrowed = nullptr;
+  SharedQueue *Borrowed = nullptr;
   bool HasQueueToItself = false;
 };
 

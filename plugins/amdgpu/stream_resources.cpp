@@ -5,6 +5,13 @@
 
 namespace ferry::plugin::amdgpu {
 
+bool sleepBriefly(const Agent &Gpu, const Signal &Until) {
+  constexpr uint64_t WakesPerSecond = 100;
+  return Gpu.Hsa.hsa_signal_wait_scacquire(Until.Raw, HSA_SIGNAL_CONDITION_LT, 1,
+                                           Gpu.Whole.TicksPerSecond / WakesPerSecond,
+                                           HSA_WAIT_STATE_BLOCKED) < 1;
+}
+
 SignalPool::~SignalPool() {
   for (Signal &Each : Signals)
     warnOnFailure(FERRY_HSA(Hsa, hsa_signal_destroy, Each.Raw));

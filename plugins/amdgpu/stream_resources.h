@@ -15,6 +15,10 @@ struct Signal {
   unsigned Users = 0;
 };
 
+/// Says whether the signal has completed. Any thread may call it. It returns within about 10 ms,
+/// so that the caller can look for a fault, and print for a kernel whose ring is full.
+bool sleepBriefly(const Agent &Gpu, const Signal &Until);
+
 class SignalPool {
 public:
   explicit SignalPool(const Api &Hsa) : Hsa(Hsa) {}

@@ -38,7 +38,7 @@ const char *adviceFor(CUresult Result) {
     return "check nvidia-smi and CUDA_VISIBLE_DEVICES";
   case CUDA_ERROR_DEINITIALIZED:
     return "the driver shuts down before exit handlers and static destructors that are older than "
-           "the first offload; offload once before they are set up";
+           "its start; leave FERRY_EARLY_START on, or offload once before they are set up";
   case CUDA_ERROR_ILLEGAL_ADDRESS:
   case CUDA_ERROR_MISALIGNED_ADDRESS:
   case CUDA_ERROR_ILLEGAL_INSTRUCTION:
@@ -78,7 +78,8 @@ Error Api::describe(CUresult Result, const char *Call) const {
   if (cuGetErrorString(Result, &Meaning) == CUDA_SUCCESS && Meaning)
     Message += format(" ({})", Meaning);
   if (getpid() != LoadedByProcess)
-    Message += "; a forked child cannot use its parent's GPU: fork before the first offload";
+    Message += "; a forked child cannot use its parent's GPU: set FERRY_EARLY_START=off, and fork "
+               "before the first offload";
   else if (const char *Advice = adviceFor(Result))
     Message += format("; {}", Advice);
   return {kindOf(Result), std::move(Message)};

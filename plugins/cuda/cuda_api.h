@@ -26,6 +26,10 @@
   X(cuMemAlloc)                                                                                    \
   X(cuMemAllocManaged)                                                                             \
   X(cuMemHostAlloc)                                                                                \
+  X(cuMemHostRegister)                                                                             \
+  X(cuMemHostUnregister)                                                                           \
+  X(cuMemHostGetDevicePointer)                                                                     \
+  X(cuPointerGetAttribute)                                                                         \
   X(cuMemFree)                                                                                     \
   X(cuMemFreeHost)                                                                                 \
   X(cuMemcpyHtoDAsync)                                                                             \

@@ -38,11 +38,12 @@ Error CudaDevice::readProperties(int Ordinal) {
   const Api &Cuda = Primary.Cuda;
   FERRY_TRY(FERRY_CUDA(Cuda, cuDeviceGet, &Handle, Ordinal));
 
-  int Units = 0, WarpSize = 0, MaxBlocks = 0, ThreadsPerUnit = 0;
+  int Units = 0, WarpSize = 0, MaxBlocks = 0, ThreadsPerUnit = 0, Pageable = 0;
   for (auto [Value, Attribute] :
        {std::pair{&Major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR},
         std::pair{&Minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR},
         std::pair{&Units, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT},
+        std::pair{&Pageable, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS},
         std::pair{&WarpSize, CU_DEVICE_ATTRIBUTE_WARP_SIZE},
         std::pair{&MaxBlocks, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X},
         std::pair{&ThreadsPerUnit, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR}})
@@ -66,6 +67,7 @@ Error CudaDevice::readProperties(int Ordinal) {
   Info.MaxResidentThreads = Units * ThreadsPerUnit;
   Info.ClockHz = 1'000'000'000; // %globaltimer counts nanoseconds.
   Info.PrefersPinnedCopies = true;
+  Info.ReachesPageableMemory = Pageable;
   return {};
 }
 
@@ -148,6 +150,44 @@ Error CudaDevice::free(MemoryKind Kind, void *Address) {
   if (Kind == MemoryKind::Pinned)
     return FERRY_CUDA_IN(Primary, cuMemFreeHost, Address);
   return FERRY_CUDA_IN(Primary, cuMemFree, devicePointer(Address));
+}
+
+Expected<void *> CudaDevice::pin(void *Host, size_t Bytes) {
+  FERRY_TRY(FERRY_CUDA_IN(Primary, cuMemHostRegister, Host, Bytes,
+                          CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP));
+  CUdeviceptr Address = 0;
+  if (Error Failure = FERRY_CUDA_IN(Primary, cuMemHostGetDevicePointer, &Address, Host, 0)) {
+    warnOnFailure(unpin(Host));
+    return Failure;
+  }
+  return reinterpret_cast<void *>(Address);
+}
+
+Error CudaDevice::unpin(void *Host) { return FERRY_CUDA_IN(Primary, cuMemHostUnregister, Host); }
+
+bool CudaDevice::canAccess(const void *Host, size_t Bytes) {
+  if (Info.ReachesPageableMemory)
+    return true;
+  // Device memory has no host pointer, and pageable memory has no attributes at all.
+  CUdeviceptr Wanted = devicePointer(Host), Seen = 0, Start = 0;
+  void *OnHost = nullptr;
+  size_t Size = 0;
+  auto Ask = [&](CUpointer_attribute Attribute, void *Value) {
+    return !FERRY_CUDA_IN(Primary, cuPointerGetAttribute, Value, Attribute, Wanted);
+  };
+  return Ask(CU_POINTER_ATTRIBUTE_HOST_POINTER, static_cast<void *>(&OnHost)) && OnHost == Host &&
+         Ask(CU_POINTER_ATTRIBUTE_DEVICE_POINTER, &Seen) && Seen == Wanted &&
+         Ask(CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, &Start) &&
+         Ask(CU_POINTER_ATTRIBUTE_RANGE_SIZE, &Size) && Wanted - Start <= Size &&
+         Bytes <= Size - (Wanted - Start);
+}
+
+ForeignHandles CudaDevice::foreignHandles() {
+  return {reinterpret_cast<void *>(static_cast<intptr_t>(Handle)), Primary.Raw};
+}
+
+Expected<std::unique_ptr<ForeignStream>> CudaDevice::makeForeignStream() {
+  return cuda::makeForeignStream(Primary);
 }
 
 } // namespace ferry::plugin::cuda

@@ -24,6 +24,11 @@ public:
   Expected<std::unique_ptr<Stream>> makeStream() override;
   Expected<void *> allocate(MemoryKind Kind, size_t Bytes) override;
   Error free(MemoryKind Kind, void *Address) override;
+  Expected<void *> pin(void *Host, size_t Bytes) override;
+  Error unpin(void *Host) override;
+  bool canAccess(const void *Host, size_t Bytes) override;
+  ForeignHandles foreignHandles() override;
+  Expected<std::unique_ptr<ForeignStream>> makeForeignStream() override;
 
   const Context &context() const { return Primary; }
 

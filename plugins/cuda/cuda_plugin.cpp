@@ -2,9 +2,35 @@
 #include "plugins/cuda/cuda_device.h"
 #include "plugins/plugins.h"
 
+#include <cstdlib>
+
 namespace ferry::plugin {
 namespace cuda {
 namespace {
+
+std::optional<std::string> visibleDevices() {
+  const char *List = std::getenv("CUDA_VISIBLE_DEVICES");
+  return List ? std::optional<std::string>(List) : std::nullopt;
+}
+
+/// The driver starts once in a process, and a failure is final.
+struct Driver {
+  Driver() : Failure(Cuda.load()) {
+    if (!Failure)
+      Failure = FERRY_CUDA(Cuda, cuInit, 0);
+  }
+
+  static const Driver &get() {
+    HasBegun = true;
+    static const auto *Only = new Driver;
+    return *Only;
+  }
+
+  static inline std::atomic<bool> HasBegun{false};
+  Api Cuda;
+  Error Failure;
+  const std::optional<std::string> VisibleAtStart = visibleDevices();
+};
 
 class CudaPlugin final : public Plugin {
 public:
@@ -15,9 +41,19 @@ public:
     return Version ? format("{}.{}", Version / 1000, Version % 1000 / 10) : "";
   }
 
+  void startEarly() override {
+    // cuInit sets up the exit handler that shuts the driver down.
+    if (!Driver::HasBegun.exchange(true))
+      Driver::get();
+  }
+
   Expected<std::vector<std::unique_ptr<Device>>> findDevices() override {
-    FERRY_TRY(Cuda.load());
-    FERRY_TRY(FERRY_CUDA(Cuda, cuInit, 0));
+    const Driver &Started = Driver::get();
+    const Api &Cuda = Started.Cuda;
+    if (Cuda.cuInit && visibleDevices() != Started.VisibleAtStart)
+      warn("the driver had started before the program changed CUDA_VISIBLE_DEVICES, so the change "
+           "has no effect; set FERRY_EARLY_START=off");
+    FERRY_TRY(Started.Failure.copy());
     FERRY_TRY(FERRY_CUDA(Cuda, cuDriverGetVersion, &Version));
     int Count = 0;
     FERRY_TRY(FERRY_CUDA(Cuda, cuDeviceGetCount, &Count));
@@ -35,7 +71,6 @@ public:
   }
 
 private:
-  Api Cuda;
   int Version = 0;
 };
 

@@ -101,13 +101,35 @@ private:
   CUevent Link = nullptr;
 };
 
-} // namespace
+class CudaForeignStream final : public ForeignStream {
+public:
+  CudaForeignStream(const Context &In, CUstream Raw) : In(In), Raw(Raw) {}
+  ~CudaForeignStream() override { warnOnFailure(FERRY_CUDA_IN(In, cuStreamDestroy, Raw)); }
 
-Expected<std::unique_ptr<Stream>> makeStream(const Context &In) {
+  void *handle() const override { return Raw; }
+  Error finish() override { return FERRY_CUDA_IN(In, cuStreamSynchronize, Raw); }
+
+private:
+  const Context &In;
+  CUstream Raw;
+};
+
+template <typename Interface, typename Made>
+Expected<std::unique_ptr<Interface>> make(const Context &In) {
   CUstream Raw = nullptr;
   // A blocking stream would wait for whatever CUDA libraries put in the default one.
   FERRY_TRY(FERRY_CUDA_IN(In, cuStreamCreate, &Raw, CU_STREAM_NON_BLOCKING));
-  return std::make_unique<CudaStream>(In, Raw);
+  return std::make_unique<Made>(In, Raw);
+}
+
+} // namespace
+
+Expected<std::unique_ptr<Stream>> makeStream(const Context &In) {
+  return make<Stream, CudaStream>(In);
+}
+
+Expected<std::unique_ptr<ForeignStream>> makeForeignStream(const Context &In) {
+  return make<ForeignStream, CudaForeignStream>(In);
 }
 
 } // namespace ferry::plugin::cuda

@@ -8,5 +8,6 @@
 namespace ferry::plugin::cuda {
 
 Expected<std::unique_ptr<Stream>> makeStream(const Context &In);
+Expected<std::unique_ptr<ForeignStream>> makeForeignStream(const Context &In);
 
 } // namespace ferry::plugin::cuda

@@ -59,6 +59,7 @@ public:
     Info.Maker = Vendor::Host;
     Info.MemoryBytes = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
     Info.ComputeUnits = sysconf(_SC_NPROCESSORS_ONLN);
+    Info.ReachesPageableMemory = true;
     Info.CompletesAtOnce = true;
   }
 
@@ -79,6 +80,16 @@ public:
   Error free(MemoryKind, void *Address) override {
     std::free(Address);
     return {};
+  }
+
+  // All host memory is within its reach already.
+  Expected<void *> pin(void *Host, size_t) override { return Host; }
+  Error unpin(void *) override { return {}; }
+  bool canAccess(const void *, size_t) override { return true; }
+
+  ForeignHandles foreignHandles() override { return {}; }
+  Expected<std::unique_ptr<ForeignStream>> makeForeignStream() override {
+    return failure("the host device has no driver, and so no streams to hand out");
   }
 
 private:

@@ -9,9 +9,6 @@ namespace ferry::abi {
 namespace {
 
 std::string refusalFor(uint64_t Requirements) {
-  if (Requirements & OffloadEntry::UnifiedSharedMemory)
-    return "the program requires unified_shared_memory, which Ferry does not provide; remove the "
-           "directive and map the data";
   if (Requirements & OffloadEntry::ReverseOffload)
     return "the program requires reverse_offload, which Ferry does not provide; remove the "
            "directive";
@@ -19,7 +16,6 @@ std::string refusalFor(uint64_t Requirements) {
 }
 
 void readEntries(std::span<const OffloadEntry> Entries, Library &Into) {
-  uint64_t Requirements = 0;
   for (const OffloadEntry &Entry : Entries) {
     if (Entry.Reserved || Entry.Version != OffloadEntry::CurrentVersion)
       fatal(failure("a binary's table of offload entries is not in clang 22's format; rebuild it "
@@ -27,13 +23,13 @@ void readEntries(std::span<const OffloadEntry> Entries, Library &Into) {
     if (Entry.Kind != OffloadEntry::OpenMpKind)
       continue;
     if (Entry.Flags & OffloadEntry::Requirements)
-      Requirements |= Entry.Data;
+      Into.Requirements |= Entry.Data;
     else
       (Entry.Bytes ? Into.Variables : Into.Kernels)
           .push_back({Entry.Address, Entry.Name, Entry.Bytes,
                       (Entry.Flags & OffloadEntry::Indirect) != 0});
   }
-  Into.Refusal = refusalFor(Requirements);
+  Into.Refusal = refusalFor(Into.Requirements);
 }
 
 bool isInExecutable(const void *Address) {
@@ -57,6 +53,7 @@ FERRY_EXPORT void __tgt_register_lib(const BinaryDescriptor *Binary) {
   for (const DeviceImage &Image : std::span(Binary->Images, Binary->ImageCount))
     Added->Images.push_back(identifyImage({Image.Begin, Image.End}));
   readEntries({Binary->EntriesBegin, Binary->EntriesEnd}, *Added);
+  startDriversEarly(Added->Images);
   Process.add(Binary, Added);
 }
 

@@ -3,8 +3,10 @@
 #include "plugins/plugins.h"
 #include "runtime/image/images.h"
 #include "support/errors.h"
+#include "support/parse.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace ferry {
 namespace {
@@ -18,6 +20,16 @@ bool hasImage(std::span<const plugin::Image> Images, plugin::Vendor For) {
 }
 
 } // namespace
+
+void startDriversEarly(std::span<const plugin::Image> Images) {
+  // libomp could say this too, but only by starting up before the program has set it up.
+  const char *Policy = std::getenv("OMP_TARGET_OFFLOAD");
+  if ((Policy && lowercase(trim(Policy)) == "disabled") || !Settings::startsEarly())
+    return;
+  for (const std::unique_ptr<plugin::Plugin> &Kind : plugin::makeGpuPlugins())
+    if (hasImage(Images, Kind->vendor()))
+      Kind->startEarly();
+}
 
 DeviceFinder::DeviceFinder(const Settings &Chosen)
     : Chosen(Chosen), Unprobed(plugin::makeGpuPlugins()) {}
@@ -47,6 +59,8 @@ DeviceFinder::Devices DeviceFinder::findNew(std::span<const plugin::Image> Image
   // With no host device to turn to, even a GPU that fits no image gets a number: its first region
   // then ends the program with the remedy.
   if (SomeGpuFits || !HostStandsBy) {
+    if (Broken && SomeGpuFits)
+      warn(format("going on without some GPUs, so the others may have new numbers{}", Reasons));
     GaveGpus |= !SetAside.empty();
     New.swap(SetAside);
   }

@@ -7,7 +7,12 @@
 
 namespace ferry {
 
-/// GPUs come first. The host device stands in when none can run the program, and never silently
+/// Starts the drivers for \p Images ahead of the program's constructors, so that they are still
+/// there for its destructors and exit handlers. It is safe under the loader's lock.
+void startDriversEarly(std::span<const plugin::Image> Images);
+
+/// GPUs come first: NVIDIA's, then AMD's, each in its driver's order.
+/// The host device stands in when none can run the program, and never silently
 /// in place of a GPU that is there. A driver is loaded only for a program with an image for it.
 /// Threads: one at a time. Ownership: owns the plugins, so it outlives the devices that it finds.
 class DeviceFinder {

@@ -30,6 +30,8 @@ public:
   // Constant once the library is registered.
   std::vector<plugin::Image> Images;
   std::vector<Symbol> Kernels, Variables;
+  /// The bits of its `requires` directives.
+  uint64_t Requirements = 0;
   /// Why the library cannot run on any device, or empty.
   std::string Refusal;
 

@@ -17,6 +17,11 @@ public:
   const plugin::DeviceInfo &info() const override { return Info; }
   unsigned rank(const plugin::Image &) const override { return 0; }
   Error open(const plugin::DeviceLimits &) override { return {}; }
+  Expected<void *> pin(void *Host, size_t) override { return Host; }
+  Error unpin(void *) override { return {}; }
+  bool canAccess(const void *, size_t) override { return false; }
+  plugin::ForeignHandles foreignHandles() override { return {}; }
+  Expected<std::unique_ptr<plugin::ForeignStream>> makeForeignStream() override { return nullptr; }
   Expected<std::unique_ptr<plugin::Module>> load(const plugin::Image &) override {
     return Error(ErrorKind::Failed, "unused");
   }
