@@ -174,7 +174,7 @@ std::optional<Builtin> NvptxDialect::findAssembly(std::string_view Text) const {
   return findFloatingPointStatement(Statement);
 }
 
-uint32_t NvptxDialect::frameBytes(std::string_view Function) const {
+uint32_t NvptxDialect::frameBytes(std::string_view Function, uint32_t, bool) const {
   // A function that is missing was inlined, and its callers' frames include it.
   auto Found = Image.Functions.find(Cubin::symbolName(Function));
   return Found == Image.Functions.end() ? 0 : Found->second.FrameBytes;

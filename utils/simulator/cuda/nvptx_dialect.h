@@ -13,7 +13,7 @@ public:
 
   std::optional<Builtin> findFunction(std::string_view Name) const override;
   std::optional<Builtin> findAssembly(std::string_view Text) const override;
-  uint32_t frameBytes(std::string_view Function) const override;
+  uint32_t frameBytes(std::string_view Function, uint32_t LocalBytes, bool Calls) const override;
 
 private:
   const Cubin &Image;
@@ -25,12 +25,5 @@ std::optional<Builtin> findArithmetic(std::string_view Name);
 
 /// The blocks of several statements that libdevice inlines. \p Text has no white space.
 std::optional<Builtin> findLibdeviceSequence(std::string_view Text);
-
-/// Removes \p Prefix from \p Text if it is there.
-inline bool consume(std::string_view &Text, std::string_view Prefix) {
-  bool Found = Text.starts_with(Prefix);
-  Text.remove_prefix(Found ? Prefix.size() : 0);
-  return Found;
-}
 
 } // namespace ferry::sim::cuda

@@ -1,6 +1,7 @@
 add_library(
   ferry-simulator-engine STATIC
   block.cpp
+  block_lock_step.cpp
   device_library.cpp
   fiber.cpp
   host_memory.cpp
@@ -12,7 +13,10 @@ add_library(
   report.cpp
   scheduler.cpp
   scheduler_step.cpp
+  service_calls.cpp
   services.cpp
-  settings.cpp)
+  settings.cpp
+  shared_layout.cpp
+  step_plan.cpp)
 target_link_libraries(ferry-simulator-engine PUBLIC ferry-simulator-llvm fmt::fmt-header-only
                                                     Threads::Threads "${FERRY_BOOST_CONTEXT}")

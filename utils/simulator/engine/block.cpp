@@ -30,16 +30,25 @@ uint32_t firstBitFrom(uint64_t Bits, uint32_t Start) {
 
 void runThread() {
   const Launch &L = Running->Team->Run.launch();
-  L.Entry(L.Parameters.data());
+  L.Entry(L.ArgumentAddress.value_or(reinterpret_cast<uint64_t>(L.Parameters.data())));
   exitThread();
+}
+
+Dim3 sizeOfBlock(const Launch &L, const Dim3 &Position) {
+  Dim3 Size = L.BlockSize;
+  for (size_t Axis = 0; Axis < Size.size(); ++Axis)
+    if (L.Remainder[Axis] && Position[Axis] == L.Grid[Axis] - 1)
+      Size[Axis] = L.Remainder[Axis];
+  return Size;
 }
 
 } // namespace
 
 Block::Block(KernelRun &Run, uint64_t Index)
-    : Run(Run), Position(positionIn(Run.launch().Grid, Index)), SharedTag(newTag(TagKind::Shared)),
+    : Run(Run), Position(positionIn(Run.launch().Grid, Index)),
+      Size(sizeOfBlock(Run.launch(), Position)), SharedTag(newTag(TagKind::Shared)),
       Shared(Run.launch().SharedBytes, std::byte{JunkByte}), WarpSize(Run.launch().WarpSize),
-      WarpShift(std::countr_zero(WarpSize)), Threads(volume(Run.launch().BlockSize)),
+      WarpShift(std::countr_zero(WarpSize)), Threads(volume(Size)),
       Warps((Threads.size() + WarpSize - 1) / WarpSize), LiveWarps(Warps.size()) {
   for (GpuThread &T : Threads) {
     T.Team = this;
@@ -104,8 +113,10 @@ void Block::endTurn(GpuThread &T) {
     T.WorkSincePoll = 0;
     Run.noteProgress();
   }
-  if (T.Polled)
+  if (T.Polled) {
     Run.notePoll();
+    W.Polled = true;
+  }
   if (T.Now == GpuThread::State::Exited)
     retire(T);
   if (W.Converging && (!W.Ready || (T.Polled && ++W.PollsWhileConverging > ConvergencePatience)))
@@ -155,6 +166,8 @@ void Block::retire(GpuThread &T) {
     else
       releaseIfComplete(Barriers[Id]);
   });
+  advanceWave(WarpIndex);
+  releaseWavesIfComplete();
 }
 
 BarrierResult Block::barrier(GpuThread &T, const Site &At, const BarrierRequest &Request) {
@@ -318,6 +331,10 @@ std::string Block::describeThreads() const {
       return fmt::format("waiting for barrier {} at {}", T.Selector, Where);
     case GpuThread::State::AtWarpOperation:
       return fmt::format("waiting for lanes {:#x} at {}", T.Partners, Where);
+    case GpuThread::State::Masked:
+      return fmt::format("at {}, held back until the other lanes of the wave catch up (a wave runs "
+                         "in lock-step)",
+                         Where);
     case GpuThread::State::Exited:
       return "exited";
     case GpuThread::State::Ready:

@@ -7,6 +7,8 @@
 #include "utils/simulator/engine/site.h"
 
 #include <array>
+#include <bit>
+#include <compare>
 #include <memory>
 #include <span>
 #include <vector>
@@ -33,7 +35,7 @@ inline TagKind tagKindOf(uint64_t Address) {
 using WarpOperation = void (*)(std::span<GpuThread> Warp, LaneMask Lanes);
 
 struct GpuThread {
-  enum class State : uint8_t { Ready, AtBarrier, AtWarpOperation, Converging, Exited };
+  enum class State : uint8_t { Ready, AtBarrier, AtWarpOperation, Converging, Masked, Exited };
 
   Fiber Stack;
   Block *Team = nullptr;
@@ -59,6 +61,21 @@ struct GpuThread {
   uint64_t Operand = 0;
   uint64_t Result = 0;
   uint32_t Selector = 0;
+
+  /// In lock-step: the steps of the calls that it is in, the outermost first.
+  std::vector<uint32_t> CallSteps;
+  bool WantsBarrier = false;
+
+  /// Which of two lanes that have stopped at a step is further along.
+  std::strong_ordering compareProgress(const GpuThread &Other) const {
+    for (size_t Depth = 0;; ++Depth) {
+      bool InCall = Depth < CallSteps.size(), OtherInCall = Depth < Other.CallSteps.size();
+      uint32_t Own = InCall ? CallSteps[Depth] : At->Step;
+      uint32_t Others = OtherInCall ? Other.CallSteps[Depth] : Other.At->Step;
+      if (Own != Others || !InCall)
+        return Own <=> Others;
+    }
+  }
 };
 
 struct BarrierRequest {
@@ -96,6 +113,13 @@ public:
   /// The lanes that reach \p At together, once the rest of the warp waits, spins or has exited.
   LaneMask activeLanes(GpuThread &T, const Site &At);
 
+  /// In lock-step: waits until no lane of the wave is at an earlier step. The lanes at this one are
+  /// then the active ones, and \p Operation is applied to them.
+  uint64_t step(GpuThread &T, const Site &At, WarpOperation Operation = nullptr,
+                uint64_t Operand = 0, uint32_t Selector = 0);
+  /// In lock-step: the block's one barrier, at which the active lanes stand for their whole wave.
+  void waveBarrier(GpuThread &T, const Site &At);
+
   /// \p T goes round a polling loop again. Lanes that left the same loop and wait for it in another
   /// function stop waiting: a vote completes without it, and anything else is a fault.
   void noteRetry(GpuThread &T, const Site &Loop);
@@ -104,7 +128,7 @@ public:
   uint32_t warpOf(const GpuThread &T) const { return T.Index >> WarpShift; }
 
   KernelRun &Run;
-  const Dim3 Position;
+  const Dim3 Position, Size;
   const uint32_t SharedTag;
   std::vector<std::byte> Shared;
 
@@ -112,6 +136,11 @@ private:
   struct Warp {
     LaneMask Live = 0, Ready = 0, AtOperation = 0, Converging = 0;
     uint32_t PollsWhileConverging = 0;
+
+    // For lock-step.
+    std::vector<LaneMask> Stopped; ///< The lanes at each step, with the earliest step last.
+    LaneMask AtBarrier = 0, AtLastBarrier = 0;
+    bool Polled = false; ///< Since its last step.
   };
   /// Hardware counts warps: one arrives when all its live lanes have.
   struct Barrier {
@@ -138,6 +167,8 @@ private:
   void releaseIfComplete(Barrier &B);
   void completeIfGathered(uint32_t WarpIndex, const GpuThread &Member);
   void releaseConverged(uint32_t WarpIndex);
+  void advanceWave(uint32_t WarpIndex);
+  void releaseWavesIfComplete();
 
   const uint32_t WarpSize, WarpShift;
   std::vector<GpuThread> Threads;
@@ -147,7 +178,7 @@ private:
   int32_t TurnBudget = 0;
   std::array<Barrier, BarrierCount> Barriers;
   uint32_t UsedBarriers = 0; ///< One bit for each that has been set up.
-  uint32_t LiveWarps = 0;
+  uint32_t LiveWarps = 0, WavesAtBarrier = 0;
 };
 
 /// The thread whose code is running. Fibers move between host threads, so it is not thread-local.

@@ -8,6 +8,11 @@
 #include <type_traits>
 #include <utility>
 
+namespace llvm {
+class Function;
+class Module;
+} // namespace llvm
+
 namespace ferry::sim {
 
 /// A host function that stands for a device operation. Each operand arrives as its bits, extended
@@ -18,6 +23,8 @@ struct Builtin {
   uint64_t (*Function)(const Site &, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t);
   /// Reaches the function as Site::Variant.
   uint32_t Variant;
+  /// It calls Block::step, and so needs a Site::Step.
+  bool CrossesLanes = false;
 };
 
 class Dialect {
@@ -27,9 +34,26 @@ public:
   /// What to call for an intrinsic, or for a function that the program only declares.
   virtual std::optional<Builtin> findFunction(std::string_view Name) const = 0;
   virtual std::optional<Builtin> findAssembly(std::string_view Text) const = 0;
-  /// The stack that a call of \p Function takes on the GPU.
-  virtual uint32_t frameBytes(std::string_view Function) const = 0;
+  /// The stack that a call of \p Function takes on the GPU. It has \p LocalBytes of addressable
+  /// locals, and \p Calls says whether it calls other functions.
+  virtual uint32_t frameBytes(std::string_view Function, uint32_t LocalBytes, bool Calls) const = 0;
+
+  /// The lanes of a warp share one program counter.
+  virtual bool runsInLockStep() const { return false; }
+  /// Kernels read their arguments from Launch::ArgumentAddress, as they read any constant.
+  virtual bool keepsArgumentsInMemory() const { return false; }
+  /// Adds what the vendor's code generator would, before anything else is done to the module.
+  virtual void prepare(llvm::Module &) const {}
+  /// Becomes Program::Kernel::Variant.
+  virtual uint32_t kernelVariant(const llvm::Function &) const { return 0; }
 };
+
+/// Removes \p Prefix from \p Text if it is there.
+inline bool consume(std::string_view &Text, std::string_view Prefix) {
+  bool Found = Text.starts_with(Prefix);
+  Text.remove_prefix(Found ? Prefix.size() : 0);
+  return Found;
+}
 
 namespace detail {
 

@@ -123,6 +123,10 @@ std::byte *KernelRun::translateSlowly(const Site &At, uint64_t Address, uint64_t
 
 KernelRun::Window KernelRun::openWindow(const Site &At, uint64_t Address, uint64_t Bytes,
                                         bool Writes) {
+  auto *Own = const_cast<std::byte *>(What.Parameters.data());
+  if (Window Parameters{reinterpret_cast<uint64_t>(Own), What.Parameters.size(), Own, false};
+      What.ArgumentAddress && Parameters.serves(Address, Bytes, Writes))
+    return Parameters;
   // A faulting fiber is never unwound, so it must not hold a reference.
   Allocation *A = Memory.find(Address).get();
   if (!A && Home.ReachesPageableMemory &&

@@ -10,8 +10,8 @@ namespace ferry::sim {
 
 class Program;
 
-/// Runs one GPU thread of a kernel, given the launch's parameter buffer.
-using KernelEntry = void (*)(const std::byte *Parameters);
+/// Runs one GPU thread of a kernel, given the address of the launch's arguments.
+using KernelEntry = void (*)(uint64_t Arguments);
 
 /// What a driver asks to be run.
 struct Launch {
@@ -20,7 +20,11 @@ struct Launch {
   std::shared_ptr<const Program> Code;
   KernelEntry Entry = nullptr;
   std::vector<std::byte> Parameters;
+  /// Where the arguments are, if the dialect keeps them in memory. Parameters is then the dialect's
+  /// own, and the kernel may read it at its host address.
+  std::optional<uint64_t> ArgumentAddress;
   Dim3 Grid{}, BlockSize{};
+  Dim3 Remainder{}; ///< Unless 0, the size of the last block along that axis.
   uint32_t WarpSize = 0;
   uint32_t SharedBytes = 0; ///< All of the program's variables, then the dynamic part.
   uint32_t DynamicSharedBytes = 0;
@@ -42,6 +46,11 @@ public:
     Ended,   ///< See fault().
   };
 
+  struct Access {
+    uint64_t Address;
+    bool Writes;
+  };
+
   /// \p Before is the work that is ordered before this launch, whose own ticket is \p Self.
   KernelRun(Launch What, AddressSpace &Memory, Domain &Home, Ticket Self, Clock Before);
 
@@ -53,6 +62,8 @@ public:
 
   const Launch &launch() const { return What; }
   const std::optional<Fault> &fault() const { return Failure; }
+  /// Set if the fault is that of a bad address.
+  const std::optional<Access> &faultedAccess() const { return FaultedAccess; }
   AddressSpace &memory() const { return Memory; }
   Domain &domain() const { return Home; }
 
@@ -60,6 +71,7 @@ public:
   Random &dice() { return Dice; }
   uint32_t fiberBytes() const { return FiberBytes; }
   void setFault(Fault F) { Failure = std::move(F); }
+  void setFaultedAccess(Access A) { FaultedAccess = A; }
   void noteProgress() { Progressed = true; }
   void notePoll() { Polled = true; }
 
@@ -108,6 +120,7 @@ private:
   const Clock Before;
   Random Dice;
   std::optional<Fault> Failure;
+  std::optional<Access> FaultedAccess;
   uint32_t FiberBytes;
 
   std::vector<std::unique_ptr<Block>> Resident;

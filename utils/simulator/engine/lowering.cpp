@@ -1,11 +1,12 @@
 #include "utils/simulator/engine/lowering.h"
 
+#include "utils/simulator/engine/service_calls.h"
 #include "utils/simulator/engine/services.h"
+#include "utils/simulator/engine/shared_layout.h"
+#include "utils/simulator/engine/step_plan.h"
 
 #include <llvm/Analysis/CFG.h>
-#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Dominators.h>
-#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -46,18 +47,26 @@ std::optional<TagKind> spaceOf(const Value *Pointer) {
   }
 }
 
-class FunctionLowering {
+class FunctionLowering : ServiceCalls {
 public:
   FunctionLowering(Function &F, const Dialect &Vendor, SiteTable &Table)
-      : F(F), Layout(F.getDataLayout()), Vendor(Vendor), Table(Table), B(F.getContext()),
-        Name(Table.intern(F.getName())) {}
+      : ServiceCalls(F, Table), Vendor(Vendor) {}
 
-  void run(const SharedLayout &Shared) {
+  /// \p Planner is null if lanes run independently.
+  void run(const SharedLayout &Shared, StepPlanner *Planner) {
     copyByValueArguments();
     promoteLocals();
+    if (Planner)
+      Steps = Planner->plan(F);
     SmallVector<Instruction *, 0> Original(make_pointer_range(instructions(F)));
-    placeSharedVariables(Original, Shared);
     buildFrame(Original);
+    placeSharedVariables(Original, Shared);
+    for (auto [Before, Step] : Steps.Stops) {
+      B.SetInsertPoint(Before);
+      Site &At = newSite(Before->getDebugLoc());
+      At.Step = Step;
+      call(awaitWave, At);
+    }
     closeLoops();
     for (Instruction *I : Original) {
       B.SetInsertPoint(I);
@@ -66,57 +75,6 @@ public:
   }
 
 private:
-  Site &newSite(const DebugLoc &Where) {
-    Site &S = Table.Sites.emplace_back();
-    S.Function = Name;
-    // Code inlined from a library has no line of its own, but its caller has.
-    const DILocation *Location = Where.get();
-    while (Location && !Location->getLine())
-      Location = Location->getInlinedAt();
-    if (Location) {
-      S.File = Table.intern(Location->getFilename());
-      S.Line = Location->getLine();
-    } else if (const DISubprogram *Subprogram = F.getSubprogram()) {
-      S.File = Table.intern(Subprogram->getFilename());
-      S.Line = Subprogram->getLine();
-    }
-    return S;
-  }
-
-  Value *toWord(Value *V) {
-    Type *T = V->getType();
-    if (T->isPointerTy())
-      return B.CreatePtrToInt(V, B.getInt64Ty());
-    return B.CreateZExt(B.CreateBitCast(V, B.getIntNTy(T->getPrimitiveSizeInBits())),
-                        B.getInt64Ty());
-  }
-
-  Value *fromWord(Value *Word, Type *T) {
-    if (T->isPointerTy())
-      return B.CreateIntToPtr(Word, T);
-    return B.CreateBitCast(B.CreateTrunc(Word, B.getIntNTy(T->getPrimitiveSizeInBits())), T);
-  }
-
-  /// Every service takes its Site and then words, and returns a word or nothing.
-  template <typename Service>
-  Value *call(Service *Target, const Site &At, ArrayRef<Value *> Operands = {}) {
-    SmallVector<Value *, 6> Words{B.getInt64(reinterpret_cast<uint64_t>(&At))};
-    for (Value *Operand : Operands)
-      Words.push_back(toWord(Operand));
-    SmallVector<Type *, 6> Types(Words.size(), B.getInt64Ty());
-    return B.CreateCall(
-        FunctionType::get(B.getInt64Ty(), Types, false),
-        B.CreateIntToPtr(B.getInt64(reinterpret_cast<uint64_t>(Target)), B.getPtrTy()), Words);
-  }
-
-  void replace(Instruction &I, Value *Word) {
-    if (!I.getType()->isVoidTy())
-      I.replaceAllUsesWith(Word ? fromWord(Word, I.getType()) : PoisonValue::get(I.getType()));
-    I.eraseFromParent();
-  }
-
-  void insertAtEntry() { B.SetInsertPoint(&F.getEntryBlock(), F.getEntryBlock().begin()); }
-
   /// The host's calling convention would copy through a device address, so the callee does it.
   void copyByValueArguments() {
     insertAtEntry();
@@ -142,21 +100,23 @@ private:
   }
 
   void placeSharedVariables(ArrayRef<Instruction *> Original, const SharedLayout &Shared) {
-    insertAtEntry();
-    Value *Base = nullptr;
     SmallDenseMap<Value *, Value *> Addresses;
     for (Instruction *I : Original)
       for (Use &Operand : I->operands()) {
-        auto Found = isa<GlobalVariable>(Operand) ? Shared.find(Operand) : Shared.end();
-        if (Found == Shared.end())
+        if (!isa<GlobalVariable>(Operand) || !Shared.Offsets.contains(Operand))
           continue;
-        if (!Base)
-          Base = call(sharedBase, newSite({}));
         Value *&Address = Addresses[Operand];
         if (!Address)
-          Address = fromWord(B.CreateAdd(Base, B.getInt64(Found->second)), Operand->getType());
+          Address = sharedAddress(Shared.Offsets.lookup(Operand), Operand->getType());
         Operand = Address;
       }
+  }
+
+  Value *sharedAddress(uint32_t Offset, Type *T) {
+    bool IsDynamic = Offset == SharedLayout::Dynamic;
+    auto *Base = cast<Instruction>(invariant(IsDynamic ? dynamicSharedBase : sharedBase));
+    B.SetInsertPoint(Base->getNextNode());
+    return fromBits(B.CreateAdd(Base, B.getInt64(IsDynamic ? 0 : Offset)), T);
   }
 
   /// Locals whose address is used live apart from the host's frames, which they then cannot harm.
@@ -165,6 +125,7 @@ private:
     Align Alignment(16);
     // Entering also checks the host's stack, of which a long function takes much.
     bool Needed = Original.size() > 1000;
+    bool Calls = false;
     for (Instruction *I : Original) {
       if (auto *Local = dyn_cast<AllocaInst>(I); Local && Local->isStaticAlloca()) {
         Bytes = alignTo(Bytes, Local->getAlign());
@@ -172,13 +133,15 @@ private:
         Bytes += Local->getAllocationSize(Layout).value_or(TypeSize::getZero());
         Alignment = std::max(Alignment, Local->getAlign());
       }
-      Needed |= isa<AllocaInst>(I) || (isa<CallInst>(I) && !isa<IntrinsicInst>(I));
+      Needed |= isa<AllocaInst>(I);
+      Calls |= isa<CallInst>(I) && !isa<IntrinsicInst>(I);
     }
-    uint32_t GpuBytes = Vendor.frameBytes(Name);
-    if (!Needed && !GpuBytes)
+    uint32_t LocalBytes = std::min<uint64_t>(alignTo(Bytes, 16), INT32_MAX);
+    uint32_t GpuBytes = Vendor.frameBytes(Name, LocalBytes, Calls);
+    if (!Needed && !Calls && !GpuBytes)
       return;
     Frame = &newSite({});
-    Frame->Size = std::min<uint64_t>(alignTo(Bytes, 16), INT32_MAX);
+    Frame->Size = LocalBytes;
     Frame->AlignMask = Alignment.value() - 1;
     Frame->Variant = GpuBytes;
     insertAtEntry();
@@ -210,8 +173,8 @@ private:
       lowerAlloca(*Local);
     else if (auto *Call = dyn_cast<CallInst>(&I))
       lowerCall(*Call);
-    else if (isa<AddrSpaceCastInst>(I) && I.getType()->isPointerTy())
-      replace(I, toWord(I.getOperand(0))); // An address says by itself what it points into.
+    else if (isa<AddrSpaceCastInst>(I))
+      lowerCast(I);
     else if (I.isIntDivRem())
       guardDivision(I);
     else if (isa<ReturnInst>(I) && Frame)
@@ -239,9 +202,26 @@ private:
       I.setAlignment(Align());
   }
 
+  void lowerCast(Instruction &Cast) {
+    Value *From = Cast.getOperand(0);
+    auto *Vector = dyn_cast<FixedVectorType>(Cast.getType());
+    if (!Vector) {
+      replace(Cast, toWord(From));
+      return;
+    }
+    Value *To = PoisonValue::get(Vector);
+    for (uint64_t I = 0; I < Vector->getNumElements(); ++I)
+      To = B.CreateInsertElement(
+          To, fromWord(toWord(B.CreateExtractElement(From, I)), Vector->getElementType()), I);
+    Cast.replaceAllUsesWith(To);
+    Cast.eraseFromParent();
+  }
+
   void lowerAlloca(AllocaInst &Local) {
     if (auto Found = LocalOffsets.find(&Local); Found != LocalOffsets.end()) {
-      replace(Local, B.CreateAdd(Locals, B.getInt64(Found->second)));
+      Local.replaceAllUsesWith(
+          fromBits(B.CreateAdd(Locals, B.getInt64(Found->second)), Local.getType()));
+      Local.eraseFromParent();
       return;
     }
     Site &At = newSite(Local.getDebugLoc());
@@ -285,6 +265,13 @@ private:
     Call.setAttributes({});
     Call.setCallingConv(CallingConv::C);
     Call.setTailCallKind(CallInst::TCK_None);
+    if (uint32_t Step = Steps.Calls.lookup(&Call)) {
+      Site &At = newSite(Call.getDebugLoc());
+      At.Step = Step;
+      call(beginCall, At);
+      B.SetInsertPoint(Call.getNextNode());
+      call(endCall, At);
+    }
   }
 
   /// Handles the intrinsics that mean the same on every target.
@@ -309,6 +296,7 @@ private:
       replace(Call, call(restoreLocals, Here(), Call.getArgOperand(0)));
       return true;
     case Intrinsic::assume:
+    case Intrinsic::donothing:
     case Intrinsic::experimental_noalias_scope_decl:
     case Intrinsic::fake_use:
     case Intrinsic::invariant_end:
@@ -340,9 +328,14 @@ private:
       return;
     }
     At.Variant = Found->Variant;
+    At.Step = Steps.Calls.lookup(&Call);
+    for (Value *&Operand : Operands)
+      Operand = toBits(Operand);
     Value *First = call(Found->Function, At, Operands);
     if (!Result->isStructTy()) {
-      replace(Call, First);
+      if (!Result->isVoidTy())
+        Call.replaceAllUsesWith(fromBits(First, Result));
+      Call.eraseFromParent();
       return;
     }
     Value *Second = B.CreateLShr(First, 32);
@@ -358,12 +351,8 @@ private:
     Call.eraseFromParent();
   }
 
-  Function &F;
-  const DataLayout &Layout;
   const Dialect &Vendor;
-  SiteTable &Table;
-  IRBuilder<> B;
-  const std::string_view Name;
+  StepPlan Steps;
   DenseMap<const AllocaInst *, uint64_t> LocalOffsets;
   Site *Frame = nullptr;
   Value *Locals = nullptr;
@@ -371,9 +360,14 @@ private:
 
 } // namespace
 
-void lowerFunction(Function &F, const Dialect &Vendor, const SharedLayout &Shared,
-                   SiteTable &Sites) {
-  FunctionLowering(F, Vendor, Sites).run(Shared);
+void lowerFunctions(Module &M, const Dialect &Vendor, const SharedLayout &Shared,
+                    SiteTable &Sites) {
+  std::optional<StepPlanner> Planner;
+  if (Vendor.runsInLockStep())
+    Planner.emplace(M, Vendor);
+  for (Function &F : M)
+    if (!F.isDeclaration())
+      FunctionLowering(F, Vendor, Sites).run(Shared, Planner ? &*Planner : nullptr);
 }
 
 } // namespace ferry::sim

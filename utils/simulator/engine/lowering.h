@@ -5,12 +5,6 @@
 
 #include <deque>
 #include <set>
-#include <unordered_map>
-
-namespace llvm {
-class Function;
-class Value;
-} // namespace llvm
 
 namespace ferry::sim {
 
@@ -31,11 +25,10 @@ struct SiteTable {
   }
 };
 
-/// Where each shared variable lies in a block's shared memory.
-using SharedLayout = std::unordered_map<const llvm::Value *, uint32_t>;
+struct SharedLayout;
 
 /// Shared variables must be direct operands of instructions, not parts of constant expressions.
-void lowerFunction(llvm::Function &F, const Dialect &Vendor, const SharedLayout &Shared,
-                   SiteTable &Sites);
+void lowerFunctions(llvm::Module &M, const Dialect &Vendor, const SharedLayout &Shared,
+                    SiteTable &Sites);
 
 } // namespace ferry::sim

@@ -1,6 +1,7 @@
 #include "utils/simulator/engine/program.h"
 
 #include "utils/simulator/engine/lowering.h"
+#include "utils/simulator/engine/shared_layout.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/ExecutionEngine/Orc/ExecutionUtils.h>
@@ -25,7 +26,10 @@ constexpr const char *ExportTable = "ferry.sim.exports";
 
 bool isKernel(const Function &F) { return !F.isDeclaration() && F.hasKernelCallingConv(); }
 
-bool isSpecial(const GlobalVariable &G) { return G.getName().starts_with("llvm."); }
+/// A note to the compiler, as opposed to data.
+bool isSpecial(const GlobalVariable &G) {
+  return G.getName().starts_with("llvm.") && (G.hasAppendingLinkage() || G.hasSection());
+}
 
 /// The functions that \p Roots can reach. An indirect call can reach all of \p Indirect.
 SetVector<Function *> reachableFrom(ArrayRef<Function *> Roots, ArrayRef<Function *> Indirect) {
@@ -52,20 +56,22 @@ void dropUnreachableBodies(Module &M, ArrayRef<Function *> Roots) {
 }
 
 /// Makes the KernelEntry that unpacks a parameter buffer, and describes that buffer in \p Info.
-Function *buildEntry(Function &Kernel, Program::Kernel &Info) {
+Function *buildEntry(Function &Kernel, Program::Kernel &Info, unsigned BufferSpace) {
   Module &M = *Kernel.getParent();
   const DataLayout &Layout = M.getDataLayout();
   IRBuilder<> B(M.getContext());
   Function *Entry =
-      Function::Create(FunctionType::get(B.getVoidTy(), B.getPtrTy(TrustedAddressSpace), false),
+      Function::Create(FunctionType::get(B.getVoidTy(), B.getPtrTy(BufferSpace), false),
                        GlobalValue::InternalLinkage, "entry." + Kernel.getName(), M);
   B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Entry));
   SmallVector<Value *> Arguments;
   for (Argument &A : Kernel.args()) {
-    Type *T = A.hasByValAttr() ? A.getParamByValType() : A.getType();
+    Type *T = A.hasPointeeInMemoryValueAttr() ? A.getPointeeInMemoryValueType() : A.getType();
     Align Alignment = Layout.getABITypeAlign(T);
     if (A.hasByValAttr())
       Alignment = std::max(Alignment, A.getParamAlign().valueOrOne());
+    else if (A.hasByRefAttr())
+      Alignment = A.getParamAlign().value_or(Alignment);
     uint32_t Offset = alignTo(Info.ParameterBytes, Alignment), Size = Layout.getTypeAllocSize(T);
     Info.Parameters.push_back({Offset, Size});
     Info.ParameterBytes = Offset + Size;
@@ -73,6 +79,8 @@ Function *buildEntry(Function &Kernel, Program::Kernel &Info) {
     if (A.hasByValAttr()) {
       Arguments.push_back(B.CreateAlloca(T));
       B.CreateMemCpy(Arguments.back(), Align(), Slot, Align(), Size);
+    } else if (A.hasByRefAttr()) {
+      Arguments.push_back(B.CreateAddrSpaceCast(Slot, A.getType()));
     } else {
       Arguments.push_back(B.CreateLoad(T, Slot));
     }
@@ -103,7 +111,16 @@ void wrapImportsUsedAsValues(Module &M) {
   }
 }
 
-Expected<std::unique_ptr<orc::LLJIT>> createJit() {
+/// Types keep the GPU's sizes and alignments. Only where things are put becomes the host's.
+DataLayout hostLayoutFor(const DataLayout &Gpu) {
+  std::string Text = "e-m:e-n8:16:32:64-S128";
+  for (StringRef Part : split(Gpu.getStringRepresentation(), '-'))
+    if (!Part.empty() && StringRef("pifv").contains(Part.front()))
+      Text += ("-" + Part).str();
+  return DataLayout(Text);
+}
+
+Expected<std::unique_ptr<orc::LLJIT>> createJit(const DataLayout &Layout) {
   static std::once_flag Once;
   std::call_once(Once, [] {
     InitializeNativeTarget();
@@ -116,6 +133,7 @@ Expected<std::unique_ptr<orc::LLJIT>> createJit() {
   Host->setCodeGenOptLevel(CodeGenOptLevel::None);
   auto Jit = orc::LLJITBuilder()
                  .setJITTargetMachineBuilder(std::move(*Host))
+                 .setDataLayout(Layout)
                  .setPlatformSetUp(orc::setUpInactivePlatform)
                  .create();
   if (!Jit)
@@ -150,21 +168,6 @@ struct Program::Compiler {
     ExportSlots.push_back(&Slot);
   }
 
-  /// Returns the size of the static part.
-  uint32_t layOutSharedMemory(SharedLayout &Shared) const {
-    uint64_t Bytes = 0;
-    for (bool Dynamic : {false, true})
-      for (GlobalVariable &G : M->globals()) {
-        if (G.getAddressSpace() != SharedAddressSpace || G.isDeclaration() != Dynamic)
-          continue;
-        const DataLayout &Layout = M->getDataLayout();
-        Bytes = alignTo(Bytes, Dynamic ? Align(1024) : Layout.getPreferredAlign(&G));
-        Shared[&G] = Bytes;
-        Bytes += Dynamic ? 0 : Layout.getTypeAllocSize(G.getValueType()).getFixedValue();
-      }
-    return Bytes;
-  }
-
   /// Turns each variable into its address, and keeps its initial value as plain data.
   void placeVariables(std::span<Variable> Variables) {
     for (auto [G, V] : zip(Globals, Variables))
@@ -173,8 +176,10 @@ struct Program::Compiler {
     for (auto [G, V] : zip(Globals, Variables)) {
       Constant *Initial = G->getInitializer();
       if (!Initial->isNullValue() && !isa<UndefValue>(Initial))
-        exportTo(V.InitialValue, new GlobalVariable(*M, Initial->getType(), true,
-                                                    GlobalValue::PrivateLinkage, Initial));
+        exportTo(V.InitialValue,
+                 new GlobalVariable(*M, Initial->getType(), true, GlobalValue::PrivateLinkage,
+                                    Initial, "", nullptr, GlobalValue::NotThreadLocal,
+                                    /*AddressSpace=*/0));
       G->eraseFromParent();
     }
   }
@@ -211,7 +216,7 @@ struct Program::Compiler {
   }
 
   Error generateCode() {
-    auto Created = createJit();
+    auto Created = createJit(hostLayoutFor(M->getDataLayout()));
     if (!Created)
       return Created.takeError();
     Jit = std::move(*Created);
@@ -268,6 +273,7 @@ std::shared_ptr<Program> Program::parse(std::span<const std::byte> Bitcode, std:
 
 bool Program::compile(const Dialect &Vendor, std::string &Error) {
   Module &M = *State->M;
+  Vendor.prepare(M);
   // The GPU's way of passing variable arguments is not the host's, so spell it out.
   ModuleAnalysisManager NoAnalyses;
   ExpandVariadicsPass(ExpandVariadicsMode::Lowering).run(M, NoAnalyses);
@@ -298,18 +304,23 @@ bool Program::compile(const Dialect &Vendor, std::string &Error) {
       for (const Function *Reached : reachableFrom(&F, Indirect))
         if (Reached->isDeclaration() && !Reached->isIntrinsic())
           Info.Imports.push_back(Reached->getName().str());
-      Roots.push_back(buildEntry(F, Info));
+      Info.Variant = Vendor.kernelVariant(F);
+      Roots.push_back(buildEntry(
+          F, Info, Vendor.keepsArgumentsInMemory() ? ConstantAddressSpace : TrustedAddressSpace));
       State->exportTo(Info.Entry, Roots.back());
     }
   dropUnreachableBodies(M, Roots);
 
   convertUsersOfConstantsToInstructions(AllVariables);
-  SharedLayout Shared;
-  SharedBytes = State->layOutSharedMemory(Shared);
+  expandNarrowCasts(M);
+  Expected<SharedLayout> Shared = layOutSharedMemory(M);
+  if (!Shared) {
+    Error = toString(Shared.takeError());
+    return false;
+  }
+  SharedBytes = Shared->Bytes;
   State->placeVariables(Variables);
-  for (Function &F : M)
-    if (!F.isDeclaration())
-      lowerFunction(F, Vendor, Shared, State->Sites);
+  lowerFunctions(M, Vendor, *Shared, State->Sites);
 
   if (llvm::Error Failure = State->generateCode()) {
     Error = toString(std::move(Failure));

@@ -30,6 +30,8 @@ public:
     KernelEntry Entry = nullptr;
     std::vector<Parameter> Parameters;
     uint32_t ParameterBytes = 0;
+    /// A constant of the dialect's own.
+    uint32_t Variant = 0;
     /// The functions that the driver has to supply and that this kernel may call.
     std::vector<std::string> Imports;
   };

@@ -47,6 +47,8 @@ bool fits(uint32_t Offset, uint64_t Bytes, uint64_t Size) {
   // An offset just below zero has borrowed from the tag.
   uint64_t Tag = (Address + (uint64_t{1} << 31)) >> 32;
   auto Why = [&]() -> std::string {
+    if (static_cast<uint32_t>(Address) >> 24 == ForeignOffset >> 24)
+      return "was cast from an address that is not in this thread's own stack or shared memory";
     if (Tag == T.LocalTag)
       return "is outside the live frames of this thread's stack";
     if (Tag == T.Team->SharedTag)
@@ -75,7 +77,7 @@ bool fits(uint32_t Offset, uint64_t Bytes, uint64_t Size) {
 [[noreturn, gnu::noinline]] void raiseStackOverflow(const Site &At, uint64_t Needed) {
   raiseFault(FaultKind::StackOverflow, At,
              fmt::format("stack overflow: {} bytes are needed and the limit is {}; raise the "
-                         "context's stack limit",
+                         "stack limit",
                          Needed, Running->Team->Run.launch().StackBytes));
 }
 
@@ -106,7 +108,7 @@ uint64_t pushLocals(GpuThread &T, const Site &At, uint64_t Bytes) {
   if (!fits(Offset, Bytes, Capacity) || HostFrames + ServiceStackBytes > Capacity) [[unlikely]]
     raiseFault(FaultKind::StackOverflow, At,
                "the simulator's own stack for this thread is used up; it grows with the "
-               "context's stack limit");
+               "stack limit");
   T.LocalBytes = Offset + ((Bytes + 15) & ~uint64_t{15});
   return localAddress(T, Offset);
 }
@@ -122,13 +124,14 @@ void raiseFault(FaultKind Kind, const Site &At, std::string &&What) {
   KernelRun &Run = T.Team->Run;
   Run.setFault({Kind, fmt::format("{}, block ({}), thread ({}), at {}: {}", Run.describe(),
                                   fmt::join(T.Team->Position, ","),
-                                  fmt::join(positionIn(Run.launch().BlockSize, T.Index), ","),
-                                  At.describe(), std::string(std::move(What)))});
+                                  fmt::join(positionIn(T.Team->Size, T.Index), ","), At.describe(),
+                                  std::string(std::move(What)))});
   exitThread();
 }
 
 void raiseAccessFault(const Site &At, uint64_t Address, uint64_t Bytes, bool Writes,
                       std::string &&Why) {
+  Running->Team->Run.setFaultedAccess({Address, Writes});
   raiseFault(FaultKind::IllegalAddress, At,
              fmt::format("illegal {} of {} bytes: {:#x} {}", Writes ? "write" : "read", Bytes,
                          Address, Why));
@@ -197,6 +200,17 @@ void readBytes(const Site &At, void *To, uint64_t From, uint64_t Bytes) {
 }
 
 uint64_t sharedBase(const Site &) { return uint64_t{Running->Team->SharedTag} << 32; }
+
+uint64_t dynamicSharedBase(const Site &At) {
+  const Launch &L = Running->Team->Run.launch();
+  return sharedBase(At) + L.SharedBytes - L.DynamicSharedBytes;
+}
+
+uint64_t localBase(const Site &) { return localAddress(*Running, 0); }
+
+void awaitWave(const Site &At) { Running->Team->step(*Running, At); }
+void beginCall(const Site &At) { Running->CallSteps.push_back(At.Step); }
+void endCall(const Site &) { Running->CallSteps.pop_back(); }
 
 uint64_t enterFunction(const Site &At) {
   GpuThread &T = *Running;

@@ -34,6 +34,17 @@ template <typename T> T readValue(const Site &At, uint64_t Address) {
 
 /// The device address of the block's shared memory.
 uint64_t sharedBase(const Site &At);
+uint64_t dynamicSharedBase(const Site &At);
+/// The device address of the thread's stack.
+uint64_t localBase(const Site &At);
+/// What a 32-bit pointer holds after a cast from an address that is not its owner's.
+inline constexpr uint32_t ForeignOffset = 0x60000000;
+
+/// Returns once no lane of the wave is at an earlier step; see step_plan.h.
+void awaitWave(const Site &At);
+/// These surround the call of a function that has steps.
+void beginCall(const Site &At);
+void endCall(const Site &At);
 
 /// Charges a function's frame to the stack, and returns the device address of its locals.
 uint64_t enterFunction(const Site &At);

@@ -17,6 +17,8 @@ struct Site {
   uint32_t AlignMask = 0;
   /// A builtin's own constant; for a function's entry and exit, its frame size on a GPU.
   uint32_t Variant = 0;
+  /// Its place in the order in which a wave runs; see step_plan.h.
+  uint32_t Step = 0;
   bool Writes = false;
   /// An atomic or volatile access, which is how a thread waits for another.
   bool Polls = false;

@@ -17,7 +17,11 @@ public:
 
   std::optional<Builtin> findFunction(std::string_view Name) const override;
   std::optional<Builtin> findAssembly(std::string_view Text) const override;
-  uint32_t frameBytes(std::string_view Function) const override;
+  uint32_t frameBytes(std::string_view Function, uint32_t LocalBytes, bool Calls) const override;
+  bool runsInLockStep() const override { return true; }
+  bool keepsArgumentsInMemory() const override { return true; }
+  void prepare(llvm::Module &M) const override;
+  uint32_t kernelVariant(const llvm::Function &Kernel) const override;
 
 private:
   bool IsRdna;
@@ -37,5 +41,9 @@ struct Dispatch {
 /// Sets all of a Launch but its Id, Name and MaxResidentBlocks. \p Kernel is one of \p Code's.
 Launch makeLaunch(std::shared_ptr<const Program> Code, const Program::Kernel &Kernel,
                   const Dispatch &What);
+
+// These take an intrinsic's name without its "llvm.amdgcn.".
+std::optional<Builtin> findWaveOperation(std::string_view Name, bool IsRdna);
+std::optional<Builtin> findAmdgcnArithmetic(std::string_view Name);
 
 } // namespace ferry::sim::hsa

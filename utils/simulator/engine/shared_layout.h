@@ -1,0 +1,26 @@
+// Where the variables of a module lie in a block's shared memory.
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/Error.h>
+
+namespace ferry::sim {
+
+struct SharedLayout {
+  /// The offset of a variable that stands for the launch's dynamic shared memory.
+  static constexpr uint32_t Dynamic = UINT32_MAX;
+
+  llvm::DenseMap<const llvm::Value *, uint32_t> Offsets;
+  /// What the variables among Offsets need.
+  uint32_t Bytes = 0;
+};
+
+/// A variable to which the linker has given an address is replaced by that. The rest are laid out.
+/// None may be part of a constant expression in an instruction.
+llvm::Expected<SharedLayout> layOutSharedMemory(llvm::Module &M);
+
+/// Leaves no constant cast to or from a narrow pointer, since the host would only resize it.
+void expandNarrowCasts(llvm::Module &M);
+
+} // namespace ferry::sim
