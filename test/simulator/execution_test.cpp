@@ -1,6 +1,6 @@
 // Correct kernels compute what they would on a GPU.
 #include "test/simulator/harness.h"
-#include "test/simulator/kernels/math_functions.h"
+#include "test/simulator/math_check.h"
 
 #include <algorithm>
 #include <barrier>
@@ -230,26 +230,13 @@ TEST(Execution, ArithmeticRoundsFlushesAndSaturatesAndNeverTraps) {
   });
 }
 
-void expectClose(const char *Name, double Argument, double Got, double Expected, double Tolerance) {
-  EXPECT_TRUE(Got == Expected || (std::isnan(Got) && std::isnan(Expected)) ||
-              std::abs(Got - Expected) <= Tolerance * std::abs(Expected))
-      << Name << " of " << Argument << " is " << Got << ", not " << Expected;
-}
-
 TEST(Execution, LibdeviceAgreesWithTheHostsLibrary) {
   passes(Lazy, [] {
     Gpu G("math");
     auto *Results = pinned<double>(100);
-    // The largest take the trigonometric functions through their 128-bit reduction.
-    for (double X : {0.3, 2.5, 7.25, -1.5, 1e6 + 0.5, 1e22}) {
+    for (double X : MathArguments) {
       ok(G.run("evaluate", {}, Results, X, 1.7));
-      const double *Next = Results;
-      auto Narrow = static_cast<float>(X);
-#define COMPARE(Name, ...)                                                                         \
-  expectClose(#Name, X, *Next++, ::Name(X __VA_OPT__(, 1.7)), 1e-14);                              \
-  expectClose(#Name "f", X, *Next++, ::Name##f(Narrow __VA_OPT__(, 1.7)), 2e-6);
-      FOR_EACH_MATH_FUNCTION(COMPARE)
-#undef COMPARE
+      expectHostsResults(Results, X, 1.7);
     }
   });
 }

@@ -15,10 +15,11 @@ void faults(CUresult Code, const std::string &Pattern,
 constexpr CUresult IllegalAddress = CUDA_ERROR_ILLEGAL_ADDRESS;
 
 TEST(Faults, AReportNamesTheKernelBlockThreadAndLine) {
-  faults(IllegalAddress,
-         R"(kernel 'poke' on device 0, block \(2,0,0\), thread \(39,0,0\), at .*faults.cpp:8: )"
-         "illegal write of 4 bytes: 0x0 is a null pointer",
-         [](const Gpu &G) { return G.run("poke", {3, 40}, nullptr); });
+  faults(
+      IllegalAddress,
+      R"(kernel 'poke' on device 0, block \(2,0,0\), thread \(39,0,0\), at .*portable_faults.h:10: )"
+      "illegal write of 4 bytes: 0x0 is a null pointer",
+      [](const Gpu &G) { return G.run("poke", {3, 40}, nullptr); });
 }
 
 TEST(Faults, AccessesOutsideAnAllocation) {
