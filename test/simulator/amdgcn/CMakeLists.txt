@@ -28,6 +28,12 @@ endforeach()
 
 add_executable(simulator-amdgcn-test bench.cpp execution_test.cpp fault_test.cpp wave_test.cpp)
 
+# The folders in which ferry-cc looks too.
+find_path(
+  FERRY_ROCM_DEVICE_LIBS ocml.bc
+  PATHS "$ENV{FERRY_ROCM_ROOT}" "${PROJECT_SOURCE_DIR}/.deps/rocm" $ENV{ROCM_PATH} /opt/rocm
+  PATH_SUFFIXES amdgcn/bitcode lib/amdgcn/bitcode
+  NO_DEFAULT_PATH)
 if(FERRY_ROCM_DEVICE_LIBS)
   foreach(arch gfx90a gfx1100)
     string(REPLACE gfx oclc_isa_version_ isa ${arch})
