@@ -6,9 +6,9 @@ set(code_objects)
 # Further arguments go to the compiler.
 function(add_amdgcn_kernels name variant arch level)
   set(target simulator-amdgcn-${name}-${variant})
-  set(flags --target=amdgcn-amd-amdhsa -mcpu=${arch} ${level} -flto -nogpulib)
+  set(flags --target=amdgcn-amd-amdhsa -mcpu=${arch} ${level} -flto)
   add_library(${target} OBJECT kernels/${name}.cpp)
-  target_compile_options(${target} PRIVATE ${flags} -nostdlibinc -fno-exceptions
+  target_compile_options(${target} PRIVATE ${flags} -nogpulib -nostdlibinc -fno-exceptions
                                            -gline-tables-only ${ARGN})
   set(output "${object_dir}/${name}-${variant}.co")
   add_custom_command(
@@ -31,7 +31,7 @@ add_executable(simulator-amdgcn-test bench.cpp execution_test.cpp fault_test.cpp
 # The folders in which ferry-cc looks too.
 find_path(
   FERRY_ROCM_DEVICE_LIBS ocml.bc
-  PATHS "$ENV{FERRY_ROCM_ROOT}" "${PROJECT_SOURCE_DIR}/.deps/rocm" $ENV{ROCM_PATH} /opt/rocm
+  PATHS "${FERRY_ROCM_ROOT}" $ENV{ROCM_PATH} /opt/rocm
   PATH_SUFFIXES amdgcn/bitcode lib/amdgcn/bitcode
   NO_DEFAULT_PATH)
 if(FERRY_ROCM_DEVICE_LIBS)

@@ -10,7 +10,6 @@ KERNEL useAfterFree(int *Result) {
 }
 
 KERNEL release(void *Block) { free(Block); }
-KERNEL call(void (*Target)()) { Target(); }
 KERNEL assertion() { __assertfail("x > 0", "model.c", 12, "step", 1); }
 
 KERNEL splitBarriers() { __nvvm_barrier_sync(thread() / 32); }

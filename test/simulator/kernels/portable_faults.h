@@ -49,6 +49,8 @@ KERNEL indexShared(int Index) {
 
 KERNEL readAsShared(int *Result) { *Result = *(volatile __gpu_local int *)opaque(Result + 1); }
 
+KERNEL call(void (*Target)()) { Target(); }
+
 [[gnu::noinline]] static int descend(int Depth) {
   volatile int Kept = Depth;
   return Depth ? descend(Depth - 1) + Kept : 0;

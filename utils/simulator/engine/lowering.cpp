@@ -192,6 +192,9 @@ private:
       At.Writes = Writes;
       At.Polls = Polls;
       At.Space = spaceOf(Pointer);
+      // Such a stack is interleaved by words, and LLVM packs variable arguments accordingly.
+      if (At.Space == TagKind::Local && isNarrowPointer(Pointer->getType(), Layout))
+        At.AlignMask &= 3;
       if (At.Size)
         I.setOperand(Access::getPointerOperandIndex(),
                      fromWord(call(access, At, Pointer), B.getPtrTy()));

@@ -85,21 +85,21 @@ void addStructorKernel(llvm::Module &M, const char *List, const char *Name, bool
   const GlobalVariable *Entries = M.getNamedGlobal(List);
   if (!Entries || M.getFunction(Name))
     return;
-  std::vector<std::pair<uint64_t, Value *>> Calls;
+  std::multimap<uint64_t, Value *> ByPriority;
   for (const Use &Entry : Entries->getInitializer()->operands()) {
     const auto *Fields = cast<Constant>(Entry);
-    Calls.emplace_back(cast<ConstantInt>(Fields->getAggregateElement(0U))->getZExtValue(),
+    ByPriority.emplace(cast<ConstantInt>(Fields->getAggregateElement(0U))->getZExtValue(),
                        Fields->getAggregateElement(1));
   }
-  stable_sort(Calls, less_first());
+  SmallVector<Value *> Callees(make_second_range(ByPriority));
   if (!Rising)
-    std::ranges::reverse(Calls);
+    std::ranges::reverse(Callees);
   IRBuilder<> B(M.getContext());
   FunctionType *Procedure = FunctionType::get(B.getVoidTy(), false);
   Function *Kernel = Function::Create(Procedure, GlobalValue::ExternalLinkage, Name, M);
   Kernel->setCallingConv(CallingConv::AMDGPU_KERNEL);
   B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Kernel));
-  for (const auto &[Priority, Callee] : Calls)
+  for (Value *Callee : Callees)
     B.CreateCall(Procedure, Callee);
   B.CreateRetVoid();
 }
