@@ -30,7 +30,8 @@ uint32_t firstBitFrom(uint64_t Bits, uint32_t Start) {
 
 void runThread() {
   const Launch &L = Running->Team->Run.launch();
-  L.Entry(L.ArgumentAddress.value_or(reinterpret_cast<uint64_t>(L.Parameters.data())));
+  L.Entry(L.ArgumentAddress ? reinterpret_cast<const std::byte *>(*L.ArgumentAddress)
+                            : L.Parameters.data());
   exitThread();
 }
 

@@ -11,7 +11,7 @@ namespace ferry::sim {
 class Program;
 
 /// Runs one GPU thread of a kernel, given the address of the launch's arguments.
-using KernelEntry = void (*)(uint64_t Arguments);
+using KernelEntry = void (*)(const std::byte *Arguments);
 
 /// What a driver asks to be run.
 struct Launch {

@@ -47,6 +47,16 @@ std::optional<TagKind> spaceOf(const Value *Pointer) {
   }
 }
 
+/// Unoptimized code reaches each local through a cast, which would keep it from being promoted.
+void bypassCast(Instruction &Cast) {
+  for (Use &U : make_early_inc_range(Cast.uses()))
+    if (isa<LoadInst>(U.getUser()) ||
+        (isa<StoreInst>(U.getUser()) && U.getOperandNo() == StoreInst::getPointerOperandIndex()))
+      U = Cast.getOperand(0);
+  if (Cast.use_empty())
+    Cast.eraseFromParent();
+}
+
 class FunctionLowering : ServiceCalls {
 public:
   FunctionLowering(Function &F, const Dialect &Vendor, SiteTable &Table)
@@ -89,6 +99,9 @@ private:
   }
 
   void promoteLocals() {
+    for (Instruction &I : make_early_inc_range(F.getEntryBlock()))
+      if (isa<AddrSpaceCastInst>(I) && isa<AllocaInst>(I.getOperand(0)))
+        bypassCast(I);
     SmallVector<AllocaInst *> Promotable;
     for (Instruction &I : F.getEntryBlock())
       if (auto *Local = dyn_cast<AllocaInst>(&I); Local && isAllocaPromotable(Local))
