@@ -63,7 +63,8 @@ void omp_destroy_lock(uint32_t &) {}
 void omp_set_lock(uint32_t &Lock) {
   if (!gpu::lanesAreIndependent() && sharedWithEarlierLane(Lock))
     fail("ferry: error: threads of one wavefront wait for the same lock, which on this GPU never "
-         "ends; call omp_set_lock and omp_unset_lock in the same function, or use critical\n");
+         "ends; call omp_set_lock and omp_unset_lock from the same file and block, or use "
+         "critical\n");
   lock(Lock);
 }
 void omp_unset_lock(uint32_t &Lock) { unlock(Lock); }

@@ -6,11 +6,11 @@ execute_process(COMMAND "${FERRY_LLVM_BIN}/clang" -print-target-triple OUTPUT_VA
 set(FERRY_ROCM_ROOT "${PROJECT_SOURCE_DIR}/.deps/rocm"
     CACHE PATH "Where the wrappers look first for ROCm's device libraries")
 
-add_library(ferry-wrapper STATIC command.cpp installation.cpp request.cpp targets.cpp
-                                 vendor_files.cpp)
+add_library(ferry-wrapper STATIC archives.cpp command.cpp installation.cpp request.cpp
+                                 subprocess.cpp targets.cpp vendor_files.cpp)
 target_compile_definitions(
   ferry-wrapper PRIVATE FERRY_HOST_TRIPLE="${host_triple}" FERRY_CUDA_DIR="${FERRY_CUDA_DIR}"
-                        FERRY_ROCM_DIR="${FERRY_ROCM_ROOT}")
+                        FERRY_ROCM_DIR="${FERRY_ROCM_ROOT}" FERRY_LLVM_BIN="${FERRY_LLVM_BIN}")
 target_link_libraries(ferry-wrapper PUBLIC absl::strings fmt::fmt
                       PRIVATE nlohmann_json::nlohmann_json)
 

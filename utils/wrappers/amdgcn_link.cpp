@@ -39,6 +39,23 @@ struct MatchWaveSize : PassInfoMixin<MatchWaveSize> {
   }
 };
 
+/// Unless it can follow every call, the back end asks the host for all of the services that ROCm's
+/// `ockl` library might use. Nothing else uses them.
+struct DeclineHostServices : PassInfoMixin<DeclineHostServices> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    if (!M.getTargetTriple().isAMDGCN() ||
+        any_of(M, [](const Function &F) { return F.getName().starts_with("__ockl_"); }))
+      return PreservedAnalyses::all();
+    for (Function &F : M)
+      if (!F.isDeclaration())
+        for (const StringRef Attribute :
+             {"amdgpu-no-hostcall-ptr", "amdgpu-no-heap-ptr", "amdgpu-no-multigrid-sync-arg",
+              "amdgpu-no-default-queue", "amdgpu-no-completion-action"})
+          F.addFnAttr(Attribute);
+    return PreservedAnalyses::none();
+  }
+};
+
 /// The linker would name a symbol that the user never wrote, and no remedy.
 struct RequireRocmLibraries : PassInfoMixin<RequireRocmLibraries> {
   static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
@@ -56,18 +73,23 @@ struct RequireRocmLibraries : PassInfoMixin<RequireRocmLibraries> {
   }
 };
 
+void addFirstPasses(ModulePassManager &Passes) {
+  Passes.addPass(MatchWaveSize());
+  Passes.addPass(DeclineHostServices());
+}
+
 } // namespace
 
 void ferry::wrapper::registerAmdgcnLinkPasses(PassBuilder &Builder) {
   Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
-      [](ModulePassManager &Passes, OptimizationLevel) { Passes.addPass(MatchWaveSize()); });
+      [](ModulePassManager &Passes, OptimizationLevel) { addFirstPasses(Passes); });
   Builder.registerFullLinkTimeOptimizationLastEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel) { Passes.addPass(RequireRocmLibraries()); });
   Builder.registerPipelineParsingCallback(
       [](StringRef Name, ModulePassManager &Passes, ArrayRef<PassBuilder::PipelineElement>) {
-        if (Name == "ferry-match-wave-size")
-          Passes.addPass(MatchWaveSize());
-        else if (Name == "ferry-require-rocm-libraries")
+        if (Name == "ferry-amdgcn-first")
+          addFirstPasses(Passes);
+        else if (Name == "ferry-amdgcn-last")
           Passes.addPass(RequireRocmLibraries());
         else
           return false;

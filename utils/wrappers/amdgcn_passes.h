@@ -10,8 +10,8 @@ namespace ferry::wrapper {
 /// For compilations: makes locks work among the lanes of one wavefront.
 void registerLockStepPasses(llvm::PassBuilder &Builder);
 
-/// For links. An unoptimized link has no standard pipeline, and names them: `ferry-match-wave-size`
-/// and `ferry-require-rocm-libraries`.
+/// For links. An unoptimized link has no standard pipeline, and names them: `ferry-amdgcn-first`
+/// and `ferry-amdgcn-last`.
 void registerAmdgcnLinkPasses(llvm::PassBuilder &Builder);
 
 } // namespace ferry::wrapper

@@ -1,5 +1,6 @@
 #include "utils/wrappers/command.h"
 
+#include "utils/wrappers/archives.h"
 #include "utils/wrappers/shared_limit.h"
 #include "utils/wrappers/vendor_files.h"
 
@@ -114,13 +115,8 @@ private:
   void addInputsTargets() {
     // An object that was also built for a GPU holds the host device's code as IR.
     addForDriver(HostTriple, "-flto");
-    // Clang takes device code from a static library only for architectures that it is told of. Its
-    // name for the host's is "generic".
-    if (R.Offload.Host || R.Offload.empty())
-      add("-Xlinker", "--should-extract=generic");
-    if (R.Offload.empty())
-      for (const std::string &Arch : allGpuArchitectures())
-        add("-Xlinker", fmt::format("--should-extract={}", Arch));
+    for (const std::string &Object : objectsForArchivedTargets(R))
+      add("-Xlinker", Object);
   }
 
   void addNvidiaLink() {
@@ -128,23 +124,20 @@ private:
       if (const auto Toolkit = findCudaToolkit(R))
         addForDriver(NvidiaTriple, "--cuda-path=" + *Toolkit);
     addForLinker(NvidiaTriple, "-mllvm=-load-pass-plugin=" + ClangFixes.native());
-    addGpuLink(NvidiaTriple, !R.Offload.Nvidia.empty(), "always-inline,globaldce");
+    addGpuLink(NvidiaTriple, "always-inline,globaldce");
   }
 
   void addAmdLink() {
     addForLinker(AmdTriple, "--load-pass-plugin=" + ClangFixes.native());
     // The simulator needs the embedded IR in one piece, with its shared memory laid out.
     addForLinker(AmdTriple, "--lto-partitions=1");
-    addGpuLink(AmdTriple, !R.Offload.Amd.empty(),
-               "ferry-match-wave-size,always-inline,globaldce,ferry-require-rocm-libraries,"
-               "amdgpu-lower-module-lds");
+    addGpuLink(AmdTriple, "ferry-amdgcn-first,always-inline,globaldce,ferry-amdgcn-last,"
+                          "amdgpu-lower-module-lds");
   }
 
-  void addGpuLink(const std::string &Triple, bool IsNamed, const std::string &UnoptimizedPasses) {
-    if (!IsNamed) {
-      addForDriver(Triple, "-flto");
-      addForLinker(Triple, "-lompdevice");
-    }
+  void addGpuLink(const std::string &Triple, const std::string &UnoptimizedPasses) {
+    addForDriver(Triple, "-flto");
+    addForLinker(Triple, "-lompdevice");
     addForLinker(Triple, sharedLimit());
     // The device runtime supplies a barrier that this conversion forgets. It can do so only for
     // kernels that were converted before the optimizer saw the runtime.

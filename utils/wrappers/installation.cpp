@@ -1,9 +1,8 @@
 #include "utils/wrappers/installation.h"
 
+#include "utils/wrappers/subprocess.h"
 #include "utils/wrappers/usage_error.h"
 
-#include <absl/strings/str_replace.h>
-#include <cstdio>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -13,14 +12,10 @@ namespace {
 /// Asks another process, so that no driver is loaded into the one that becomes clang.
 nlohmann::json ferryInfo() {
   const std::string Ferry = installationDir() / "bin/ferry";
-  const std::string Command =
-      fmt::format("'{}' info --json", absl::StrReplaceAll(Ferry, {{"'", R"('\'')"}}));
-  // NOLINTNEXTLINE(bugprone-command-processor): the path is quoted, and the rest is constant.
-  if (FILE *Output = popen(Command.c_str(), "r")) {
-    auto Info = nlohmann::json::parse(Output, nullptr, /*allow_exceptions=*/false);
-    if (pclose(Output) == 0 && !Info.is_discarded())
-      return Info;
-  }
+  auto Info = nlohmann::json::parse(outputOf({Ferry, "info", "--json"}).value_or(""), nullptr,
+                                    /*allow_exceptions=*/false);
+  if (!Info.is_discarded())
+    return Info;
   throw UsageError(fmt::format("--offload-arch=native needs '{} info', which failed; name the "
                                "architecture instead, as in --offload-arch=sm_90",
                                Ferry));

@@ -11,11 +11,13 @@
 #include "utils/wrappers/amdgcn_passes.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 using namespace llvm;
@@ -135,29 +137,69 @@ void makeRetryLoop(CallInst &Lock, const Section &S) {
 }
 
 /// What it cannot convert stays a call of omp_set_lock, which reports lanes that would hang.
+void convertSections(Function &F) {
+  removeUnreachableBlocks(F);
+  SmallVector<CallInst *> Calls;
+  for (Instruction &I : instructions(F))
+    if (locks(I) || unlocks(I))
+      Calls.push_back(cast<CallInst>(&I));
+  for (CallInst *Call : Calls)
+    Call->getParent()->splitBasicBlock(Call->getNextNode());
+
+  // Converting one section hides from another what it locks, so an outer one must go first.
+  SmallVector<std::pair<size_t, CallInst *>> BySize;
+  for (CallInst *Call : Calls)
+    if (const auto S = locks(*Call) ? sectionAfter(*Call) : std::nullopt)
+      BySize.push_back({S->Blocks.size(), Call});
+  llvm::sort(BySize, less_first());
+  for (CallInst *Lock : make_second_range(reverse(BySize)))
+    if (const auto S = sectionAfter(*Lock))
+      makeRetryLoop(*Lock, *S);
+}
+
+SmallVector<CallInst *> callsOf(Function &F) {
+  SmallVector<CallInst *> Calls;
+  for (User *U : F.users())
+    if (auto *Call = dyn_cast<CallInst>(U); Call && Call->getCalledFunction() == &F)
+      Calls.push_back(Call);
+  return Calls;
+}
+
+/// The functions that call one of \p Names, directly or not, with callees mostly before callers.
+SetVector<Function *> reaching(Module &M, ArrayRef<StringRef> Names) {
+  SetVector<Function *> Found;
+  for (const StringRef Name : Names)
+    if (Function *F = M.getFunction(Name))
+      Found.insert(F);
+  for (size_t Next = 0; Next < Found.size(); ++Next)
+    for (CallInst *Call : callsOf(*Found[Next]))
+      Found.insert(Call->getFunction());
+  return Found;
+}
+
+/// Inlines the functions that only lock or only unlock, as a guard's constructor and destructor do.
+void inlineHalves(Module &M) {
+  const auto Locking = reaching(M, {"omp_set_lock", "omp_test_lock"});
+  const auto Unlocking = reaching(M, {"omp_unset_lock"});
+  for (Function *F : concat<Function *const>(Locking, Unlocking)) {
+    if (F->isDeclaration() || F->isInterposable() || Locking.contains(F) == Unlocking.contains(F))
+      continue;
+    for (CallInst *Call : callsOf(*F)) {
+      InlineFunctionInfo Unused;
+      if (Call->getFunction() != F)
+        InlineFunction(*Call, Unused);
+    }
+  }
+}
+
 struct RetryLocksInLockStep : PassInfoMixin<RetryLocksInLockStep> {
-  static bool isRequired() { return true; }
-
-  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
-    if (!F.getParent()->getTargetTriple().isAMDGCN() || none_of(instructions(F), locks))
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    if (!M.getTargetTriple().isAMDGCN() || !M.getFunction("omp_set_lock"))
       return PreservedAnalyses::all();
-    removeUnreachableBlocks(F);
-    SmallVector<CallInst *> Calls;
-    for (Instruction &I : instructions(F))
-      if (locks(I) || unlocks(I))
-        Calls.push_back(cast<CallInst>(&I));
-    for (CallInst *Call : Calls)
-      Call->getParent()->splitBasicBlock(Call->getNextNode());
-
-    // Converting one section hides from another what it locks, so an outer one must go first.
-    SmallVector<std::pair<size_t, CallInst *>> BySize;
-    for (CallInst *Call : Calls)
-      if (const auto S = locks(*Call) ? sectionAfter(*Call) : std::nullopt)
-        BySize.push_back({S->Blocks.size(), Call});
-    llvm::sort(BySize, less_first());
-    for (CallInst *Lock : make_second_range(reverse(BySize)))
-      if (const auto S = sectionAfter(*Lock))
-        makeRetryLoop(*Lock, *S);
+    inlineHalves(M);
+    for (Function &F : M)
+      if (any_of(instructions(F), locks))
+        convertSections(F);
     return PreservedAnalyses::none();
   }
 };
@@ -165,12 +207,7 @@ struct RetryLocksInLockStep : PassInfoMixin<RetryLocksInLockStep> {
 } // namespace
 
 void ferry::wrapper::registerLockStepPasses(PassBuilder &Builder) {
-  // First while the code still has the source's shape, and again for what inlining has joined.
-  Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel) {
-    Passes.addPass(createModuleToFunctionPassAdaptor(RetryLocksInLockStep()));
-  });
-  Builder.registerOptimizerLastEPCallback(
-      [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
-        Passes.addPass(createModuleToFunctionPassAdaptor(RetryLocksInLockStep()));
-      });
+  // While the code still has the source's shape.
+  Builder.registerPipelineStartEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel) { Passes.addPass(RetryLocksInLockStep()); });
 }

@@ -108,11 +108,4 @@ void Targets::add(const std::string &Name) {
                                  Name, fmt::join(NvidiaArchitectures, ", ")));
 }
 
-std::vector<std::string> allGpuArchitectures() {
-  std::vector<std::string> All(std::begin(NvidiaArchitectures), std::end(NvidiaArchitectures));
-  for (const AmdProcessor &Processor : AmdProcessors)
-    std::ranges::move(targetIds(Processor), std::back_inserter(All));
-  return All;
-}
-
 } // namespace ferry::wrapper

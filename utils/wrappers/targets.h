@@ -18,7 +18,4 @@ struct Targets {
   void add(const std::string &Name);
 };
 
-/// Every name that Targets::Nvidia or Targets::Amd can hold.
-std::vector<std::string> allGpuArchitectures();
-
 } // namespace ferry::wrapper
