@@ -13,6 +13,11 @@
               __VA_ARGS__)
 #define EXPECT(Condition, ...) EXPECT_EQ(!!(Condition), 1, __VA_ARGS__)
 
+/// A test that depends on it is compiled with `-DWARP_SIZE=%warp-size`.
+#ifndef WARP_SIZE
+#define WARP_SIZE 32
+#endif
+
 #define COUNT_OF(Array) ((int)(sizeof(Array) / sizeof((Array)[0])))
 
 __attribute__((format(printf, 6, 7))) static inline void

@@ -1,13 +1,13 @@
 // Deferred regions of one kernel, which a few helper threads issue, do not disturb each other.
-// RUN: %compile -O0 %s -o %t && %run %t
-// RUN: %compile -O2 %s -o %t && %run %t
+// RUN: %compile -DWARP_SIZE=%warp-size -O0 %s -o %t && %run %t
+// RUN: %compile -DWARP_SIZE=%warp-size -O2 %s -o %t && %run %t
 #include "../Inputs/expect.h"
 
 enum { Regions = 24, Rounds = 5, Rows = 3, Columns = 80 };
 
 static void launch(long *Result, long Base) {
-#pragma omp target teams distribute nowait num_teams(2) thread_limit(96) map(Result[ : 1])         \
-    reduction(+ : Result[0])
+#pragma omp target teams distribute nowait num_teams(2) thread_limit(3 * WARP_SIZE)                \
+    map(Result[ : 1]) reduction(+ : Result[0])
   for (int R = 0; R < Rows; ++R) {
     long Local[Columns], Sum = 0;
     stayGeneric();

@@ -1,14 +1,14 @@
 // Many host threads launch one generic kernel at once, and each launch's teams see only their own
 // local variables and run only their own parallel regions.
-// RUN: %compile -O0 %s -o %t
+// RUN: %compile -DWARP_SIZE=%warp-size -O0 %s -o %t
 // RUN: %run %t plain 1 && %run %t plain 8 && %run %t plain 64
 // RUN: %run %t openmp 1 && %run %t openmp 8 && %run %t openmp 64
-// RUN: %compile -O2 %s -o %t
+// RUN: %compile -DWARP_SIZE=%warp-size -O2 %s -o %t
 // RUN: %run %t plain 1 && %run %t plain 8 && %run %t plain 64
 // RUN: %run %t openmp 1 && %run %t openmp 8 && %run %t openmp 64
 #include "Inputs/launchers.h"
 
-enum { Rows = 2, Columns = 80, TwoWarps = 64 };
+enum { Rows = 2, TwoWarps = 2 * WARP_SIZE, Columns = TwoWarps + 16 };
 
 struct Row {
   int Sum;
@@ -18,7 +18,7 @@ struct Row {
 
 static void launch(int Seed) {
   struct Row Result[Rows];
-#pragma omp target teams distribute num_teams(Rows) thread_limit(96) map(from : Result)
+#pragma omp target teams distribute num_teams(Rows) thread_limit(3 * WARP_SIZE) map(from : Result)
   for (int R = 0; R < Rows; ++R) {
     int Local[Columns], Base = 1000 * Seed + 100 * R, Sum = 0;
 #pragma omp parallel for schedule(static)

@@ -1,14 +1,14 @@
 // Many host threads launch one teams reduction at once. Its records and counters belong to one
 // launch, and start clean for the next.
-// RUN: %compile -O0 %s -o %t
+// RUN: %compile -DWARP_SIZE=%warp-size -O0 %s -o %t
 // RUN: %run %t plain 1 && %run %t plain 8 && %run %t plain 64
 // RUN: %run %t openmp 1 && %run %t openmp 8 && %run %t openmp 64
-// RUN: %compile -O2 %s -o %t
+// RUN: %compile -DWARP_SIZE=%warp-size -O2 %s -o %t
 // RUN: %run %t plain 1 && %run %t plain 8 && %run %t plain 64
 // RUN: %run %t openmp 1 && %run %t openmp 8 && %run %t openmp 64
 #include "Inputs/launchers.h"
 
-enum { Count = 200, TwoWarps = 64 };
+enum { TwoWarps = 2 * WARP_SIZE, Count = 3 * TwoWarps + 8 };
 
 static void launch(int Seed) {
   const long First = 1000L * Seed;

@@ -1,10 +1,10 @@
 // A generic kernel is right in a block of any size, even one that leaves no room for workers.
 // UNSUPPORTED: eager
-// RUN: %compile-cxx -O0 %s -o %t && %run %t
-// RUN: %compile-cxx -O2 %s -o %t && %run %t
+// RUN: %compile-cxx -DWARP_SIZE=%warp-size -O0 %s -o %t && %run %t
+// RUN: %compile-cxx -DWARP_SIZE=%warp-size -O2 %s -o %t && %run %t
 #include "../Inputs/expect.h"
 
-enum { Count = 150, WarpSize = 32 };
+enum { Count = 150 };
 
 /// A constant thread_limit is the most threads that the block can have, its main warp included.
 template <int Limit> static void run(bool OnGpu) {
@@ -29,11 +29,11 @@ template <int Limit> static void run(bool OnGpu) {
   EXPECT_EQ(Sum, Count * (Count - 1) / 2, "thread_limit(%d)", Limit);
   EXPECT(Size >= 1 && Size <= Limit, "%d threads under thread_limit(%d)", Size, Limit);
   if (OnGpu) {
-    EXPECT_EQ(Size, Limit > WarpSize ? Limit - WarpSize : 1, "thread_limit(%d)", Limit);
+    EXPECT_EQ(Size, Limit > WARP_SIZE ? Limit - WARP_SIZE : 1, "thread_limit(%d)", Limit);
     EXPECT_EQ(Reported, Size, "thread_limit(%d)", Limit);
   }
 }
 
 template <int... Limits> static void runAll(bool OnGpu) { (run<Limits>(OnGpu), ...); }
 
-int main() { runAll<1, 7, 32, 33, 40, 64, 65, 100, 256, 1024>(targetIsGpu()); }
+int main() { runAll<1, 7, 32, 33, 40, 64, 65, 100, 128, 129, 256, 1024>(targetIsGpu()); }

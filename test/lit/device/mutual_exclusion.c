@@ -51,7 +51,8 @@ static void locks(void) {
 
 static void handOver(void) {
   int Ready = 0, Message = 0, Received = 0;
-#pragma omp target parallel num_threads(64) map(Ready, Message, Received)
+  // The two threads are in different warps: lanes of one AMD wavefront cannot wait for each other.
+#pragma omp target parallel num_threads(128) map(Ready, Message, Received)
   {
     if (omp_get_thread_num() == omp_get_num_threads() - 1) {
       Message = 42;

@@ -1,10 +1,10 @@
 // A parallel region of any size numbers its threads, and keeps them in step, in every mode.
 // UNSUPPORTED: eager
-// RUN: %compile -O0 %s -o %t && %run %t
-// RUN: %compile -O1 %s -o %t && %run %t
-// RUN: %compile -O2 %s -o %t && %run %t
-// RUN: %compile -O3 %s -o %t && %run %t
-// RUN: %compile -O2 -g %s -o %t && %run %t
+// RUN: %compile -DWARP_SIZE=%warp-size -O0 %s -o %t && %run %t
+// RUN: %compile -DWARP_SIZE=%warp-size -O1 %s -o %t && %run %t
+// RUN: %compile -DWARP_SIZE=%warp-size -O2 %s -o %t && %run %t
+// RUN: %compile -DWARP_SIZE=%warp-size -O3 %s -o %t && %run %t
+// RUN: %compile -DWARP_SIZE=%warp-size -O2 -g %s -o %t && %run %t
 #include "../Inputs/expect.h"
 
 enum { Teams = 2, MaxSize = 128, Phases = 3 };
@@ -69,7 +69,8 @@ static void spmdWholeBlock(struct Team *All, int Size) {
 }
 
 static void generic(struct Team *All, int Size) {
-#pragma omp target teams distribute num_teams(Teams) thread_limit(MaxSize + 32) map(All[ : Teams])
+#pragma omp target teams distribute num_teams(Teams) thread_limit(MaxSize + WARP_SIZE)             \
+    map(All[ : Teams])
   for (int T = 0; T < Teams; ++T) {
     stayGeneric();
 #pragma omp parallel num_threads(Size)
@@ -79,7 +80,8 @@ static void generic(struct Team *All, int Size) {
 }
 
 static void convertible(struct Team *All, int Size) {
-#pragma omp target teams distribute num_teams(Teams) thread_limit(MaxSize + 32) map(All[ : Teams])
+#pragma omp target teams distribute num_teams(Teams) thread_limit(MaxSize + WARP_SIZE)             \
+    map(All[ : Teams])
   for (int T = 0; T < Teams; ++T) {
 #pragma omp parallel num_threads(Size)
     exercise(&All[T]);

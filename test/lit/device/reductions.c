@@ -5,7 +5,7 @@
 // RUN: %compile -O2 %s -o %t && %run %t
 // RUN: %compile -O3 %s -o %t && %run %t
 // Only a link converts a kernel with a teams reduction to generic-SPMD mode, and only if told to.
-// RUN: %compile -O2 -Xoffload-linker-nvptx64-nvidia-cuda -mllvm=-openmp-opt-disable-spmdization=false %s -o %t && %run %t
+// RUN: %compile -O2 -Xoffload-linker-%triple -mllvm=-openmp-opt-disable-spmdization=false %s -o %t && %run %t
 #include "../Inputs/expect.h"
 
 enum { Count = 700 };
@@ -59,7 +59,7 @@ static struct Result spmd(int Teams, int Threads) {
 /// The region leaves some of the block's threads out.
 static struct Result spmdNarrow(int Teams, int Threads) {
   VARIABLES;
-#pragma omp target teams distribute parallel for num_teams(Teams) thread_limit(160)                \
+#pragma omp target teams distribute parallel for num_teams(Teams) thread_limit(192)                \
     num_threads(Threads) REDUCTIONS
   for (int I = 0; I < Count; ++I)
     ADD(I);
@@ -68,7 +68,7 @@ static struct Result spmdNarrow(int Teams, int Threads) {
 
 static struct Result generic(int Teams, int Threads) {
   VARIABLES;
-#pragma omp target teams distribute num_teams(Teams) thread_limit(160) REDUCTIONS
+#pragma omp target teams distribute num_teams(Teams) thread_limit(192) REDUCTIONS
   for (int First = 0; First < Count; First += 100) {
     stayGeneric();
 #pragma omp parallel for num_threads(Threads) REDUCTIONS
@@ -92,7 +92,7 @@ static struct Result generic(int Teams, int Threads) {
 
 static struct Result convertible(int Teams, int Threads) {
   SCALARS;
-#pragma omp target teams distribute num_teams(Teams) thread_limit(160) SCALAR_REDUCTIONS
+#pragma omp target teams distribute num_teams(Teams) thread_limit(192) SCALAR_REDUCTIONS
   for (int First = 0; First < Count; First += 100) {
 #pragma omp parallel for num_threads(Threads) SCALAR_REDUCTIONS
     for (int I = First; I < First + 100; ++I)
@@ -120,8 +120,8 @@ int main(void) {
                {"without parallel", withoutParallel}};
   const struct {
     int Teams, Threads;
-  } Shapes[] = {{1, 1},  {1, 128}, {2, 3},  {3, 31},  {5, 32},
-                {4, 33}, {7, 97},  {33, 2}, {45, 40}, {70, 64}};
+  } Shapes[] = {{1, 1},  {1, 128}, {2, 3},   {3, 31},  {5, 32}, {4, 33},
+                {7, 97}, {33, 2},  {45, 40}, {70, 64}, {2, 65}};
   const int OnGpu = targetIsGpu();
   const struct Result Expected = serial();
   for (int M = 0; M < COUNT_OF(Modes); ++M) {

@@ -1,10 +1,10 @@
 // Local variables that threads share keep their contents wherever they had to be put: in the
 // team's shared memory, the launch's overflow area or the device heap.
 // UNSUPPORTED: eager
-// RUN: %compile-cxx -O0 %s -o %t && %run %t
-// RUN: %compile-cxx -O1 %s -o %t && %run %t
-// RUN: %compile-cxx -O2 %s -o %t && %run %t
-// RUN: %compile-cxx -O3 %s -o %t && %run %t
+// RUN: %compile-cxx -DWARP_SIZE=%warp-size -O0 %s -o %t && %run %t
+// RUN: %compile-cxx -DWARP_SIZE=%warp-size -O1 %s -o %t && %run %t
+// RUN: %compile-cxx -DWARP_SIZE=%warp-size -O2 %s -o %t && %run %t
+// RUN: %compile-cxx -DWARP_SIZE=%warp-size -O3 %s -o %t && %run %t
 #include "../Inputs/expect.h"
 
 enum { Teams = 6, Threads = 64 };
@@ -12,7 +12,7 @@ enum { Teams = 6, Threads = 64 };
 /// Each team fills Length ints in one region and sums them in another.
 template <int Length> static void teamArray(int TeamCount) {
   long Sums[Teams] = {};
-#pragma omp target teams distribute num_teams(TeamCount) thread_limit(Threads + 32) map(Sums)
+#pragma omp target teams distribute num_teams(TeamCount) thread_limit(Threads + WARP_SIZE) map(Sums)
   for (int T = 0; T < TeamCount; ++T) {
     int Local[Length];
     long Sum = 0;

@@ -1,11 +1,20 @@
-// The device runtime vanishes from a simple SPMD kernel: no call, barrier, shared memory or stack.
-// REQUIRES: once, cuda
+// The device runtime vanishes from a simple SPMD kernel: no call, shared memory or stack, and no
+// barrier but for one at the start of an AMD kernel.
+// REQUIRES: lazy
 // RUN: rm -rf %t && mkdir %t && cd %t
-// RUN: %ferry-cc --offload-arch=sm_90 -O3 -shared -fPIC -Wl,--save-temps %s -o triad.so
-// RUN: FileCheck %s < triad.so.nvptx64.sm_90.s \
-// RUN:   --implicit-check-not='{{call|\.func|bar\.|barrier|\.shared|\.local}}'
+// RUN: %compile -O3 -shared -fPIC -Wl,--save-temps %s -o triad.so
+
+// RUN: %if nvidia %{ FileCheck %s < triad.so.nvptx64.%arch.s \
+// RUN:   --implicit-check-not='{{call|\.func|bar\.|barrier|\.shared|\.local}}' %}
 // CHECK: .entry __omp_offloading_{{.*}}_triad_
 // CHECK: fma.rn.f64
+
+// RUN: %if amd %{ llvm-offload-binary triad.so --image=file=image,arch=%arch && \
+// RUN:   llvm-objdump -d image | FileCheck %s --check-prefix=AMD \
+// RUN:   --implicit-check-not='{{s_swappc|s_barrier|ds_|scratch_|buffer_(load|store)}}' %}
+// AMD: <__omp_offloading_{{.*}}_triad_
+// AMD: s_barrier
+// AMD: v_fma{{c?}}_f64
 
 void triad(double *A, const double *B, const double *C, int Count) {
 #pragma omp target teams distribute parallel for is_device_ptr(A, B, C)
