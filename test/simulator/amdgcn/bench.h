@@ -19,6 +19,8 @@ struct Build {
 inline constexpr Build Wave64{"gfx90a", "gfx90a", 64}, Wave32{"gfx1100", "gfx1100", 32},
     Unoptimized{"unoptimized", "gfx90a", 64};
 
+inline std::ostream &operator<<(std::ostream &Out, const Build &B) { return Out << B.Name; }
+
 struct Shape {
   Dim3 Items{1, 1, 1}, Group{1, 1, 1};
   uint32_t DynamicLdsBytes = 0;
@@ -66,10 +68,6 @@ private:
   std::map<std::string, std::string> Descriptors;
   std::shared_ptr<Timeline> Line = std::make_shared<Timeline>();
 };
-
-inline std::string nameOfBuild(const testing::TestParamInfo<Build> &Info) {
-  return Info.param.Name;
-}
 
 template <typename T> std::vector<T> listOf(const T *First, size_t Count) {
   return {First, First + Count};

@@ -12,7 +12,7 @@ class Execution : public Bench {
   void SetUp() override { load("execution"); }
 };
 INSTANTIATE_TEST_SUITE_P(Amdgcn, Execution, testing::Values(Wave64, Wave32, Unoptimized),
-                         nameOfBuild);
+                         testing::PrintToStringParamName());
 
 TEST_P(Execution, EveryThreadOfAThreeDimensionalGridRunsOnce) {
   constexpr int Groups = 3 * 2 * 4, Threads = 5 * 5 * 3;

@@ -9,7 +9,8 @@ using enum FaultKind;
 class Faults : public Bench {
   void SetUp() override { load("faults"); }
 };
-INSTANTIATE_TEST_SUITE_P(Amdgcn, Faults, testing::Values(Wave64, Wave32, Unoptimized), nameOfBuild);
+INSTANTIATE_TEST_SUITE_P(Amdgcn, Faults, testing::Values(Wave64, Wave32, Unoptimized),
+                         testing::PrintToStringParamName());
 
 TEST_P(Faults, AReportNamesTheKernelBlockThreadAndLine) {
   expectFault(IllegalAddress,

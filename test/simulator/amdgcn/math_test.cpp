@@ -7,7 +7,8 @@ namespace {
 class Math : public Bench {
   void SetUp() override { load("math"); }
 };
-INSTANTIATE_TEST_SUITE_P(Amdgcn, Math, testing::Values(Wave64, Wave32), nameOfBuild);
+INSTANTIATE_TEST_SUITE_P(Amdgcn, Math, testing::Values(Wave64, Wave32),
+                         testing::PrintToStringParamName());
 
 TEST_P(Math, OcmlAgreesWithTheHostsLibrary) {
   auto *Results = words<double>(100);

@@ -16,7 +16,8 @@ protected:
   }
   static LaneMask allLanes() { return ~LaneMask{0} >> (64 - waveSize()); }
 };
-INSTANTIATE_TEST_SUITE_P(Amdgcn, Waves, testing::Values(Wave64, Wave32, Unoptimized), nameOfBuild);
+INSTANTIATE_TEST_SUITE_P(Amdgcn, Waves, testing::Values(Wave64, Wave32, Unoptimized),
+                         testing::PrintToStringParamName());
 
 TEST_P(Waves, LanesPartAtBranchesAndCallsAndMeetAgain) {
   auto *Masks = words<LaneMask>(256);
@@ -38,6 +39,52 @@ TEST_P(Waves, LanesStayInTheSameIteration) {
       ASSERT_EQ(Masks[64 * Round + Lane], Voters >> Lane & 1 ? Voters : 0) << Round << " " << Lane;
   }
   EXPECT_EQ(listOf(After, waveSize()), std::vector(waveSize(), allLanes()));
+}
+
+/// What masksOnRandomPaths gives on a machine with one program counter and a mask of lanes.
+std::vector<LaneMask> sumsUnderMask(LaneMask All, std::vector<unsigned> Choices) {
+  std::vector<LaneMask> Sums(Choices.size(), All);
+  auto Choose = [&](LaneMask Active) {
+    LaneMask Taken = 0;
+    forEachBit(Active, [&](uint32_t Lane) {
+      Choices[Lane] = std::rotr(Choices[Lane], 1);
+      Taken |= LaneMask{Choices[Lane] & 1} << Lane;
+    });
+    return Taken;
+  };
+  auto Add = [&](LaneMask Active, LaneMask Factor) {
+    forEachBit(Active, [&](uint32_t Lane) { Sums[Lane] += Factor * Active; });
+  };
+  for (int Outer = 0; Outer < 4; ++Outer) {
+    LaneMask Looping = All;
+    for (int Inner = 0; Inner < 3; ++Inner) {
+      Looping = Choose(Looping);
+      Add(Choose(Looping), 3);
+      Add(Looping, 5);
+    }
+    All &= ~Choose(Choose(All));
+    Add(All, 7);
+  }
+  return Sums;
+}
+
+TEST_P(Waves, NestedLoopsAgreeWithAnExecutionMask) {
+  Random Dice(1);
+  auto *Choices = words<unsigned>(waveSize());
+  auto *Sums = words<LaneMask>(waveSize());
+  for (int Round = 0; Round < 50; ++Round) {
+    std::generate_n(Choices, waveSize(), [&] { return Dice.next(); });
+    run("masksOnRandomPaths", groups(1, waveSize()), Sums, Choices);
+    ASSERT_EQ(listOf(Sums, waveSize()), sumsUnderMask(allLanes(), listOf(Choices, waveSize())));
+  }
+}
+
+TEST_P(Waves, LanesMeetAfterALoopWithTwoEntries) {
+  int *Count = words(2);
+  auto *After = words<LaneMask>(8);
+  run("loopWithTwoEntries", groups(1, 8), Count, After);
+  EXPECT_EQ(listOf(Count, 2), (std::vector{12, 16}));
+  EXPECT_EQ(listOf(After, 8), std::vector<LaneMask>(8, 0xff));
 }
 
 TEST_P(Waves, DeeperCallsFinishFirst) {
@@ -109,6 +156,16 @@ TEST_P(Waves, AWaveEndsAsAWholeAndReleasesTheBarrier) {
   EXPECT_EQ(listOf(Seen, 64), std::vector(64, 200));
   expectFault(FaultKind::IllegalInstruction, "s_endpgm ends the whole wave",
               attempt("endWaves", groups(1, 200), words(), Seen, 40));
+}
+
+class WideRdnaWaves : public Waves {};
+INSTANTIATE_TEST_SUITE_P(Amdgcn, WideRdnaWaves, testing::Values(Build{"gfx90a", "gfx1100", 64}));
+
+TEST_P(WideRdnaWaves, EachHalfPermutesByItself) {
+  int *Result = words(512);
+  run("crossLanes", groups(1, 64), Result);
+  EXPECT_EQ(Result[8 * 31 + 3], 0);
+  EXPECT_EQ(Result[8 * 63 + 3], 132);
 }
 
 } // namespace

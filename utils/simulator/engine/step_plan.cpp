@@ -98,7 +98,8 @@ private:
       if (!Seen.insert(Block).second)
         return;
       SmallVector<BasicBlock *, 2> Next(successors(Block));
-      std::ranges::sort(Next, [&](auto *A, auto *B) { return Rating.lookup(A) > Rating.lookup(B); });
+      std::ranges::sort(Next,
+                        [&](auto *A, auto *B) { return Rating.lookup(A) > Rating.lookup(B); });
       Path.emplace_back(Block, std::move(Next));
     };
     for (Enter(&F.getEntryBlock()); !Path.empty();) {

@@ -29,6 +29,38 @@ KERNEL masksInLoop(Mask *Masks, Mask *After) {
   After[thread()] = active();
 }
 
+/// Each lane adds up the masks that it sees on a path that its own random \p Choices decide.
+KERNEL masksOnRandomPaths(Mask *Sums, const unsigned *Choices) {
+  unsigned Bits = Choices[thread()];
+  auto Choose = [&] { return (Bits = Bits >> 1 | Bits << 31) & 1; };
+  Mask Sum = 0;
+  for (int Outer = 0; Outer < 4; ++Outer) {
+    for (int Inner = 0; Inner < 3 && Choose(); ++Inner) {
+      if (Choose())
+        Sum += 3 * active();
+      Sum += 5 * active();
+    }
+    if (Choose() && Choose())
+      break;
+    Sum += 7 * active();
+  }
+  Sums[thread()] = Sum + active();
+}
+
+KERNEL loopWithTwoEntries(int *Count, Mask *After) {
+  int Left = static_cast<int>(thread());
+  if (Left % 2)
+    goto Middle;
+  while (Left > 0) {
+    atomicAdd(Count, 1);
+    --Left;
+  Middle:
+    atomicAdd(Count + 1, 1);
+    --Left;
+  }
+  After[thread()] = active();
+}
+
 [[gnu::noinline]] static void descend(Mask *Masks, unsigned Depth) {
   if (Depth < thread() % 4)
     descend(Masks, Depth + 1);
