@@ -78,6 +78,9 @@ private:
   }
 
   template <typename T> void append(T Value) {
+    // Part of a string is still right.
+    if (IsCutOff && !std::is_same_v<T, const char *>)
+      return;
     if (Stars.empty())
       appendFormatted(Value);
     else if (Stars.size() == 1)
