@@ -4,15 +4,15 @@
 #include <stddef.h>
 
 struct Record {
-  char Letter;
+  uint8_t Letter;
   long Numbers[3];
 };
 
-KERNEL arguments(char Index, Record Passed, short Small, long *Result) {
+KERNEL arguments(uint8_t Index, Record Passed, short Small, long *Result) {
   Result[0] = Passed.Letter;
-  Result[1] = Passed.Numbers[static_cast<int>(Index)];
+  Result[1] = Passed.Numbers[Index];
   Result[2] = Small;
-  Result[3] = *static_cast<const __gpu_constant char *>(__builtin_amdgcn_kernarg_segment_ptr());
+  Result[3] = *static_cast<const __gpu_constant uint8_t *>(__builtin_amdgcn_kernarg_segment_ptr());
   Result[4] = __builtin_amdgcn_grid_size_x();
   Result[5] = __builtin_amdgcn_workgroup_size_x();
 }

@@ -40,7 +40,7 @@ KERNEL masksOnRandomPaths(Mask *Sums, const unsigned *Choices) {
         Sum += 3 * active();
       Sum += 5 * active();
     }
-    if (Choose() && Choose())
+    if (bool Tired = Choose(); Tired && Choose())
       break;
     Sum += 7 * active();
   }
