@@ -1,5 +1,5 @@
 # LLVM is linked statically and hidden: the simulator loads quickly, cannot clash with a libLLVM in
-# the same process, and controls when LLVM's globals are destroyed (see cuda/process.cpp).
+# the same process, and controls when LLVM's globals are destroyed (see common/).
 execute_process(
   COMMAND "${FERRY_LLVM_CONFIG}" --link-static --libfiles orcjit native ipo bitreader
   OUTPUT_VARIABLE llvm_archives OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
@@ -17,5 +17,26 @@ target_link_libraries(ferry-simulator-llvm INTERFACE ${llvm_archives} "${FERRY_Z
                                                      "${FERRY_ZSTD}" ${CMAKE_DL_LIBS})
 target_link_options(ferry-simulator-llvm INTERFACE LINKER:--gc-sections LINKER:--as-needed)
 
+set(simulator_dir "${FERRY_LIB_DIR}/ferry/simulator")
+
+# lib${library}.so.1 from the further arguments, with an engine of its own.
+function(add_simulated_driver target library)
+  set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+  add_library(${target} SHARED ${ARGN})
+  set_target_properties(
+    ${target} PROPERTIES OUTPUT_NAME ${library} SOVERSION 1 LINK_DEPENDS "${exports}"
+                         LIBRARY_OUTPUT_DIRECTORY "${simulator_dir}")
+  target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+  target_link_libraries(${target} PRIVATE ferry-simulator-common ferry-simulator-engine)
+  target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}"
+                      LINKER:--wrap=__cxa_atexit LINKER:-Bsymbolic LINKER:-z,nodelete LINKER:-z,defs)
+endfunction()
+
+add_subdirectory(common)
 add_subdirectory(engine)
-add_subdirectory(cuda)
+if(FERRY_HAVE_CUDA)
+  add_subdirectory(cuda)
+endif()
+if(FERRY_HAVE_HSA)
+  add_subdirectory(hsa)
+endif()

@@ -9,6 +9,7 @@ CUresult cuInit(unsigned Flags) {
   return enter(
       __func__,
       [&](Call &C) {
+        record().init("cuda");
         const Profile &Traits = C.D.Traits;
         require(!Traits.Stub, "this is the toolkit's stub", CUDA_ERROR_STUB_LIBRARY);
         require(Flags == 0, "the flags must be 0");

@@ -79,8 +79,8 @@ void recordLaunch(const Launch &L, const Function &F, const CudaStream &S) {
   for (auto [Offset, Size] : F.Kernel.Parameters)
     for (uint32_t Done = 0; Done < Size; Done += 8)
       std::memcpy(&Words.emplace_back(), &L.Parameters[Offset + Done], std::min(Size - Done, 8U));
-  record().launch(
-      {L.Id, hostThreadId(), S.Line->Id, F.Owner.Device, L.Name, L.Grid, L.BlockSize, Words});
+  record().launch({"cuda", L.Id, hostThreadId(), S.Line->Id, F.Owner.Device, L.Name, L.Grid,
+                   L.BlockSize, Words});
 }
 
 bool imports(const Function &F, std::string_view Name) {
@@ -107,7 +107,7 @@ CUresult cuLaunchKernel(CUfunction Handle, unsigned GridX, unsigned GridY, unsig
     L.Parameters = packParameters(C, *F, Values, Extra);
     for (std::byte Hidden : std::as_bytes(std::span(F->HiddenParameters)))
       L.Parameters.push_back(Hidden);
-    L.Id = ++C.D.Launches;
+    L.Id = nextNumber(Numbered::Launch);
     L.Name = F->Name;
     L.Code = F->Home->Code;
     L.Entry = F->Kernel.Entry;

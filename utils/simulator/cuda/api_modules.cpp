@@ -9,17 +9,6 @@ using namespace ferry::sim::cuda;
 
 namespace {
 
-/// Runs \p Body without the lock, so that other threads go on while this one compiles.
-template <typename Body> auto unlocked(Call &C, Body Run) {
-  struct Relock {
-    Scheduler::Lock &Held;
-    ~Relock() { Held.reenter(); }
-  };
-  C.Lock.unlock();
-  Relock AtExit{C.Lock};
-  return Run();
-}
-
 // The code generator makes the kernels that run constructors and destructors, so the embedded IR
 // lacks them and their symbols. The client sorts the functions, each held by an "object" variable,
 // into an array, and points two more variables at its ends.
@@ -84,7 +73,7 @@ void compile(Call &C, Module &M) {
     V.Address = A.Base;
     Storage.push_back(C.D.Memory.find(A.Base));
   }
-  unlocked(C, [&] {
+  C.Lock.without([&] {
     if (std::string Error; !M.Code->compile(NvptxDialect(M.Image), Error))
       refuseUnsupported(Error);
   });
@@ -105,7 +94,7 @@ CUmodule load(Call &C, const void *Image) {
   Context &Current = C.context();
   require(Image, "the image is null");
   ++C.D.Slow.ModuleLoads;
-  auto M = unlocked(C, [&] {
+  auto M = C.Lock.without([&] {
     Cubin Code = readImage(Image, Current.Gpu->Sm, C.D.Traits);
     if (Code.Bitcode.empty())
       refuseUnsupported("the cubin has no embedded IR for the simulator to run; build it with "

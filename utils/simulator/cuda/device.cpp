@@ -1,7 +1,7 @@
 #include "utils/simulator/cuda/device.h"
 
+#include "utils/simulator/common/vendor_settings.h"
 #include "utils/simulator/engine/random.h"
-#include "utils/simulator/engine/settings.h"
 
 #include <fmt/format.h>
 
@@ -10,22 +10,6 @@
 
 namespace ferry::sim::cuda {
 namespace {
-
-constexpr std::pair<std::string_view, bool Profile::*> ProfileNames[] = {
-    {"stub", &Profile::Stub},
-    {"no-device", &Profile::NoDevice},
-    {"mismatch", &Profile::Mismatch},
-    {"old-driver", &Profile::OldDriver},
-    {"serial", &Profile::Serial},
-    {"no-pools", &Profile::NoPools},
-    {"pageable", &Profile::Pageable},
-    {"host-alias", &Profile::HostAlias},
-    {"exclusive-managed", &Profile::ExclusiveManaged},
-    {"no-peers", &Profile::NoPeers},
-    {"few-threads", &Profile::FewThreads},
-    {"no-jit", &Profile::NoJit},
-    {"jit-disabled", &Profile::JitDisabled},
-};
 
 uint32_t parseArchitecture(std::string_view Name) {
   std::string_view Digits = Name.starts_with("sm_") ? Name.substr(3) : "";
@@ -53,19 +37,19 @@ bool hasFullSizeSm(uint32_t Sm) { return Sm == 70 || Sm == 80 || Sm / 10 == 9 ||
 } // namespace
 
 Profile Profile::fromSettings() {
-  Profile Traits;
-  for (const std::string &Name : settings().Profiles) {
-    const auto *Found = std::find_if(std::begin(ProfileNames), std::end(ProfileNames),
-                                     [&](const auto &Entry) { return Entry.first == Name; });
-    if (Found == std::end(ProfileNames)) {
-      std::string Remedy = "choose from";
-      for (const auto &Entry : ProfileNames)
-        Remedy += fmt::format(" {}", Entry.first);
-      rejectSetting("FERRY_SIM_PROFILE", Name, Remedy);
-    }
-    Traits.*Found->second = true;
-  }
-  return Traits;
+  return {.Stub = hasProfile("stub"),
+          .NoDevice = hasProfile("no-device"),
+          .Mismatch = hasProfile("mismatch"),
+          .OldDriver = hasProfile("old-driver"),
+          .Serial = hasProfile("serial"),
+          .NoPools = hasProfile("no-pools"),
+          .Pageable = hasProfile("pageable"),
+          .HostAlias = hasProfile("host-alias"),
+          .ExclusiveManaged = hasProfile("exclusive-managed"),
+          .NoPeers = hasProfile("no-peers"),
+          .FewThreads = hasProfile("few-threads"),
+          .NoJit = hasProfile("no-jit"),
+          .JitDisabled = hasProfile("jit-disabled")};
 }
 
 std::string Device::name() const { return fmt::format("Ferry simulated sm_{}", Sm); }
@@ -161,9 +145,7 @@ std::optional<int> Device::attribute(CUdevice_attribute Which, const Profile &Tr
 }
 
 std::vector<Device> visibleDevices() {
-  std::vector<std::string> Names = settings().Architectures;
-  if (Names.empty())
-    Names = {"sm_90", "sm_90"};
+  std::vector<std::string> Names = architecturesOf(Vendor::Nvidia);
   std::vector<Device> All;
   All.reserve(Names.size());
   for (const std::string &Name : Names)

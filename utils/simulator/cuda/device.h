@@ -39,7 +39,7 @@ struct Context;
 struct Device {
   /// As in sm_90.
   uint32_t Sm = 0;
-  /// Its place in FERRY_SIMULATE, which CUDA_VISIBLE_DEVICES does not change.
+  /// Its place among NVIDIA's in FERRY_SIMULATE, which CUDA_VISIBLE_DEVICES does not change.
   uint32_t Slot = 0;
   uint64_t MemoryUsed = 0;
   Context *Primary = nullptr;

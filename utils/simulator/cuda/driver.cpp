@@ -1,13 +1,12 @@
 #include "utils/simulator/cuda/driver.h"
 
-#include "utils/simulator/engine/settings.h"
+#include "utils/simulator/common/vendor_settings.h"
 
 #include <cstdio>
 
 namespace ferry::sim::cuda {
 namespace {
 
-constexpr uint64_t LastRule = 52;
 constexpr uint64_t DefaultHeapBytes = 8 << 20;
 /// Queries that hear NOT_READY before any work runs, at least and at most.
 constexpr uint32_t MinUnanswered = 2, MaxUnanswered = 4;
@@ -33,10 +32,7 @@ Driver &Driver::get() {
 }
 
 Driver::Driver() : Dice(settings().Seed, 1) {
-  for (std::string_view Rule : settings().WaivedRules)
-    if (!Rule.starts_with('C') || parseNumber(Rule.substr(1)).value_or(0) - 1 >= LastRule)
-      rejectSetting("FERRY_SIM_WAIVE", Rule, "list rules from C1 to C52, such as C3,C6");
-  for (const InjectedFailure &F : settings().Failures) {
+  for (const InjectedFailure &F : failuresOf(Vendor::Nvidia)) {
     std::optional<std::string_view> Name = findEntryPoint(withoutVersion(F.Function));
     if (!Name)
       rejectSetting("FERRY_SIM_FAIL", F.Function,
@@ -61,7 +57,7 @@ Context &Driver::createContext(int Ordinal) {
 }
 
 std::shared_ptr<CudaStream> Driver::createStream(Context &Owner, CudaStream::Role Kind) {
-  uint64_t Id = Kind == CudaStream::Role::Null ? 0 : ++StreamsMade;
+  uint64_t Id = Kind == CudaStream::Role::Null ? 0 : nextNumber(Numbered::Stream);
   return std::make_shared<CudaStream>(Owner, Id, Kind);
 }
 

@@ -1,6 +1,7 @@
 // The state of the simulated driver, and what every entry point does on its way in.
 #pragma once
 
+#include "utils/simulator/common/process.h"
 #include "utils/simulator/cuda/errors.h"
 #include "utils/simulator/cuda/objects.h"
 #include "utils/simulator/engine/record.h"
@@ -51,7 +52,6 @@ struct Driver {
   HandleTable<CUmodule, Module, 4> Modules;
   HandleTable<CUfunction, Function, 5> Functions;
   std::unordered_map<const Allocation *, std::shared_ptr<PoolBlock>> PoolBlocks;
-  uint64_t StreamsMade = 0, Launches = 0;
   Clock KernelsOwningManagedMemory;
   bool ManagedIsProtected = false;
 

@@ -5,6 +5,7 @@
 #include "utils/simulator/cuda/cubin.h"
 #include "utils/simulator/cuda/device.h"
 #include "utils/simulator/cuda/errors.h"
+#include "utils/simulator/engine/handle_table.h"
 #include "utils/simulator/engine/program.h"
 #include "utils/simulator/engine/stream.h"
 
@@ -94,31 +95,6 @@ struct Function {
   uint32_t MaxDynamicSharedBytes;
   /// For the constructor and destructor kernels, whose parameters the driver supplies.
   std::vector<uint64_t> HiddenParameters = {};
-};
-
-/// Handles are numbers that are never reused, and that differ between kinds of object.
-template <typename Handle, typename Object, uint64_t Kind> class HandleTable {
-public:
-  Handle add(std::shared_ptr<Object> New) {
-    Next += Step;
-    Live.emplace(Next, std::move(New));
-    return reinterpret_cast<Handle>(Next);
-  }
-  std::shared_ptr<Object> find(Handle H) const {
-    auto Found = Live.find(reinterpret_cast<uint64_t>(H));
-    return Found == Live.end() ? nullptr : Found->second;
-  }
-  void remove(Handle H) { Live.erase(reinterpret_cast<uint64_t>(H)); }
-  bool wasIssued(Handle H) const {
-    auto Number = reinterpret_cast<uint64_t>(H);
-    return Number > First && Number <= Next && Number % Step == 0;
-  }
-  const std::unordered_map<uint64_t, std::shared_ptr<Object>> &all() const { return Live; }
-
-private:
-  static constexpr uint64_t First = (0xc0 + Kind) << 48, Step = 16;
-  uint64_t Next = First;
-  std::unordered_map<uint64_t, std::shared_ptr<Object>> Live;
 };
 
 } // namespace ferry::sim::cuda

@@ -5,11 +5,6 @@
 #include <cstdlib>
 #include <pthread.h>
 
-// The linker sends this library's registrations of static destructors here, LLVM's included, and
-// they are dropped. Exit handlers and other threads may be in the driver, or compiling, at any time
-// during exit.
-extern "C" int __wrap___cxa_atexit(void (*)(void *), void *, void *) { return 0; }
-
 namespace ferry::sim::cuda {
 namespace {
 
@@ -50,7 +45,7 @@ void writeSummary(const Driver &D) {
   for (const auto &[Name, Counter] : D.Calls)
     if (Counter.Calls)
       Calls.emplace(Name, Counter.Calls);
-  record().summary(Calls,
+  record().summary("cuda", Calls,
                    {{"null_stream_uses", D.Slow.NullStreamUses},
                     {"timed_events", D.Slow.TimedEvents},
                     {"device_waits", D.Slow.DeviceWaits},

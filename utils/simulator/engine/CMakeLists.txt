@@ -18,5 +18,5 @@ add_library(
   settings.cpp
   shared_layout.cpp
   step_plan.cpp)
-target_link_libraries(ferry-simulator-engine PUBLIC ferry-simulator-llvm fmt::fmt-header-only
-                                                    Threads::Threads "${FERRY_BOOST_CONTEXT}")
+target_link_libraries(ferry-simulator-engine PUBLIC ferry-simulator-llvm ferry-simulator-process
+                      fmt::fmt-header-only Threads::Threads "${FERRY_BOOST_CONTEXT}")

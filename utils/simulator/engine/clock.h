@@ -16,6 +16,8 @@ struct Timeline {
   /// How far some host thread has been told of completion. Work may finish unobserved, but only
   /// observed work is ordered before what the host does next.
   uint64_t Observed = 0;
+  /// How far it has to run even though no waiter's goal says so.
+  uint64_t Demanded = 0;
   /// The scheduler's scratch: how far this stream has to run.
   uint64_t Wanted = 0;
 };

@@ -24,6 +24,9 @@ enum class FaultKind {
 struct Fault {
   FaultKind Kind;
   std::string Text;
+  /// Of a bad access.
+  uint64_t Address = 0;
+  bool Writes = false;
 };
 
 /// Memory and work that belong together and fail together, such as a CUDA context.

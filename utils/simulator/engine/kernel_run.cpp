@@ -141,22 +141,26 @@ KernelRun::Window KernelRun::openWindow(const Site &At, uint64_t Address, uint64
     raiseAccessFault(
         At, Address, Bytes, Writes,
         fmt::format("is the host's address of {}; the device has another", A->describe()));
-  bool IsPeer = std::find(Home.Peers.begin(), Home.Peers.end(), A->Owner) != Home.Peers.end();
-  if (A->Owner != &Home && !A->Portable && !(IsPeer && A->Kind == MemoryKind::Device))
-    raiseAccessFault(At, Address, Bytes, Writes,
-                     fmt::format("is in {}, which belongs to another context (on device {})",
-                                 A->describe(), A->Owner->Device));
+  if (!A->admits(Home))
+    raiseAccessFault(
+        At, Address, Bytes, Writes,
+        A->Guests ? fmt::format("is in {}, to which this device has no access", A->describe())
+                  : fmt::format("is in {}, which belongs to another context (on device {})",
+                                A->describe(), A->Owner->Device));
   if (Writes && A->ReadOnly)
     raiseAccessFault(At, Address, Bytes, Writes,
                      fmt::format("is in {}, which is read-only", A->describe()));
   if (A->OnKernelTouch)
     A->OnKernelTouch(Self, Before);
+  if (A->OnKernelAccess)
+    A->OnKernelAccess(Self, Writes);
   A->Uses.add({Self, A->range(), UseHistory::Kind::Kernel});
   if (Writes)
     A->voidSeals(A->range());
-  // The first write to memory that the host may have sealed has to come through here.
-  bool Sealable = A->Kind == MemoryKind::Pinned || A->Kind == MemoryKind::Registered;
-  return {A->Base, A->Size, A->Data.get(), !A->ReadOnly && (Writes || !Sealable)};
+  // The first write to memory that may be sealed or is watched has to come through here.
+  bool Guarded =
+      A->Kind == MemoryKind::Pinned || A->Kind == MemoryKind::Registered || A->OnKernelAccess;
+  return {A->Base, A->Size, A->Data.get(), !A->ReadOnly && (Writes || !Guarded)};
 }
 
 } // namespace ferry::sim

@@ -89,6 +89,13 @@ const UseHistory::Use *UseHistory::findUnordered(const Clock &Before) const {
   return nullptr;
 }
 
+bool Allocation::admits(const Domain &Visitor) const {
+  if (Guests)
+    return std::ranges::count(*Guests, &Visitor);
+  return Portable || Owner == &Visitor ||
+         (Kind == MemoryKind::Device && std::ranges::count(Visitor.Peers, Owner));
+}
+
 void Allocation::voidSeals(const ByteRange &Written) {
   for (Seal &S : Seals)
     if (S.Bytes.overlaps(Written))

@@ -66,6 +66,8 @@ struct Allocation {
   MemoryKind Kind = MemoryKind::Device;
   Domain *Owner = nullptr;
   bool Portable = false; ///< Every domain may touch it.
+  /// If set, just these domains may touch it: access is granted one allocation at a time.
+  std::optional<std::vector<const Domain *>> Guests;
   bool ReadOnly = false; ///< For kernels.
   std::string Name;
   /// For a registered range that kernels must reach through another address.
@@ -74,6 +76,9 @@ struct Allocation {
   std::list<Seal> Seals;
   /// Lets a driver judge a kernel's first touch, given its ticket and the work ordered before it.
   std::function<void(const Ticket &, const Clock &)> OnKernelTouch;
+  /// Called before a kernel's first read and its first write, and again whenever translations have
+  /// been invalidated. It may replace Data, so that a driver can model a cache.
+  std::function<void(const Ticket &, bool Writes)> OnKernelAccess;
 
   bool contains(uint64_t Address, uint64_t Bytes) const {
     return Address - Base < Size && Bytes <= Size - (Address - Base);
@@ -83,6 +88,7 @@ struct Allocation {
   uint64_t deviceAddressOf(uint64_t Address) const {
     return Alias ? Alias->Base + (Address - Base) : Address;
   }
+  bool admits(const Domain &Visitor) const;
   void voidSeals(const ByteRange &Written);
   std::string describe() const;
 };

@@ -1,5 +1,6 @@
 #include "utils/simulator/engine/record.h"
 
+#include "utils/simulator/common/process.h"
 #include "utils/simulator/engine/report.h"
 #include "utils/simulator/engine/settings.h"
 
@@ -8,7 +9,6 @@
 
 #include <cerrno>
 #include <cstring>
-#include <fcntl.h>
 #include <unistd.h>
 
 using llvm::json::OStream;
@@ -40,7 +40,7 @@ void addTally(OStream &Json, const char *Key, const Tally &Values) {
 Record::Record(const std::string &Path) {
   if (Path.empty())
     return;
-  File = open(Path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
+  File = openRecordFile(Path.c_str());
   if (File < 0)
     rejectSetting("FERRY_SIM_RECORD", Path,
                   fmt::format("{}; name a file that can be written", std::strerror(errno)));
@@ -69,10 +69,15 @@ template <typename Fields> void Record::write(const char *Event, Fields AddField
   }
 }
 
+void Record::init(std::string_view Driver) const {
+  write("init", [&](OStream &Json) { addText(Json, "driver", Driver); });
+}
+
 void Record::launch(const Launch &L) const {
   write("launch", [&](OStream &Json) {
     Json.attribute("id", L.Id);
     Json.attribute("thread", L.Thread);
+    addText(Json, "driver", L.Driver);
     Json.attribute("device", L.Device);
     Json.attribute("stream", L.Stream);
     addText(Json, "kernel", L.Kernel);
@@ -109,8 +114,10 @@ void Record::waived(std::string_view Rule, std::string_view Text) const {
   });
 }
 
-void Record::summary(const Tally &Calls, const Tally &Counts, const Tally &Alive) const {
+void Record::summary(std::string_view Driver, const Tally &Calls, const Tally &Counts,
+                     const Tally &Alive) const {
   write("summary", [&](OStream &Json) {
+    addText(Json, "driver", Driver);
     Json.attribute("seed", settings().Seed);
     addTally(Json, "calls", Calls);
     addTally(Json, "counts", Counts);

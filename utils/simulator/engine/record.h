@@ -17,6 +17,7 @@ using Tally = std::map<std::string, uint64_t, std::less<>>;
 class Record {
 public:
   struct Launch {
+    std::string_view Driver;
     uint64_t Id, Thread, Stream;
     int Device;
     std::string_view Kernel;
@@ -29,13 +30,15 @@ public:
 
   bool enabled() const { return File >= 0; }
 
+  void init(std::string_view Driver) const;
   void launch(const Launch &L) const;
   void start(uint64_t LaunchId) const;
   void end(uint64_t LaunchId) const;
   void refusal(std::string_view Call, std::string_view Error, std::string_view Reason) const;
   void report(std::string_view Text) const;
   void waived(std::string_view Rule, std::string_view Text) const;
-  void summary(const Tally &Calls, const Tally &Counts, const Tally &Alive) const;
+  void summary(std::string_view Driver, const Tally &Calls, const Tally &Counts,
+               const Tally &Alive) const;
 
 private:
   template <typename Fields> void write(const char *Event, Fields AddFields) const;

@@ -28,14 +28,8 @@ thread_local bool IsCallbackThread = false;
 
 } // namespace
 
-uint64_t hostThreadId() {
-  static std::atomic<uint64_t> Threads{0};
-  thread_local uint64_t Id = ++Threads;
-  return Id;
-}
-
-Scheduler::Lock::Lock(Scheduler &Owner)
-    : std::unique_lock<std::mutex>(Owner.Mutex, std::defer_lock), Owner(Owner) {
+Scheduler::Lock::Lock(Scheduler &Owner, bool IsClient)
+    : std::unique_lock<std::mutex>(Owner.Mutex, std::defer_lock), Owner(Owner), IsClient(IsClient) {
   reenter();
 }
 
@@ -45,6 +39,8 @@ void Scheduler::Lock::reenter() {
     lock();
     --Owner.Entering;
   }
+  if (!IsClient)
+    return;
   if (uint64_t Previous = std::exchange(Owner.LastCaller, hostThreadId());
       Previous && Previous != Owner.LastCaller)
     Owner.LastChangeOfCaller = steady_clock::now();
@@ -77,12 +73,13 @@ Instant Scheduler::holdTime(Instant Now) {
   return Now + HoldLength;
 }
 
-void Scheduler::submit(Lock &Held, const std::shared_ptr<Stream> &To,
-                       decltype(Operation::Work) Work) {
+void Scheduler::enqueue(const std::shared_ptr<Stream> &To, decltype(Operation::Work) Work,
+                        Sequel Then) {
   if (To->Pending.empty())
     Busy.push_back(To);
   Operation &Op = To->Pending.emplace_back();
   Op.Work = std::move(Work);
+  Op.Then = std::move(Then);
   Op.Before = To->Frontier;
   Op.Serial = ++Submitted;
   To->Frontier.add(To->next());
@@ -101,9 +98,13 @@ void Scheduler::submit(Lock &Held, const std::shared_ptr<Stream> &To,
     Op.HeldUntil = holdTime(Op.EnqueuedAt);
   }
   wakeRunner();
+}
 
+void Scheduler::submit(Lock &Held, const std::shared_ptr<Stream> &To,
+                       decltype(Operation::Work) Work) {
+  enqueue(To, std::move(Work));
   if (settings().Eager) {
-    Waiter W{To->Frontier, true, {}};
+    Waiter W{To->Frontier, Role::RunsUntilAKernelSpins};
     runUntil(Held, W);
   }
   if (To->Pending.size() > Choices.StreamDepth)
@@ -111,7 +112,7 @@ void Scheduler::submit(Lock &Held, const std::shared_ptr<Stream> &To,
 }
 
 void Scheduler::wait(Lock &Held, Clock Goal) {
-  Waiter W{std::move(Goal), false, {}};
+  Waiter W{std::move(Goal)};
   runUntil(Held, W);
 }
 
@@ -122,15 +123,39 @@ bool Scheduler::poll(const Clock &Goal) {
   return Goal.completed();
 }
 
+void Scheduler::demand(const Ticket &Work) {
+  Work.Line->Demanded = std::max(Work.Line->Demanded, Work.Number);
+  wakeRunner();
+}
+
+void Scheduler::waitUntil(Lock &Held, Condition Done, Instant Deadline, Role Meanwhile) {
+  Waiter W{{}, Meanwhile, std::move(Done), Deadline};
+  runUntil(Held, W);
+}
+
+void Scheduler::pollUntil(const Condition &Done) {
+  for (uint32_t Steps = 0; Steps < StepsPerPoll && !Done(); ++Steps)
+    if (step(nullptr) != Step::Ran || Entering)
+      break;
+}
+
+/// A sleeper wakes without counting as entering, so it would never get the lock from a busy runner.
+bool Scheduler::anotherWaiterIsDue() const {
+  Instant Now = steady_clock::now();
+  return std::any_of(Waiters.begin(), Waiters.end(), [&](const Waiter *W) {
+    return W != Runner && W->Done && (Now >= W->Deadline || W->Done());
+  });
+}
+
 bool Scheduler::mayLeave(const Waiter &W) const {
-  if (Stopped || W.Goal.completed())
+  if (Stopped || (W.Done ? W.Done() : W.Goal.completed()))
     return true;
-  if (!W.LeavesSpinningKernel)
+  if (W.Meanwhile != Role::RunsUntilAKernelSpins)
     return false;
   return std::any_of(Busy.begin(), Busy.end(), [&](const std::shared_ptr<Stream> &S) {
     const KernelRun *Run = S->Pending.front().Run.get();
     return Run && Run->stalls() >= StallsBeforeLeaving &&
-           (Choices.Serial || W.Goal.reach(*S->Line) > S->Line->Completed);
+           (Choices.Serial || W.Done || W.Goal.reach(*S->Line) > S->Line->Completed);
   });
 }
 
@@ -139,11 +164,15 @@ void Scheduler::runUntil(HeldLock &Held, Waiter &W) {
     return;
   Waiters.push_back(&W);
   wakeRunner();
-  while (!mayLeave(W)) {
-    if (Runner && Runner != &W) {
+  bool Timed = W.Deadline != Instant::max();
+  while (!mayLeave(W) && (!Timed || steady_clock::now() < W.Deadline)) {
+    if (W.Meanwhile == Role::Sleeps || (Runner && Runner != &W)) {
       if (!Entering)
         AllEntered.notify_one();
-      W.Wake.wait(Held);
+      if (Timed)
+        W.Wake.wait_until(Held, W.Deadline);
+      else
+        W.Wake.wait(Held);
       continue;
     }
     Runner = &W;
@@ -152,7 +181,7 @@ void Scheduler::runUntil(HeldLock &Held, Waiter &W) {
       break;
     if (Result != Step::Ran)
       W.Wake.wait_for(Held, Result == Step::Idle ? 500us : 100us);
-    else if (Entering)
+    else if (Entering || anotherWaiterIsDue())
       AllEntered.wait_for(Held, 200us);
   }
   std::erase(Waiters, &W);
@@ -160,7 +189,7 @@ void Scheduler::runUntil(HeldLock &Held, Waiter &W) {
     Runner = nullptr;
   if (!Runner)
     for (Waiter *Next : Waiters)
-      if (!mayLeave(*Next)) {
+      if (Next->Meanwhile != Role::Sleeps && !mayLeave(*Next)) {
         Next->Wake.notify_one();
         break;
       }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "utils/simulator/common/process.h"
 #include "utils/simulator/engine/stream.h"
 
 #include <atomic>
@@ -7,9 +8,6 @@
 #include <mutex>
 
 namespace ferry::sim {
-
-/// A small number for the calling thread, from 1, that no other thread ever gets.
-uint64_t hostThreadId();
 
 /// Runs the work of all streams of all devices, a short step at a time, in a seeded order.
 ///
@@ -24,12 +22,25 @@ public:
     bool Serial = false;
     /// A stream with more pending operations blocks the caller.
     size_t StreamDepth = 32;
+    /// Of the copies that could run, take the newest; and favour the newest kernel.
+    bool NewestFirst = false;
+  };
+
+  using Condition = std::function<bool()>;
+
+  /// What a thread does while it waits.
+  enum class Role {
+    Runs,
+    /// An eager call cannot wait for a kernel that in turn waits for the host.
+    RunsUntilAKernelSpins,
+    Sleeps,
   };
 
   /// Held by a host thread while it is in the driver.
   class Lock : public std::unique_lock<std::mutex> {
   public:
-    explicit Lock(Scheduler &Owner);
+    /// A driver's own thread is no client: kernels are not held back for its company.
+    explicit Lock(Scheduler &Owner, bool IsClient = true);
     Lock(const Lock &) = delete;
     Lock &operator=(const Lock &) = delete;
     ~Lock();
@@ -37,8 +48,20 @@ public:
     /// Takes the lock again after unlock(), ahead of the thread that runs work.
     void reenter();
 
+    /// Runs \p Body without the lock, so that other threads go on meanwhile.
+    template <typename Function> auto without(Function Body) {
+      struct Relock {
+        Lock &Held;
+        ~Relock() { Held.reenter(); }
+      };
+      unlock();
+      Relock AtExit{*this};
+      return Body();
+    }
+
   private:
     Scheduler &Owner;
+    const bool IsClient;
   };
 
   Scheduler(AddressSpace &Memory, Options Choices);
@@ -51,6 +74,22 @@ public:
 
   /// Runs a bounded amount of work, and says whether \p Goal is complete.
   bool poll(const Clock &Goal);
+
+  // For a driver that orders work itself, and hands over only what is ready.
+
+  /// Appends \p Work and never blocks, so a Sequel may call it.
+  void enqueue(const std::shared_ptr<Stream> &To, decltype(Operation::Work) Work, Sequel Then = {});
+  /// From now on, any thread that runs work also runs \p Work.
+  void demand(const Ticket &Work);
+  /// Drops the stream's work, and its sequels.
+  void cancel(Stream &S);
+  /// Waits for \p Done, which other threads test too, under the lock. Instant::max() is no
+  /// deadline.
+  void waitUntil(Lock &Held, Condition Done, Instant Deadline, Role Meanwhile = Role::Runs);
+  /// Runs a bounded amount of demanded work.
+  void pollUntil(const Condition &Done);
+  /// Call it after changing what a Condition reads, other than in a Sequel.
+  void wakeSatisfiedWaiters();
 
   /// Drops the domain's work, now and from now on.
   void fail(Domain &Victim, FaultKind Why);
@@ -72,21 +111,23 @@ private:
 
   struct Waiter {
     Clock Goal;
-    /// An eager call cannot wait for a kernel that in turn waits for the host.
-    bool LeavesSpinningKernel = false;
-    std::condition_variable Wake;
+    Role Meanwhile = Role::Runs;
+    Condition Done = {}; ///< Replaces Goal.
+    Instant Deadline = Instant::max();
+    std::condition_variable Wake = {};
   };
 
   void runUntil(HeldLock &Held, Waiter &W);
   bool mayLeave(const Waiter &W) const;
-  void wakeSatisfiedWaiters();
+  bool anotherWaiterIsDue() const;
   void wakeRunner();
 
   Step step(const Clock *Polled);
   void markWanted(const Clock *Polled);
   Stream *chooseStream();
   Step runKernel(Stream &S);
-  void complete(Stream &S);
+  void complete(Stream &S, const Fault *Failure = nullptr);
+  void failOperation(Stream &S, const Fault &Why);
   void dropFailedWork();
   void watchSpinningKernels();
   void watchCallback() const;

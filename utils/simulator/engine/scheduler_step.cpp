@@ -59,7 +59,7 @@ void Scheduler::markWanted(const Clock *Polled) {
   for (const std::shared_ptr<Stream> &S : Busy)
     RunAll |= spins(S->Pending.front());
   for (const std::shared_ptr<Stream> &S : Busy)
-    S->Line->Wanted = RunAll ? S->Line->Enqueued : 0;
+    S->Line->Wanted = RunAll ? S->Line->Enqueued : S->Line->Demanded;
   for (const Waiter *W : Waiters)
     want(W->Goal);
   if (Polled)
@@ -116,7 +116,16 @@ Stream *Scheduler::chooseStream() {
   for (const std::shared_ptr<Stream> &S : Busy)
     if ((isWanted(*S) || S->Pending.front().Run) && CanAdvance(S->Pending.front()))
       Candidates.push_back(S.get());
-  return Candidates.empty() ? nullptr : Candidates[Dice.below(Candidates.size())];
+  if (Candidates.empty())
+    return nullptr;
+  Stream *Chosen = Candidates[Dice.below(Candidates.size())];
+  bool IsKernel = isKernel(Chosen->Pending.front());
+  if (Choices.NewestFirst && (!IsKernel || Dice.below(2)))
+    for (Stream *S : Candidates)
+      if (isKernel(S->Pending.front()) == IsKernel &&
+          S->Pending.front().Serial > Chosen->Pending.front().Serial)
+        Chosen = S;
+  return Chosen;
 }
 
 Scheduler::Step Scheduler::step(const Clock *Polled) {
@@ -162,7 +171,8 @@ Scheduler::Step Scheduler::runKernel(Stream &S) {
   case KernelRun::Outcome::Ended:
     if (const std::optional<Fault> &F = Op.Run->fault()) {
       reportError(F->Text);
-      fail(S.Home, F->Kind);
+      KernelRun::Access Bad = Op.Run->faultedAccess().value_or(KernelRun::Access{});
+      failOperation(S, {F->Kind, {}, Bad.Address, Bad.Writes});
     } else {
       complete(S);
     }
@@ -185,16 +195,33 @@ Scheduler::Step Scheduler::runKernel(Stream &S) {
   return Step::Stalled;
 }
 
-void Scheduler::complete(Stream &S) {
+void Scheduler::complete(Stream &S, const Fault *Failure) {
   if (const KernelRun *Run = S.Pending.front().Run.get())
     record().end(Run->launch().Id);
+  Sequel Then = std::move(S.Pending.front().Then);
   S.Pending.pop_front();
   ++S.Line->Completed;
   // This may destroy the stream.
   if (S.Pending.empty())
     Busy.erase(std::find_if(Busy.begin(), Busy.end(),
                             [&](const auto &Shared) { return Shared.get() == &S; }));
+  if (Then)
+    Then(Failure);
   wakeSatisfiedWaiters();
+}
+
+void Scheduler::failOperation(Stream &S, const Fault &Why) {
+  if (S.Pending.front().Then)
+    complete(S, &Why);
+  else
+    fail(S.Home, Why.Kind);
+}
+
+void Scheduler::cancel(Stream &S) {
+  for (size_t Left = S.Pending.size(); Left; --Left) {
+    S.Pending.front().Then = {};
+    complete(S);
+  }
 }
 
 void Scheduler::fail(Domain &Victim, FaultKind Why) {
@@ -220,16 +247,17 @@ void Scheduler::watchSpinningKernels() {
       steady_clock::now() - StalledSince < settings().Watchdog)
     return;
   StalledSteps = 0;
-  std::vector<Domain *> Victims;
+  std::vector<std::shared_ptr<Stream>> Victims;
   for (const std::shared_ptr<Stream> &S : Busy)
     if (const KernelRun *Run = S->Pending.front().Run.get()) {
       reportError(fmt::format("deadlock in {}: no progress for {} ms (FERRY_SIM_WATCHDOG): {}",
                               Run->describe(), settings().Watchdog.count(),
                               Run->describeThreads()));
-      Victims.push_back(&S->Home);
+      Victims.push_back(S);
     }
-  for (Domain *Victim : Victims)
-    fail(*Victim, FaultKind::Deadlock);
+  for (const std::shared_ptr<Stream> &S : Victims)
+    if (!S->Pending.empty() && S->Pending.front().Run)
+      failOperation(*S, {FaultKind::Deadlock, {}});
 }
 
 void Scheduler::watchCallback() const {

@@ -20,8 +20,13 @@ struct Callback {
   std::function<void()> Function;
 };
 
+/// Runs under the lock when an operation has ended, with its fault or null. An operation that has a
+/// sequel does not fail its domain: what else stops is for the sequel to say.
+using Sequel = std::function<void(const Fault *)>;
+
 struct Operation {
   std::variant<Action, Launch, Callback> Work;
+  Sequel Then;
   Clock Before;
   /// Over all streams.
   uint64_t Serial = 0;
