@@ -43,7 +43,12 @@ constexpr int takeNumber(const char *&Text) {
   return Value;
 }
 
-constexpr bool take(const char *&Text, char Letter) { return *Text == Letter && ++Text; }
+constexpr bool take(const char *&Text, char Letter) {
+  if (*Text != Letter)
+    return false;
+  ++Text;
+  return true;
+}
 
 /// \p Length is the last letter of the length modifier, or NUL.
 constexpr PrintArgument argumentOf(char Length, char Letter) {

@@ -48,7 +48,7 @@ def expect(actual: object, expected: object, what: str) -> None:
 
 
 def cubin_attributes(info: bytes) -> Iterator[tuple[int, bytes]]:
-    """A record is a format, an attribute and 2 bytes: its value, or in format 4 the value's size."""
+    """A record is a format, an attribute and 2 bytes: its value, or in format 4 its size."""
     while info:
         form, attribute, size = struct.unpack_from("<BBH", info)
         end = 4 + size if form == 4 else 4

@@ -122,7 +122,7 @@ bool isWanted(const Target &T, const Targets &Named) {
 
 std::string emptyObjectFor(const Target &T) {
   std::vector<std::string> Command = {
-      FERRY_LLVM_BIN "/clang",       "-w", "-fopenmp", "-nogpulib", "-nogpuinc",
+      fs::path(FERRY_LLVM_BIN) / "clang", "-w", "-fopenmp", "-nogpulib", "-nogpuinc",
       "-fopenmp-targets=" + T.Triple};
   if (!T.isHost())
     Command.insert(Command.end(), {"-Xopenmp-target", "-march=" + T.Arch, "-foffload-lto",
