@@ -15,6 +15,7 @@ add_library(
   launch/launch_states.cpp
   launch/library.cpp
   launch/loaded_image.cpp
+  launch/plain_launch.cpp
   launch/stream.cpp
   launch/stream_pool.cpp
   mapping/construct.cpp
@@ -22,10 +23,13 @@ add_library(
   mapping/construct_enter.cpp
   mapping/construct_exit.cpp
   mapping/construct_find.cpp
+  mapping/construct_report.cpp
   mapping/data_environment.cpp
+  mapping/host_locks.cpp
   mapping/present_table.cpp
   mapping/raw_copy.cpp
-  tooling/log_observer.cpp
+  mapping/shared_memory.cpp
+  tooling/log.cpp
   tooling/source_text.cpp)
 target_include_directories(ferry-core SYSTEM PUBLIC "${FERRY_ABSEIL_INCLUDE}")
 target_link_libraries(ferry-core PUBLIC ferry-plugins)
@@ -35,7 +39,9 @@ add_library(
   abi/constructs.cpp
   abi/copy_routines.cpp
   abi/device_routines.cpp
+  abi/diagnostics.cpp
   abi/execution.cpp
+  abi/legacy.cpp
   abi/map_arguments.cpp
   abi/memory_routines.cpp
   abi/registration.cpp

@@ -8,9 +8,9 @@ namespace ferry {
 namespace {
 
 /// Takes the digits off the front of \p Text.
-std::optional<uint64_t> takeNumber(std::string_view &Text) {
+std::optional<uint64_t> takeNumber(std::string_view &Text, int Base = 10) {
   uint64_t Value = 0;
-  auto [End, Problem] = std::from_chars(Text.begin(), Text.end(), Value);
+  auto [End, Problem] = std::from_chars(Text.begin(), Text.end(), Value, Base);
   if (Problem != std::errc())
     return std::nullopt;
   Text.remove_prefix(End - Text.begin());
@@ -59,6 +59,18 @@ Expected<uint64_t> parseCount(std::string_view Text, uint64_t Least, uint64_t Mo
   std::optional<uint64_t> Value = takeNumber(Text);
   if (!Value || !Text.empty() || *Value < Least || *Value > Most)
     return failure("expected a whole number from {} to {}", Least, Most);
+  return *Value;
+}
+
+Expected<uint32_t> parseBits(std::string_view Text) {
+  Text = trim(Text);
+  if (Text == "-1")
+    return UINT32_MAX;
+  bool Hexadecimal = Text.starts_with("0x") || Text.starts_with("0X");
+  Text.remove_prefix(Hexadecimal ? 2 : 0);
+  std::optional<uint64_t> Value = takeNumber(Text, Hexadecimal ? 16 : 10);
+  if (!Value || !Text.empty() || *Value > UINT32_MAX)
+    return failure("expected a mask such as 48 or 0x30, or -1 for everything");
   return *Value;
 }
 

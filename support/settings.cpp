@@ -3,10 +3,13 @@
 #include "support/errors.h"
 #include "support/parse.h"
 
+#include <array>
 #include <cstdlib>
 
 namespace ferry {
 namespace {
+
+constexpr uint64_t MostQueues = 128;
 
 /// Leaves \p Value alone if the variable is unset or empty.
 template <typename T, typename Parser> Error read(const char *Name, T &Value, Parser Parse) {
@@ -24,6 +27,60 @@ auto between(uint64_t Least, uint64_t Most) {
   return [=](std::string_view Text) { return parseCount(Text, Least, Most); };
 }
 
+Expected<uint64_t> parseSharedBytes(std::string_view Text) {
+  Expected<uint64_t> Bytes = parseSize(Text);
+  if (Bytes && *Bytes > UINT32_MAX)
+    return failure("expected a size below 4G");
+  return Bytes;
+}
+
+Expected<PinPolicy> parsePinPolicy(std::string_view Text) {
+  if (lowercase(trim(Text)) == "mandatory")
+    return PinPolicy::Always;
+  if (Expected<bool> On = parseSwitch(Text))
+    return *On ? PinPolicy::WherePossible : PinPolicy::Never;
+  return failure("expected on, off or mandatory");
+}
+
+/// Read before Ferry's own, which win where both set a thing.
+Error readLlvmSettings(Settings &Into) {
+  // A slip in a request for diagnostics is no reason to lose the run.
+  if (Error Bad = read("LIBOMPTARGET_INFO", Into.Log, parseBits))
+    warn("ignoring " + Bad.message());
+  uint64_t LargestPooled = UINT64_MAX;
+  FERRY_TRY(read("LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD", LargestPooled, parseSize));
+  if (!LargestPooled)
+    Into.PoolBytes = 0;
+  FERRY_TRY(read("LIBOMPTARGET_STACK_SIZE", Into.StackBytes, parseSize));
+  FERRY_TRY(read("LIBOMPTARGET_HEAP_SIZE", Into.HeapBytes, parseSize));
+  FERRY_TRY(read("LIBOMPTARGET_SHARED_MEMORY_SIZE", Into.DynamicSharedBytes, parseSharedBytes));
+  FERRY_TRY(read("LIBOMPTARGET_LOCK_MAPPED_HOST_BUFFERS", Into.PinsMappedData, parsePinPolicy));
+  FERRY_TRY(read("LIBOMPTARGET_TREAT_ATTACH_AUTO_AS_ALWAYS", Into.AlwaysAttaches, parseSwitch));
+  FERRY_TRY(read("LIBOMPTARGET_MIN_THREADS_FOR_LOW_TRIP_COUNT", Into.FewestThreadsForShortLoop,
+                 between(0, INT32_MAX)));
+  FERRY_TRY(read("LIBOMPTARGET_REUSE_BLOCKS_FOR_HIGH_TRIP_COUNT", Into.ReusesTeams, parseSwitch));
+  FERRY_TRY(read("LIBOMPTARGET_AMDGPU_NUM_HSA_QUEUES", Into.HsaQueues, between(1, MostQueues)));
+  return read("OMPX_APU_MAPS", Into.PrefersSharedMemory, parseSwitch);
+}
+
+/// Whoever sets one of these waits for output that will not come.
+void warnOfIgnoredSettings() {
+  constexpr std::array<std::pair<const char *, const char *>, 5> Ignored{{
+      {"LIBOMPTARGET_PROFILE", "Ferry writes no profile; FERRY_LOG=on lists copies and launches"},
+      {"LIBOMPTARGET_RECORD", "Ferry records no kernels; use LLVM's libomptarget for that"},
+      {"LIBOMPTARGET_DEVICE_RTL_DEBUG", "Ferry's device runtime has no debug mode; `ferry run "
+                                        "--simulate` checks kernels"},
+      {"OFFLOAD_TRACK_ALLOCATION_TRACES", "Ferry keeps no stack traces; build with -g for lines"},
+      {"OFFLOAD_TRACK_NUM_KERNEL_LAUNCH_TRACES",
+       "Ferry keeps no stack traces; build with -g for lines"},
+  }};
+  for (auto [Name, Why] : Ignored) {
+    bool Wanted = false;
+    if (read(Name, Wanted, parseSwitch) || Wanted)
+      warn(format("ignoring {}: {}", Name, Why));
+  }
+}
+
 } // namespace
 
 bool Settings::startsEarly() {
@@ -34,15 +91,18 @@ bool Settings::startsEarly() {
 
 Expected<Settings> Settings::fromEnvironment() {
   Settings Read;
+  FERRY_TRY(readLlvmSettings(Read));
+  warnOfIgnoredSettings();
   FERRY_TRY(read("FERRY_HOST_DEVICES", Read.HostDevices, between(0, MaxDevices / 2)));
   FERRY_TRY(read("FERRY_DEFERRED_STREAMS", Read.DeferredStreams, between(1, 1024)));
-  FERRY_TRY(read("FERRY_HSA_QUEUES", Read.HsaQueues, between(1, 128)));
+  FERRY_TRY(read("FERRY_HSA_QUEUES", Read.HsaQueues, between(1, MostQueues)));
   FERRY_TRY(read("FERRY_POOL_SIZE", Read.PoolBytes, parseSize));
   FERRY_TRY(read("FERRY_OVERFLOW_SIZE", Read.OverflowBytes, parseSize));
   FERRY_TRY(read("FERRY_EARLY_START", Read.EarlyStart, parseSwitch));
-  FERRY_TRY(read("FERRY_LOG", Read.Log, parseSwitch));
-  FERRY_TRY(read("LIBOMPTARGET_STACK_SIZE", Read.StackBytes, parseSize));
-  FERRY_TRY(read("LIBOMPTARGET_HEAP_SIZE", Read.HeapBytes, parseSize));
+  bool Logs = false;
+  FERRY_TRY(read("FERRY_LOG", Logs, parseSwitch));
+  if (Logs)
+    Read.Log |= log_topic::Changes | log_topic::Launches | log_topic::Copies;
   // libomp reads these two as well, but cuts them down to what the CPU can do.
   FERRY_TRY(read("OMP_NUM_TEAMS", Read.Teams, between(0, INT32_MAX)));
   FERRY_TRY(read("OMP_TEAMS_THREAD_LIMIT", Read.ThreadsPerTeam, between(0, INT32_MAX)));

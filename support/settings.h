@@ -9,6 +9,14 @@ namespace ferry {
 
 inline constexpr unsigned MaxDevices = 64;
 
+/// The bits of LIBOMPTARGET_INFO.
+namespace log_topic {
+inline constexpr uint32_t Items = 0x1, Reuse = 0x2, Table = 0x4, Changes = 0x8, Launches = 0x10,
+                          Copies = 0x20, Absent = 0x40;
+} // namespace log_topic
+
+enum class PinPolicy { Never, WherePossible, Always };
+
 struct Settings {
   /// Unset: one, where no GPU can run the program.
   std::optional<uint64_t> HostDevices;
@@ -17,8 +25,15 @@ struct Settings {
   uint64_t PoolBytes = 256 << 20;
   /// With the rest of a launch's state, this fills one of the driver's 2 MiB pages.
   uint64_t OverflowBytes = 1792 << 10;
-  bool Log = false;
   bool EarlyStart = true;
+  /// Bits of log_topic.
+  uint32_t Log = 0;
+  /// GPUs that reach the host's memory use it, though the program does not require that.
+  bool PrefersSharedMemory = false;
+  bool AlwaysAttaches = false;
+  PinPolicy PinsMappedData = PinPolicy::Never;
+  /// Whether a team may run several rounds of a long loop.
+  bool ReusesTeams = true;
 
   /// For these, zero means that the user has no wish.
   uint64_t HsaQueues = 0;
@@ -26,7 +41,10 @@ struct Settings {
   uint64_t HeapBytes = 0;
   uint64_t Teams = 0;
   uint64_t ThreadsPerTeam = 0;
+  uint64_t FewestThreadsForShortLoop = 0;
+  uint64_t DynamicSharedBytes = 0;
 
+  /// Also warns of LLVM's settings that Ferry cannot honour.
   static Expected<Settings> fromEnvironment();
   /// EarlyStart alone, which is needed before main. fromEnvironment() reports a bad value.
   static bool startsEarly();

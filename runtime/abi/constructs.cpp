@@ -1,6 +1,10 @@
 // The entry points of target, target data, enter data, exit data and update.
+#include "runtime/abi/constructs.h"
+
 #include "runtime/abi/execution.h"
 #include "runtime/abi/map_arguments.h"
+#include "runtime/mapping/shared_memory.h"
+#include "runtime/tooling/log.h"
 #include "support/errors.h"
 
 namespace ferry::abi {
@@ -10,6 +14,7 @@ namespace {
 constexpr int Offloaded = 0, RunOnHost = 1;
 
 Error issueTarget(Execution &Run, const void *RegionId, const KernelArguments &Arguments) {
+  FERRY_TRY(checkRequirements(Run.On->device()));
   Run.Code = Run.On->Kernels.find(RegionId);
   if (!Run.Code) [[unlikely]] {
     Expected<KernelRef> Found = Runtime::get().findKernel(*Run.On, RegionId);
@@ -24,15 +29,36 @@ Error issueTarget(Execution &Run, const void *RegionId, const KernelArguments &A
   else // libomp hangs or crashes if it is handed a task while one of its helpers is inside teams.
     Asked.AvoidsCallersThread = Arguments.Flags & KernelArguments::NoWait;
   addItems(Arguments.Maps, Arguments.Count, Run.Work);
-  return Run.Work.target(*Run.Code, Asked);
+  // The legacy calls are older than the launch environment, but clang 22's kernels all take one.
+  bool TakesEnvironment = Arguments.Version == KernelArguments::CurrentVersion ||
+                          Run.Code->Name.starts_with("__omp_offloading_");
+  return Run.Work.target(*Run.Code, Asked,
+                         TakesEnvironment ? Construct::Convention::OpenMp
+                                          : Construct::Convention::ItemsOnly);
 }
 
-struct DataDirective {
-  const char *Name;
-  Error (Construct::*Step)();
-};
-constexpr DataDirective Begin{"mapping data", &Construct::enterData},
-    End{"unmapping data", &Construct::exitData}, Update{"target update", &Construct::update};
+void logTable(DataEnvironment &Target) {
+  if (logs(log_topic::Table))
+    Target.printMappings();
+}
+
+} // namespace
+
+int runTarget(const Ident *Location, int64_t DeviceNumber, const void *RegionId,
+              const KernelArguments &Arguments) {
+  SourcePlace Place = placeOf(Location);
+  DataEnvironment *Target = Runtime::get().deviceForConstruct(DeviceNumber, Place);
+  if (!Target)
+    return RunOnHost;
+  Issue Holder(*Target, "target region", Place, Arguments.Flags & KernelArguments::NoWait);
+  if (Execution *Run = Holder.execution()) [[likely]] {
+    Error Issued = issueTarget(*Run, RegionId, Arguments);
+    if (ActiveObserver) [[unlikely]]
+      logTable(*Target);
+    Holder.finish(std::move(Issued));
+  }
+  return Offloaded;
+}
 
 void runData(const DataDirective &Directive, const Ident *Location, int64_t DeviceNumber,
              int32_t Count, const MapArguments &Maps, bool NoWait) {
@@ -45,30 +71,29 @@ void runData(const DataDirective &Directive, const Ident *Location, int64_t Devi
     return;
   Construct &Work = Holder.execution()->Work;
   addItems(Maps, Count, Work);
-  Error Issued = (Work.*Directive.Step)();
-  if (!Issued && &Directive == &Begin)
+  Error Issued = checkRequirements(Target->Hardware);
+  if (!Issued)
+    Issued = (Work.*Directive.Step)();
+  if (Issued) [[unlikely]]
+    logTable(*Target);
+  else if (&Directive == &DataBegin)
     for (const MapItem &Item : Work.items())
       if (Item.has(map_type::ReturnsAddress))
         Maps.Bases[Item.Argument] = reinterpret_cast<void *>(Work.deviceBase(Item));
   Holder.finish(std::move(Issued));
 }
 
-} // namespace
-
 FERRY_EXPORT int __tgt_target_kernel(const Ident *Location, int64_t DeviceNumber, int32_t, int32_t,
                                      const void *RegionId, const KernelArguments *Arguments) {
-  SourcePlace Place = placeOf(Location);
-  DataEnvironment *Target = Runtime::get().deviceForConstruct(DeviceNumber, Place);
-  if (!Target)
-    return RunOnHost;
-  if (Arguments->Version != KernelArguments::CurrentVersion) [[unlikely]]
-    fatalAt(Place, failure("the region passes its arguments in format {}, and Ferry reads format "
-                           "{}; rebuild the program with ferry-cc or clang 22",
-                           Arguments->Version, KernelArguments::CurrentVersion));
-  Issue Holder(*Target, "target region", Place, Arguments->Flags & KernelArguments::NoWait);
-  if (Execution *Run = Holder.execution()) [[likely]]
-    Holder.finish(issueTarget(*Run, RegionId, *Arguments));
-  return Offloaded;
+  if (Arguments->Version != KernelArguments::CurrentVersion) [[unlikely]] {
+    if (!Runtime::get().deviceForConstruct(DeviceNumber, placeOf(Location)))
+      return RunOnHost;
+    fatalAt(placeOf(Location),
+            failure("the region passes its arguments in format {}, and Ferry reads format {}; "
+                    "rebuild the program with ferry-cc or clang 22",
+                    Arguments->Version, KernelArguments::CurrentVersion));
+  }
+  return runTarget(Location, DeviceNumber, RegionId, *Arguments);
 }
 
 // The nowait forms take four more arguments, for dependences, which clang leaves to libomp.
@@ -79,11 +104,11 @@ FERRY_EXPORT int __tgt_target_kernel(const Ident *Location, int64_t DeviceNumber
     runData(Directive, Location, DeviceNumber, Count,                                              \
             {Bases, Begins, Sizes, Types, Names, Mappers}, NoWait);                                \
   }
-FERRY_DATA_ENTRY(__tgt_target_data_begin_mapper, Begin, false)
-FERRY_DATA_ENTRY(__tgt_target_data_end_mapper, End, false)
-FERRY_DATA_ENTRY(__tgt_target_data_update_mapper, Update, false)
-FERRY_DATA_ENTRY(__tgt_target_data_begin_nowait_mapper, Begin, true)
-FERRY_DATA_ENTRY(__tgt_target_data_end_nowait_mapper, End, true)
-FERRY_DATA_ENTRY(__tgt_target_data_update_nowait_mapper, Update, true)
+FERRY_DATA_ENTRY(__tgt_target_data_begin_mapper, DataBegin, false)
+FERRY_DATA_ENTRY(__tgt_target_data_end_mapper, DataEnd, false)
+FERRY_DATA_ENTRY(__tgt_target_data_update_mapper, DataUpdate, false)
+FERRY_DATA_ENTRY(__tgt_target_data_begin_nowait_mapper, DataBegin, true)
+FERRY_DATA_ENTRY(__tgt_target_data_end_nowait_mapper, DataEnd, true)
+FERRY_DATA_ENTRY(__tgt_target_data_update_nowait_mapper, DataUpdate, true)
 
 } // namespace ferry::abi

@@ -18,10 +18,14 @@ struct MapperCall {
 using MapperFunction = void (*)(MapperCall *, uintptr_t Base, uintptr_t Begin, size_t Bytes,
                                 uint64_t Type, const char *Name);
 
-void addThroughMapper(MapItem Item, void *Mapper, Construct &Into) {
+void addComponents(const MapItem &Item, void *Mapper, Construct &Into) {
   MapperCall Call{Into, Item};
   reinterpret_cast<MapperFunction>(Mapper)(&Call, Item.Base, Item.Begin, Item.Bytes, Item.Type,
                                            Item.Name.Encoded);
+}
+
+void addThroughMapper(MapItem Item, void *Mapper, Construct &Into) {
+  addComponents(Item, Mapper, Into);
   // The kernel's parameter still comes from the item itself.
   Item.Type &= KernelParameter | ReturnsAddress | PointerAndObject | MemberOf;
   Item.LookUpOnly = true;
@@ -33,7 +37,8 @@ struct Dimension {
   uint64_t Offset, Count, StrideBytes;
 };
 
-void addRuns(MapItem Run, std::span<const Dimension> Dimensions, Construct &Into) {
+void addRuns(MapItem Run, std::span<const Dimension> Dimensions, void *Mapper, Construct &Into) {
+  auto Add = [&] { Mapper ? addComponents(Run, Mapper, Into) : Into.add(Run); };
   const Dimension &Outer = Dimensions.front();
   bool Innermost = Dimensions.size() == 1;
   // The stride includes the step, which the offset must not be multiplied by. Clang leaves the
@@ -41,13 +46,13 @@ void addRuns(MapItem Run, std::span<const Dimension> Dimensions, Construct &Into
   Run.Begin += Outer.Offset * (Innermost ? Run.Bytes : Outer.StrideBytes);
   if (Innermost && Outer.StrideBytes == Run.Bytes) {
     Run.Bytes *= Outer.Count;
-    return Into.add(Run);
+    return Add();
   }
   for (uint64_t Index = 0; Index < Outer.Count; ++Index, Run.Begin += Outer.StrideBytes) {
     if (Innermost)
-      Into.add(Run);
+      Add();
     else
-      addRuns(Run, Dimensions.subspan(1), Into);
+      addRuns(Run, Dimensions.subspan(1), Mapper, Into);
   }
 }
 
@@ -80,7 +85,7 @@ void addStrided(MapItem Item, const MapArguments &Maps, Construct &Into) {
   }
   Item.Base = Item.Begin;
   Item.Type &= To | From | Present;
-  addRuns(Item, {Dimensions, Last}, Into);
+  addRuns(Item, {Dimensions, Last}, Maps.Mappers ? Maps.Mappers[Item.Argument] : nullptr, Into);
 }
 
 } // namespace
@@ -108,7 +113,10 @@ FERRY_EXPORT void __tgt_push_mapper_component(MapperCall *Call, void *Base, void
                                               int64_t Bytes, uint64_t Type, const char *Name) {
   ++Call->Pushed;
   // A mapper passes only the direction down to its components.
-  Type |= Call->Original.Type & (Always | Present | Delete | Hold);
+  Type |= Call->Original.Type & (Always | Delete | Hold | Close);
+  // An empty section has no storage that could be present.
+  if (Bytes)
+    Type |= Call->Original.Type & Present;
   Type &= ~(KernelParameter | ReturnsAddress);
   Call->Into.add({address(Base),
                   address(Begin),

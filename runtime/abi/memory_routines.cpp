@@ -1,19 +1,44 @@
 // The routines that allocate device memory and query or edit the present table.
 #include "runtime/abi/routines.h"
+#include "runtime/mapping/host_locks.h"
 
 #include <cstdlib>
+#include <set>
 
 namespace ferry::abi {
 namespace {
 
 using plugin::MemoryKind;
 
+/// What the routines have allocated for the initial device.
+class HostAllocations {
+public:
+  static HostAllocations &get() {
+    static auto *Only = new HostAllocations;
+    return *Only;
+  }
+  void *allocate(size_t Bytes) {
+    void *Address = std::malloc(Bytes);
+    std::scoped_lock Lock(Mutex);
+    Live.insert(Address);
+    return Address;
+  }
+  bool forget(void *Address) {
+    std::scoped_lock Lock(Mutex);
+    return Live.erase(Address);
+  }
+
+private:
+  std::mutex Mutex;
+  std::set<void *> Live;
+};
+
 void *allocate(const char *Routine, MemoryKind Kind, size_t Bytes, int Number) {
   Expected<DataEnvironment *> Target = Runtime::get().deviceForRoutine(Number);
   if (statusOf(Routine, Target.takeError()) || !Bytes)
     return nullptr;
   if (!*Target)
-    return std::malloc(Bytes);
+    return HostAllocations::get().allocate(Bytes);
   Expected<void *> Address = (*Target)->allocate(Kind, Bytes);
   // Programs probe for how much fits, and null says all there is to say.
   if (Address.error().is(ErrorKind::OutOfMemory))
@@ -21,16 +46,40 @@ void *allocate(const char *Routine, MemoryKind Kind, size_t Bytes, int Number) {
   return valueOr(Routine, std::move(Address));
 }
 
-void release(const char *Routine, MemoryKind Kind, void *Address, int Number) {
+void freeOn(DataEnvironment &Target, const char *Routine, MemoryKind Kind, void *Address) {
+  if (Error Failure = Target.free(Kind, Address); Failure && !Failure.is(ErrorKind::ShutDown))
+    fatal(std::move(Failure).context(format("{} on {}", Routine, Target.Hardware.describe())));
+}
+
+void freeOnHost(const char *Routine, void *Address) {
+  if (!HostAllocations::get().forget(Address))
+    fatal(failure("{}: {} is not a live allocation; it was freed already, or came from another "
+                  "device or allocator",
+                  Routine, Address));
+  std::free(Address);
+}
+
+/// libomp's allocators pass whichever device is the default at the time, so its number says
+/// nothing.
+void freeWherever(const char *Routine, MemoryKind Kind, void *Address) {
   if (!Address)
     return;
+  Runtime &Process = Runtime::get();
+  for (int Number = 0, Count = Process.deviceCount(); Number < Count; ++Number)
+    if (Process.device(Number).hasAllocated(Address))
+      return freeOn(Process.device(Number), Routine, Kind, Address);
+  freeOnHost(Routine, Address);
+}
+
+/// Null for the host.
+Expected<Device *> openDevice(int Number) {
   Expected<DataEnvironment *> Target = Runtime::get().deviceForRoutine(Number);
-  if (statusOf(Routine, Target.takeError()))
-    return;
+  if (!Target)
+    return Target.takeError();
   if (!*Target)
-    return std::free(Address);
-  if (Error Failure = (*Target)->free(Kind, Address); Failure && !Failure.is(ErrorKind::ShutDown))
-    fatal(std::move(Failure).context(format("{} on {}", Routine, (*Target)->Hardware.describe())));
+    return nullptr;
+  FERRY_TRY((*Target)->Hardware.threadStream().takeError());
+  return &(*Target)->Hardware;
 }
 
 Expected<void *> mappedAddress(const void *Host, int Number) {
@@ -53,17 +102,57 @@ Expected<DataEnvironment *> deviceForAssociation(const void *Host, int Number) {
 
 } // namespace
 
+FERRY_EXPORT void *omp_target_alloc(size_t Bytes, int Number) {
+  return allocate(__func__, MemoryKind::Device, Bytes, Number);
+}
+
+FERRY_EXPORT void omp_target_free(void *Address, int Number) {
+  if (!Address)
+    return;
+  Expected<DataEnvironment *> Target = Runtime::get().deviceForRoutine(Number);
+  if (statusOf(__func__, Target.takeError()))
+    return;
+  *Target ? freeOn(**Target, __func__, MemoryKind::Device, Address) : freeOnHost(__func__, Address);
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FERRY_ALLOCATOR(Allocate, Free, Kind)                                                      \
   FERRY_EXPORT void *Allocate(size_t Bytes, int Number) {                                          \
     return allocate(#Allocate, Kind, Bytes, Number);                                               \
   }                                                                                                \
-  FERRY_EXPORT void Free(void *Address, int Number) { release(#Free, Kind, Address, Number); }
+  FERRY_EXPORT void Free(void *Address, int) { freeWherever(#Free, Kind, Address); }
 // NOLINTEND(bugprone-macro-parentheses)
-FERRY_ALLOCATOR(omp_target_alloc, omp_target_free, MemoryKind::Device)
 FERRY_ALLOCATOR(llvm_omp_target_alloc_device, llvm_omp_target_free_device, MemoryKind::Device)
 FERRY_ALLOCATOR(llvm_omp_target_alloc_host, llvm_omp_target_free_host, MemoryKind::Pinned)
 FERRY_ALLOCATOR(llvm_omp_target_alloc_shared, llvm_omp_target_free_shared, MemoryKind::Managed)
+
+FERRY_EXPORT void *llvm_omp_target_lock_mem(void *Host, size_t Bytes, int Number) {
+  Expected<Device *> Target = openDevice(Number);
+  if (statusOf(__func__, Target.takeError()))
+    return nullptr;
+  return *Target ? valueOr(__func__, lockHost(**Target, Host, Bytes)) : Host;
+}
+
+FERRY_EXPORT void llvm_omp_target_unlock_mem(void *Host, int Number) {
+  Runtime &Process = Runtime::get();
+  Expected<DataEnvironment *> Named = Process.deviceForRoutine(Number);
+  if (statusOf(__func__, Named.takeError()))
+    return;
+  auto UnlocksOn = [&](DataEnvironment &Target) {
+    Expected<bool> Found = unlockHost(Target.Hardware, Host);
+    bool WasLocked = !Found || *Found;
+    warnOnFailure(Found.takeError());
+    return WasLocked;
+  };
+  if (*Named && UnlocksOn(**Named))
+    return;
+  // As for a free, libomp may name another device than it locked for.
+  for (int Other = 0, Count = Process.deviceCount(); Other < Count; ++Other)
+    if (UnlocksOn(Process.device(Other)))
+      return;
+  if (*Named)
+    statusOf(__func__, failure("{} is not locked", Host));
+}
 
 /// Outside a GPU there is no dynamic shared memory, and null is how that is said.
 FERRY_EXPORT void *llvm_omp_target_dynamic_shared_alloc() { return nullptr; }
@@ -76,11 +165,12 @@ FERRY_EXPORT int omp_target_is_present(const void *Host, int Number) {
   return valueOr(__func__, mappedAddress(Host, Number)) != nullptr;
 }
 
-/// Zero is always allowed: it promises nothing. A GPU gets it even for pinned memory.
-FERRY_EXPORT int omp_target_is_accessible(const void *, size_t, int Number) {
-  Expected<DataEnvironment *> Target = Runtime::get().deviceForRoutine(Number);
-  return !statusOf(__func__, Target.takeError()) &&
-         (!*Target || (*Target)->Hardware.info().Maker == plugin::Vendor::Host);
+FERRY_EXPORT int omp_target_is_accessible(const void *Host, size_t Bytes, int Number) {
+  Expected<Device *> Target = openDevice(Number);
+  if (statusOf(__func__, Target.takeError()))
+    return 0;
+  return !*Target || (*Target)->info().ReachesPageableMemory ||
+         (*Target)->native().canAccess(Host, Bytes);
 }
 
 FERRY_EXPORT int omp_target_associate_ptr(const void *Host, const void *Storage, size_t Bytes,

@@ -1,5 +1,6 @@
 #include "runtime/abi/runtime.h"
 
+#include "runtime/tooling/log.h"
 #include "runtime/tooling/observer.h"
 #include "support/errors.h"
 
@@ -59,8 +60,7 @@ void Runtime::discover() {
     if (!Read)
       fatal(Read.error());
     Chosen = *Read;
-    if (Chosen.Log)
-      ActiveObserver = &logObserver();
+    startLog(Chosen);
     Finder = std::make_unique<DeviceFinder>(Chosen);
   }
 

@@ -5,14 +5,8 @@
 namespace ferry::abi {
 namespace {
 
-constexpr const char *OlderCompiler =
-    "is not called by clang 22; rebuild the program with ferry-cc or clang 22";
 constexpr const char *Interop = "belongs to OpenMP's interop, which Ferry does not provide; use "
                                 "use_device_ptr around the library call instead";
-constexpr const char *Pinning = "pins existing memory, which Ferry does not do; allocate with "
-                                "llvm_omp_target_alloc_host instead";
-constexpr const char *Diagnostics =
-    "is LLVM's own diagnostic, which Ferry does not provide; use FERRY_LOG=on or `ferry info`";
 constexpr const char *OnlyLlvm =
     "is an extension that Ferry does not provide; run this program on LLVM's libomptarget";
 
@@ -20,25 +14,6 @@ constexpr const char *OnlyLlvm =
 
 #define FERRY_REFUSE(Symbol, Why)                                                                  \
   FERRY_EXPORT void Symbol() { fatal(failure("{} {}", #Symbol, Why)); }
-
-FERRY_REFUSE(__tgt_register_requires, OlderCompiler)
-FERRY_REFUSE(__kmpc_push_target_tripcount, OlderCompiler)
-FERRY_REFUSE(__kmpc_push_target_tripcount_mapper, OlderCompiler)
-FERRY_REFUSE(__tgt_target_data_begin, OlderCompiler)
-FERRY_REFUSE(__tgt_target_data_begin_nowait, OlderCompiler)
-FERRY_REFUSE(__tgt_target_data_end, OlderCompiler)
-FERRY_REFUSE(__tgt_target_data_end_nowait, OlderCompiler)
-FERRY_REFUSE(__tgt_target_data_update, OlderCompiler)
-FERRY_REFUSE(__tgt_target_data_update_nowait, OlderCompiler)
-FERRY_REFUSE(__tgt_target, OlderCompiler)
-FERRY_REFUSE(__tgt_target_mapper, OlderCompiler)
-FERRY_REFUSE(__tgt_target_nowait, OlderCompiler)
-FERRY_REFUSE(__tgt_target_nowait_mapper, OlderCompiler)
-FERRY_REFUSE(__tgt_target_teams, OlderCompiler)
-FERRY_REFUSE(__tgt_target_teams_mapper, OlderCompiler)
-FERRY_REFUSE(__tgt_target_teams_nowait, OlderCompiler)
-FERRY_REFUSE(__tgt_target_teams_nowait_mapper, OlderCompiler)
-FERRY_REFUSE(__tgt_target_kernel_nowait, OlderCompiler)
 
 FERRY_REFUSE(__tgt_interop_init, Interop)
 FERRY_REFUSE(__tgt_interop_use, Interop)
@@ -52,13 +27,6 @@ FERRY_REFUSE(omp_get_interop_ptr, Interop)
 FERRY_REFUSE(omp_get_interop_str, Interop)
 FERRY_REFUSE(omp_get_interop_name, Interop)
 FERRY_REFUSE(omp_get_interop_type_desc, Interop)
-
-FERRY_REFUSE(llvm_omp_target_lock_mem, Pinning)
-FERRY_REFUSE(llvm_omp_target_unlock_mem, Pinning)
-
-FERRY_REFUSE(__tgt_set_info_flag, Diagnostics)
-FERRY_REFUSE(__tgt_print_device_info, Diagnostics)
-FERRY_REFUSE(ompx_dump_mapping_tables, Diagnostics)
 
 FERRY_REFUSE(__tgt_activate_record_replay, OnlyLlvm)
 FERRY_REFUSE(__tgt_target_kernel_replay, OnlyLlvm)

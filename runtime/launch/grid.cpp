@@ -1,6 +1,7 @@
 #include "runtime/launch/grid.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace ferry {
 namespace {
@@ -27,16 +28,29 @@ uint32_t chooseThreads(const Kernel &Code, uint64_t Asked, uint32_t WarpSize) {
   return Code.KnowsLaunchState || Threads < WarpSize ? Threads : Threads - Threads % WarpSize;
 }
 
-uint32_t chooseTeams(const Kernel &Code, const LaunchRequest &Asked, uint32_t Threads,
-                     const plugin::DeviceInfo &Gpu, uint64_t UsersDefault) {
-  const abi::KernelEnvironment &Environment = Code.Environment;
-  bool ThreadPerIteration = Environment.Mode == abi::Spmd || Environment.Mode == abi::SpmdNoLoop;
-  uint64_t ForAllIterations =
-      ThreadPerIteration && Asked.TripCount ? (Asked.TripCount - 1) / Threads + 1 : Asked.TripCount;
+bool hasThreadPerIteration(const Kernel &Code) {
+  return Code.Environment.Mode == abi::Spmd || Code.Environment.Mode == abi::SpmdNoLoop;
+}
 
-  uint64_t Teams = firstSet(Asked.Teams[0], UsersDefault);
+/// Shrinks the teams of a loop that would leave compute units idle, down to \p Fewest threads.
+uint32_t spreadShortLoop(uint64_t Threads, uint64_t TripCount, const plugin::DeviceInfo &Gpu,
+                         uint64_t Fewest) {
+  uint64_t PerUnit = (TripCount - 1) / Gpu.ComputeUnits + 1;
+  return PerUnit >= Threads ? Threads : std::min(std::max(std::bit_ceil(PerUnit), Fewest), Threads);
+}
+
+uint32_t chooseTeams(const Kernel &Code, const LaunchRequest &Asked, uint32_t Threads,
+                     const plugin::DeviceInfo &Gpu, const Settings &Chosen) {
+  const abi::KernelEnvironment &Environment = Code.Environment;
+  uint64_t ForAllIterations = hasThreadPerIteration(Code) && Asked.TripCount
+                                  ? (Asked.TripCount - 1) / Threads + 1
+                                  : Asked.TripCount;
+
+  uint64_t Teams = firstSet(Asked.Teams[0], Chosen.Teams);
   if (Environment.Mode == abi::SpmdNoLoop) {
     Teams = std::max(Teams, ForAllIterations);
+  } else if (!Teams && !Chosen.ReusesTeams && ForAllIterations) {
+    Teams = ForAllIterations;
   } else if (!Teams) {
     uint64_t Resident = std::max(Code.Native->ResidentThreads / Threads, 1U);
     uint64_t Rounds = Environment.ReductionRecordBytes ? 1 : RoundsOfTeams;
@@ -57,6 +71,8 @@ plugin::Grid chooseGrid(const Kernel &Code, const LaunchRequest &Asked,
   Shape.AvoidsCallersThread = Asked.AvoidsCallersThread;
   if (!Gpu.WarpSize)
     return Shape;
+  Shape.DynamicSharedBytes =
+      std::max<uint32_t>(Asked.DynamicSharedBytes, Chosen.DynamicSharedBytes);
   if (Code.Environment.Mode == abi::Bare) {
     // Such a kernel is written for exactly its grid, so a refusal is better than another one.
     for (size_t Axis = 0; Axis < 3; ++Axis) {
@@ -67,7 +83,11 @@ plugin::Grid chooseGrid(const Kernel &Code, const LaunchRequest &Asked,
   }
   Shape.Threads[0] = chooseThreads(Code, firstSet(Asked.Threads[0], Chosen.ThreadsPerTeam),
                                    firstSet(Code.Native->WarpSize, Gpu.WarpSize));
-  Shape.Blocks[0] = chooseTeams(Code, Asked, Shape.Threads[0], Gpu, Chosen.Teams);
+  if (Chosen.FewestThreadsForShortLoop && Asked.TripCount && hasThreadPerIteration(Code) &&
+      !Asked.Threads[0] && !Asked.Teams[0] && !Chosen.Teams)
+    Shape.Threads[0] =
+        spreadShortLoop(Shape.Threads[0], Asked.TripCount, Gpu, Chosen.FewestThreadsForShortLoop);
+  Shape.Blocks[0] = chooseTeams(Code, Asked, Shape.Threads[0], Gpu, Chosen);
   return Shape;
 }
 

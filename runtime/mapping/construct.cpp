@@ -1,7 +1,8 @@
 // The steps of each kind of construct.
 #include "runtime/mapping/construct.h"
 
-#include "runtime/launch/device.h"
+#include "runtime/launch/plain_launch.h"
+#include "runtime/mapping/shared_memory.h"
 #include "support/errors.h"
 
 namespace ferry {
@@ -14,7 +15,8 @@ void Construct::begin(PresentTable &Mappings, Stream &Queue, SourcePlace Where) 
   Touched.clear();
   AllTypes = 0;
   Pending = {};
-  ReleasesAfterKernel = HasTemporaries = false;
+  ReleasesAfterKernel = HasTemporaries = ListsNothing = false;
+  SharesMemory = sharesHostMemory(Queue.device());
 }
 
 void Construct::add(const MapItem &Item) {
@@ -31,18 +33,24 @@ uintptr_t Construct::deviceBase(const MapItem &Item) {
   return Item.has(map_type::Literal | map_type::Private) ? Item.Base : pointerValue(Item);
 }
 
-Error Construct::target(const Kernel &Code, const LaunchRequest &Asked) {
+Error Construct::target(const Kernel &Code, const LaunchRequest &Asked, Convention Passing) {
+  using namespace map_type;
   Parameters.clear();
   Parameters.push_back(nullptr);
   if (!Items.empty()) {
+    // Shared mappings that end with the region matter only to the pointers that it attaches.
+    ListsNothing = SharesMemory && !(AllTypes & (PointerAndObject | Attach | Close));
     FERRY_TRY(enter());
     for (const MapItem &Item : Items)
-      if (Item.has(map_type::KernelParameter))
+      if (Item.has(KernelParameter))
         Parameters.push_back(reinterpret_cast<void *>(deviceBase(Item)));
     ReleasesAfterKernel = true;
   }
-  FERRY_TRY(launchKernel(*On, Code, Asked, Parameters, Place));
-  if ((AllTypes & map_type::From) && !On->tail().done())
+  if (Passing == Convention::OpenMp) [[likely]]
+    FERRY_TRY(launchKernel(*On, Code, Asked, Parameters, Place));
+  else
+    FERRY_TRY(launchPlain(*On, Code, Asked, std::span(Parameters).subspan(1), Place));
+  if ((AllTypes & From) && !On->tail().done())
     FERRY_TRY(fetchAhead());
   Pending = On->tail();
   return {};
@@ -102,15 +110,6 @@ void Construct::abandon() {
     if (Ours.Map && Ours.Created && Ours.Map->phase() < Mapping::Phase::Ready)
       Ours.Map->enter(Mapping::Phase::Ready);
   letGo();
-}
-
-void Construct::notifyObserver(const DataEvent &Event) const {
-  ActiveObserver->onData({On->device().number(), On->id(), Place}, Event);
-}
-
-std::string Construct::describe(const MapItem &Item) {
-  return format("{} ({} bytes at {:#x})", Item.Name.text(), static_cast<int64_t>(Item.Bytes),
-                Item.Begin);
 }
 
 } // namespace ferry

@@ -21,7 +21,10 @@ public:
   void begin(PresentTable &Mappings, Stream &Queue, SourcePlace Where);
   void add(const MapItem &Item);
 
-  Error target(const Kernel &Code, const LaunchRequest &Asked);
+  /// A kernel that no OpenMP compiler made takes the items alone, with no launch environment.
+  enum class Convention { OpenMp, ItemsOnly };
+
+  Error target(const Kernel &Code, const LaunchRequest &Asked, Convention Passing);
   Error enterData();
   Error exitData();
   Error update();
@@ -55,6 +58,9 @@ private:
   uint32_t take(Mapping &Map, const MapItem &Item, Intent Why);
   Error getPast(Mapping &Obstacle);
   Expected<uint32_t> create(const MapItem &Item);
+  /// Where the device shares the host's memory: whether the item gets a copy all the same.
+  bool staysClose(const MapItem &Item);
+  Error giveStorage(Mapping &Fresh, const MapItem &Item);
   /// Gives the address of the item's first byte, aligned as it is on the host.
   Expected<uintptr_t> allocate(const MapItem &Item, Block &Storage);
   Error resolveAll(Intent Why);
@@ -84,9 +90,11 @@ private:
   void unpackFetched(const MapItem &Item);
 
   void unpin(Mapping &Pinned) {
-    if (Block Storage = PresentTable::unpin(Pinned); Storage.Address)
-      On->free(Storage);
+    if (Remains Left = PresentTable::unpin(Pinned); Left.Storage.Address)
+      dispose(*On, Left);
   }
+
+  // construct_report.cpp
   void report(DataEvent::Kind What, const Mapping &Map, uintptr_t Host, size_t Bytes,
               VariableName Name) const {
     if (ActiveObserver) [[unlikely]]
@@ -94,6 +102,7 @@ private:
                       reinterpret_cast<void *>(Map.translate(Host)), Bytes, Name});
   }
   void notifyObserver(const DataEvent &Event) const;
+  void reportItems();
   static std::string describe(const MapItem &Item);
 
   PresentTable *Table = nullptr;
@@ -106,6 +115,9 @@ private:
   std::vector<void *> Parameters;
   Ticket Pending;
   bool ReleasesAfterKernel = false, HasTemporaries = false;
+  bool SharesMemory = false;
+  /// Absent items are used where they lie, and the table does not hear of them.
+  bool ListsNothing = false;
 };
 
 } // namespace ferry

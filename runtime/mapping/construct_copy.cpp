@@ -35,8 +35,9 @@ Error forEachStretch(Mapping &Map, const MapItem &Item, Function &&Copy) {
 
 Error Construct::copyIn(const MapItem &Item) {
   Mapping &Map = *Touched[Item.Use].Map;
-  if (Item.Bytes)
-    report(DataEvent::ToDevice, Map, Item.Begin, Item.Bytes, Item.Name);
+  if (!Item.Bytes || Map.isShared())
+    return {};
+  report(DataEvent::ToDevice, Map, Item.Begin, Item.Bytes, Item.Name);
   if (Error Failure = forEachStretch(Map, Item, [&](std::byte *Host, void *Device, size_t Bytes) {
         return On->copyToDevice(Device, Host, Bytes);
       }))
@@ -46,8 +47,9 @@ Error Construct::copyIn(const MapItem &Item) {
 
 Error Construct::copyOut(const MapItem &Item) {
   Mapping &Map = *Touched[Item.Use].Map;
-  if (Item.Bytes)
-    report(DataEvent::ToHost, Map, Item.Begin, Item.Bytes, Item.Name);
+  if (!Item.Bytes || Map.isShared())
+    return {};
+  report(DataEvent::ToHost, Map, Item.Begin, Item.Bytes, Item.Name);
   if (Error Failure = forEachStretch(Map, Item, [&](std::byte *Host, void *Device, size_t Bytes) {
         return On->copyToHost(Host, Device, Bytes);
       }))

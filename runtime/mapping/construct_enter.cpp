@@ -1,4 +1,5 @@
 // Entry to a data environment: copies in, pointer attachment and private storage.
+#include "runtime/launch/device.h"
 #include "runtime/mapping/construct.h"
 #include "support/errors.h"
 
@@ -63,24 +64,33 @@ Error Construct::findPointers(MapItem &Item) {
       return Pointee.takeError();
     Item.Use = *Pointee;
   }
-  if (Item.Use == NoUse || Item.has(Private))
+  if (Item.has(Private) || (Item.Use == NoUse && !Item.isMapped()))
     return {};
   size_t PointerBytes = Item.has(Attach) ? Item.Bytes : sizeof(void *);
   Expected<uint32_t> Pointer = pin(Item.Base, PointerBytes, Item, Intent::Look);
-  if (Pointer && *Pointer != NoUse && Touched[*Pointer].Map->contains(Item.Base, PointerBytes))
+  if (!Pointer || *Pointer == NoUse)
+    return Pointer.takeError();
+  if (const Mapping &Holder = *Touched[*Pointer].Map;
+      Holder.contains(Item.Base, PointerBytes) && !Holder.isShared())
     Item.PointerUse = *Pointer;
-  return Pointer.takeError();
+  return {};
 }
 
 Error Construct::attach(const MapItem &Item) {
   Mapping &Holder = *Touched[Item.PointerUse].Map;
-  bool Due = Touched[Item.PointerUse].Created || Touched[Item.Use].Created || Item.has(Always);
+  bool HasPointee = Item.Use != NoUse;
+  bool Due = HasPointee &&
+             (Touched[Item.PointerUse].Created || Touched[Item.Use].Created || Item.has(Always) ||
+              (Item.has(Attach) && On->device().settings().AlwaysAttaches));
   if (!Due && Item.has(Attach))
     return {};
 
   // Threads that attach one pointer take turns, and order their writes.
   uintptr_t Value = pointerValue(Item);
   std::unique_lock Guard(Holder.Lock);
+  // With no pointee, as for a deallocated Fortran array, only an earlier one's address has to go.
+  if (!HasPointee && !(Holder.More && Holder.More->Attached.contains(Item.Base)))
+    return {};
   if (!Holder.More)
     Holder.More = std::make_unique<Mapping::Extras>();
   for (Backoff Wait; Holder.More->Attached[Item.Base].IsBeingWritten; Guard.lock()) {

@@ -22,7 +22,8 @@ Error Construct::fetchAhead() {
   }
   for (MapItem &Item : Items) {
     if (!Item.has(From) || !Item.isMapped() || Item.Use == NoUse || !Item.Bytes ||
-        !On->stages(Item.Bytes) || !(Item.has(Always) || Touched[Item.Use].WasAlone))
+        !On->stages(Item.Bytes) || !Touched[Item.Use].CopiesBack ||
+        !(Item.has(Always) || Touched[Item.Use].WasAlone))
       continue;
     auto *Device = reinterpret_cast<void *>(Touched[Item.Use].Map->translate(Item.Begin));
     Expected<Block> Fetched = On->fetch(Device, Item.Bytes);
@@ -68,7 +69,7 @@ Error Construct::release() {
     if (!Item.has(From) || !Item.isMapped() || Item.Use == NoUse)
       continue;
     const Use &Ours = Touched[Item.Use];
-    if (Ours.Lost || !(Ours.Last || Item.has(Always)))
+    if (Ours.Lost || !Ours.CopiesBack || !(Ours.Last || Item.has(Always)))
       continue;
     if (Item.Temporary.Address && (Ours.WasAlone || !Ours.Last))
       unpackFetched(Item);

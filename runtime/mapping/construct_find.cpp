@@ -1,5 +1,6 @@
 // Finding, creating and pinning the mappings of a construct's items.
 #include "runtime/mapping/construct.h"
+#include "runtime/mapping/host_locks.h"
 #include "support/errors.h"
 
 namespace ferry {
@@ -29,6 +30,8 @@ Error Construct::resolveAll(Intent Why) {
     for (MapItem &Item : Items)
       if (Item.isMapped() && (!Item.Bytes || Item.LookUpOnly))
         FERRY_TRY(resolve(Item, Item.LookUpOnly ? Intent::Look : Why));
+  if (ActiveObserver) [[unlikely]]
+    reportItems();
   return {};
 }
 
@@ -39,11 +42,11 @@ Error Construct::resolve(MapItem &Item, Intent Why) {
   while (Item.Use == NoUse) {
     Expected<uint32_t> Found = pin(Item.Begin, Item.Bytes, Item, Why);
     if (Found && *Found == NoUse) {
-      if (Item.has(map_type::Present))
+      if (Item.has(map_type::Present) && !SharesMemory)
         return failure("{} has the present modifier, but is not mapped; map it before this "
                        "construct",
                        describe(Item));
-      if (Why != Intent::Enter || !Item.Bytes)
+      if (Why != Intent::Enter || !Item.Bytes || ListsNothing)
         return {};
       Found = create(Item); // Gives NoUse if another thread got there first.
     }
@@ -55,7 +58,7 @@ Error Construct::resolve(MapItem &Item, Intent Why) {
   Use &Ours = Touched[Item.Use];
   const Mapping &Map = *Ours.Map;
   if (Item.Bytes && !Map.contains(Item.Begin, Item.Bytes)) [[unlikely]] {
-    if (!Item.has(map_type::Implicit) && !Item.LookUpOnly) {
+    if (!Item.has(map_type::Implicit) && !Item.LookUpOnly && !(SharesMemory && Map.isShared())) {
       Error Overlap = failure("{} lies only partly in the {} bytes that are mapped at {:#x}; name "
                               "a section of those, or map the whole first",
                               describe(Item), Map.End - Map.Begin, Map.Begin);
@@ -78,7 +81,7 @@ Error Construct::resolve(MapItem &Item, Intent Why) {
     (Item.has(map_type::Hold) ? Ours.Held : Ours.Referenced) = true;
     Ours.Deletes |= Item.has(map_type::Delete);
   }
-  Ours.CopiesBack |= Item.has(map_type::From) && Item.Bytes;
+  Ours.CopiesBack |= Item.has(map_type::From) && Item.Bytes && !Map.isShared();
   return {};
 }
 
@@ -168,22 +171,66 @@ Expected<uintptr_t> Construct::allocate(const MapItem &Item, Block &Storage) {
   return reinterpret_cast<uintptr_t>(Storage.Address) + Padding;
 }
 
+// `close` is a hint. A copy that the device's pointer to it could not be attached to would go
+// unused, and its copy back would undo the kernel's work.
+bool Construct::staysClose(const MapItem &Item) {
+  if (!Item.has(map_type::Close) || Item.isMember())
+    return false;
+  auto IsShared = [&](uintptr_t Pointer) {
+    bool Shared = false;
+    Table->visit(Pointer, 1, [&](Mapping &Holder) {
+      std::scoped_lock Guard(Holder.Lock);
+      Shared = Holder.isShared();
+    });
+    return Shared;
+  };
+  if (Item.has(map_type::PointerAndObject))
+    return !IsShared(Item.Base);
+  return !(AllTypes & map_type::Attach) || std::ranges::none_of(Items, [&](const MapItem &Other) {
+    return Other.has(map_type::Attach) && Other.Begin == Item.Begin && IsShared(Other.Base);
+  });
+}
+
+Error Construct::giveStorage(Mapping &Fresh, const MapItem &Item) {
+  if (SharesMemory && !staysClose(Item)) [[unlikely]] {
+    Fresh.DeviceBegin = Item.Begin;
+    return {};
+  }
+  Expected<uintptr_t> Address = allocate(Item, Fresh.Storage);
+  if (!Address)
+    return Address.takeError();
+  Fresh.DeviceBegin = *Address;
+
+  // Staged copies go through pinned memory anyway.
+  Device &Target = On->device();
+  PinPolicy Policy = Target.settings().PinsMappedData;
+  if (Policy == PinPolicy::Never || !Target.info().PrefersPinnedCopies || On->stages(Item.Bytes))
+      [[likely]]
+    return {};
+  Error Refusal = lockHost(Target, reinterpret_cast<void *>(Item.Begin), Item.Bytes).takeError();
+  Fresh.LocksHost = !Refusal;
+  if (!Refusal || Policy != PinPolicy::Always)
+    return {};
+  On->free(Fresh.Storage);
+  return std::move(Refusal).context(
+      format("pinning {}, as LIBOMPTARGET_LOCK_MAPPED_HOST_BUFFERS demands", describe(Item)));
+}
+
 Expected<uint32_t> Construct::create(const MapItem &Item) {
   if (Item.Begin < NullPageBytes)
     return failure("{} is a section of a null pointer; allocate it first, or give it no length",
                    describe(Item));
   auto Fresh = std::make_unique<Mapping>(Item.Begin, Item.Bytes, Item.objectBase(), Phase::Filling);
-  Expected<uintptr_t> Address = allocate(Item, Fresh->Storage);
-  if (!Address)
-    return Address.takeError();
+  FERRY_TRY(giveStorage(*Fresh, Item));
   bool Holds = Item.has(map_type::Hold);
-  Fresh->DeviceBegin = *Address;
+  Fresh->Name = Item.Name;
   Fresh->Pins = 1;
   (Holds ? Fresh->Holds : Fresh->References) = 1;
 
   Mapping *Listed = Table->insert(Fresh);
   if (!Listed) {
-    On->free(Fresh->Storage);
+    if (Fresh->Storage.Address)
+      dispose(*On, Fresh->remains());
     return NoUse;
   }
   uint32_t Index = Touched.add(*Listed, Item.Name);

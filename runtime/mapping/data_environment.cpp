@@ -1,7 +1,10 @@
 #include "runtime/mapping/data_environment.h"
 
 #include "runtime/mapping/construct.h"
+#include "runtime/mapping/shared_memory.h"
 #include "support/errors.h"
+
+#include <dlfcn.h>
 
 namespace ferry {
 namespace {
@@ -17,17 +20,57 @@ std::unique_ptr<Mapping> makePermanent(const void *Host, size_t Bytes, Phase Sta
   return Fresh;
 }
 
+bool requiresSharedMemory(const Library &Owner) { return Owner.Requirements & UnifiedSharedMemory; }
+
+/// Under unified_shared_memory, a library lists a pointer to each of its variables instead. Gives
+/// the variable, or else null.
+const void *sharedVariableBehind(const Library &Owner, const Symbol &Listed) {
+  return requiresSharedMemory(Owner) && Listed.Name.ends_with("_decl_tgt_ref_ptr")
+             ? *static_cast<void **>(Listed.Host)
+             : nullptr;
+}
+
+void warnIfLibrariesDisagree(const Library &Added) {
+  constexpr unsigned Shared = 1, Separate = 2;
+  static std::atomic<unsigned> Seen{0};
+  if (Added.Kernels.empty())
+    return;
+  unsigned Kind = requiresSharedMemory(Added) ? Shared : Separate;
+  if (Seen.fetch_or(Kind) == (Kind ^ (Shared | Separate)))
+    warn("only some of the program's libraries require unified_shared_memory, so it holds for all "
+         "while those are loaded; compile every file with the same `requires` directive");
+}
+
 } // namespace
 
+DataEnvironment::DataEnvironment(int Number, std::unique_ptr<plugin::Device> Native,
+                                 const Settings &Chosen)
+    : Hardware(Number, std::move(Native), Chosen) {
+  if (Chosen.PrefersSharedMemory && !Hardware.info().ReachesPageableMemory)
+    warn(format("ignoring OMPX_APU_MAPS on {}: {}", Hardware.describe(),
+                explainSeparateMemory(Hardware)));
+}
+
 void DataEnvironment::addVariables(const std::shared_ptr<Library> &Owner) {
-  for (const Symbol &Variable : Owner->Variables) {
-    std::unique_ptr<Mapping> Fresh = makePermanent(
-        Variable.Host, Variable.IsIndirectFunction ? 1 : Variable.Bytes, Phase::Unloaded);
+  warnIfLibrariesDisagree(*Owner);
+  SharedMemoryDemands += requiresSharedMemory(*Owner);
+  auto Add = [&](std::unique_ptr<Mapping> Fresh, const Symbol &Variable) {
     Fresh->More = std::make_unique<Mapping::Extras>();
     Fresh->More->Owner = Owner;
     Fresh->More->Variable = &Variable;
     // A weak variable may be listed more than once; the first keeps it.
     Table.insert(Fresh);
+  };
+  for (const Symbol &Variable : Owner->Variables) {
+    Add(makePermanent(Variable.Host, Variable.IsIndirectFunction ? 1 : Variable.Bytes,
+                      Phase::Unloaded),
+        Variable);
+    // Its size is unknown, but its first byte makes it present, and keeps a copy from being made.
+    if (const void *Host = sharedVariableBehind(*Owner, Variable)) {
+      std::unique_ptr<Mapping> Shared = makePermanent(Host, 1, Phase::Ready);
+      Shared->DeviceBegin = Shared->Begin;
+      Add(std::move(Shared), Variable);
+    }
   }
 }
 
@@ -50,10 +93,13 @@ bool DataEnvironment::removePermanent(uintptr_t Begin, Predicate Chosen) {
 }
 
 void DataEnvironment::removeVariables(const Library &Owner) {
-  for (const Symbol &Variable : Owner.Variables)
-    removePermanent(address(Variable.Host), [&](const Mapping &Map) {
-      return Map.More && Map.More->Owner.get() == &Owner;
-    });
+  auto IsOwn = [&](const Mapping &Map) { return Map.More && Map.More->Owner.get() == &Owner; };
+  for (const Symbol &Variable : Owner.Variables) {
+    removePermanent(address(Variable.Host), IsOwn);
+    if (const void *Host = sharedVariableBehind(Owner, Variable))
+      removePermanent(address(Host), IsOwn);
+  }
+  SharedMemoryDemands -= requiresSharedMemory(Owner);
 }
 
 Expected<void *> DataEnvironment::deviceAddress(const void *Host) {
@@ -137,16 +183,94 @@ Error DataEnvironment::free(MemoryKind Kind, void *Address) {
     return failure("{} is not a live allocation of this kind on this device; it was freed "
                    "already, or came from another device or allocator",
                    Address);
-  size_t Bytes = Found->second.Bytes;
+  Allocation Made = Found->second;
   Allocations.erase(Found);
   Lock.unlock();
+  return giveBack(Address, Made);
+}
 
-  if (Kind != MemoryKind::Device)
-    return Hardware.native().free(Kind, Address);
+Error DataEnvironment::giveBack(void *Address, Allocation Made) {
+  if (Made.Kind != MemoryKind::Device)
+    return Hardware.native().free(Made.Kind, Address);
   Expected<Stream *> Queue = Hardware.threadStream();
   if (Queue)
-    (*Queue)->free({static_cast<std::byte *>(Address), Bytes});
+    (*Queue)->free({static_cast<std::byte *>(Address), Made.Bytes});
   return Queue.takeError();
+}
+
+bool DataEnvironment::hasAllocated(void *Address) {
+  std::scoped_lock Lock(AllocationsMutex);
+  return Allocations.contains(Address);
+}
+
+Error DataEnvironment::clear() {
+  bool InUse = false;
+  std::vector<std::unique_ptr<Mapping>> Dropped = Table.freeze([&](std::span<Mapping *const> All) {
+    InUse = std::ranges::any_of(All, [](Mapping *Map) {
+      std::scoped_lock Guard(Map->Lock);
+      return Map->Pins != 0;
+    });
+    if (InUse)
+      return;
+    for (Mapping *Map : All) {
+      std::scoped_lock Guard(Map->Lock);
+      if (!Map->More || !Map->More->Owner) {
+        Map->enter(Phase::Gone);
+      } else if (!Map->isShared()) {
+        Map->More->Attached.clear();
+        Map->DeviceBegin = Map->References = Map->Holds = 0;
+        Map->enter(Phase::Unloaded);
+      }
+    }
+  });
+  if (InUse)
+    return failure("a construct is still using the device's data; wait for it with taskwait");
+
+  // Storage can come only from a stream, so this opens no device.
+  for (const std::unique_ptr<Mapping> &Map : Dropped) {
+    if (!Map->Storage.Address)
+      continue;
+    Expected<Stream *> Queue = Hardware.threadStream();
+    if (!Queue)
+      return Queue.takeError();
+    dispose(**Queue, Map->remains());
+  }
+  std::unique_lock Lock(AllocationsMutex);
+  decltype(Allocations) Freed = std::exchange(Allocations, {});
+  Lock.unlock();
+  for (auto [Address, Made] : Freed)
+    FERRY_TRY(giveBack(Address, Made));
+  return {};
+}
+
+void DataEnvironment::printMappings() {
+  struct Row {
+    VariableName Name;
+    std::string Symbol, Details;
+  };
+  std::vector<Row> Rows;
+  Table.freeze([&](std::span<Mapping *const> All) {
+    for (Mapping *Map : All) {
+      std::scoped_lock Guard(Map->Lock);
+      if (Map->phase() > Phase::Ready)
+        continue;
+      Rows.push_back(
+          {Map->Name, Map->More && Map->More->Variable ? Map->More->Variable->Name : "",
+           format("{} bytes, host {:#x} device {}, references {}, holds {}", Map->End - Map->Begin,
+                  Map->Begin,
+                  Map->phase() == Phase::Unloaded ? "not loaded"
+                                                  : format("{:#x}", Map->DeviceBegin),
+                  Map->Permanent ? "infinite" : std::to_string(Map->References), Map->Holds)});
+    }
+  });
+  std::string Text = format("mappings of {}: {}", Hardware.describe(), Rows.size());
+  for (Row &Each : Rows) {
+    if (Dl_info Holder; !dladdr(Each.Name.Encoded, &Holder))
+      Each.Name = {};
+    Text += format("\n  {}, {}", Each.Symbol.empty() ? Each.Name.text() : "'" + Each.Symbol + "'",
+                   Each.Details);
+  }
+  printLine(Text);
 }
 
 } // namespace ferry

@@ -9,8 +9,7 @@ namespace ferry {
 /// Threads: any.
 class DataEnvironment {
 public:
-  DataEnvironment(int Number, std::unique_ptr<plugin::Device> Native, const Settings &Chosen)
-      : Hardware(Number, std::move(Native), Chosen) {}
+  DataEnvironment(int Number, std::unique_ptr<plugin::Device> Native, const Settings &Chosen);
 
   Device Hardware;
   PresentTable Table;
@@ -26,6 +25,13 @@ public:
 
   Expected<void *> allocate(plugin::MemoryKind Kind, size_t Bytes);
   Error free(plugin::MemoryKind Kind, void *Address);
+  bool hasAllocated(void *Address);
+
+  /// Drops every mapping and allocation, with no copy back, and leaves the libraries' variables
+  /// Unloaded. Fails, and changes nothing, if an unfinished construct is using a mapping.
+  Error clear();
+  /// Prints the present table on standard error.
+  void printMappings();
 
 private:
   struct Allocation {
@@ -35,6 +41,8 @@ private:
 
   /// Removes the mapping that starts at \p Begin if \p Chosen says so, and says whether it did.
   template <typename Predicate> bool removePermanent(uintptr_t Begin, Predicate Chosen);
+
+  Error giveBack(void *Address, Allocation Made);
 
   std::mutex AllocationsMutex;
   absl::btree_map<void *, Allocation> Allocations;

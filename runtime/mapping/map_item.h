@@ -15,7 +15,7 @@ inline constexpr uint64_t To = 0x1, From = 0x2, Always = 0x4, Delete = 0x8;
 inline constexpr uint64_t PointerAndObject = 0x10;
 inline constexpr uint64_t KernelParameter = 0x20, ReturnsAddress = 0x40;
 inline constexpr uint64_t Private = 0x80, Literal = 0x100, Implicit = 0x200;
-inline constexpr uint64_t Present = 0x1000, Hold = 0x2000;
+inline constexpr uint64_t Close = 0x400, Present = 0x1000, Hold = 0x2000;
 /// Base is the address of a pointer, Begin is in what it points at, and Bytes is its own size.
 inline constexpr uint64_t Attach = 0x4000;
 inline constexpr uint64_t Strided = uint64_t{1} << 44, MemberOf = uint64_t{0xffff} << 48;
@@ -47,6 +47,8 @@ struct MapItem {
   bool isMapped() const { return !has(map_type::Literal | map_type::Private | map_type::Attach); }
   /// An address that a lambda holds, to be translated in the lambda's device copy.
   bool isCapture() const { return has(map_type::Literal) && has(map_type::PointerAndObject); }
+  /// Whether it lies within an earlier item, as opposed to being pointed at from there.
+  bool isMember() const { return has(map_type::MemberOf) && !has(map_type::PointerAndObject); }
   /// The host address that the code indexes from, after following any pointer.
   uintptr_t objectBase() const {
     return has(map_type::PointerAndObject | map_type::Attach)

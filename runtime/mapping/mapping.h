@@ -3,6 +3,7 @@
 
 #include "runtime/launch/library.h"
 #include "runtime/launch/stream.h"
+#include "runtime/tooling/source_text.h"
 
 #include <absl/container/btree_map.h>
 
@@ -14,6 +15,14 @@ struct Attachment {
   Ticket Written;
   bool IsBeingWritten = false;
 };
+
+/// What a mapping holds that needs a stream to give back.
+struct Remains {
+  Block Storage;
+  /// Null unless the mapping has locked its host range; only one with Storage does.
+  void *LockedHost = nullptr;
+};
+void dispose(Stream &On, Remains Left);
 
 /// Threads: the lock guards everything that changes; Phase may also be read without it.
 /// Ownership: the table's until it is Gone, and then its pins'. Whoever makes it Gone holds a pin
@@ -55,6 +64,8 @@ struct Mapping {
   Block Storage;
   Ticket Pending;
   std::unique_ptr<Extras> More;
+  /// Of the item that created it. It dangles once that item's library is closed.
+  VariableName Name;
 
   /// OpenMP's reference count, and the second one of ompx_hold.
   uint32_t References = 0, Holds = 0;
@@ -64,14 +75,20 @@ struct Mapping {
   uint32_t Visits = 0;
   /// The counts do not matter: a declare target variable, or an associated pointer.
   bool Permanent = false;
+  bool LocksHost = false;
   std::atomic<Phase> Now;
   SpinLock Lock;
 
   Phase phase() const { return Now.load(std::memory_order_acquire); }
   void enter(Phase Next) { Now.store(Next, std::memory_order_release); }
+  Remains remains() const {
+    return {Storage, LocksHost ? reinterpret_cast<void *>(Begin) : nullptr};
+  }
   bool contains(uintptr_t Start, size_t Bytes) const {
     return Start >= Begin && Start + Bytes <= End;
   }
+  /// The device uses the host's own storage, so nothing is copied or attached. Not while Unloaded.
+  bool isShared() const { return DeviceBegin == Begin; }
   /// Also for addresses outside the range, such as the base of a section.
   uintptr_t translate(uintptr_t Host) const { return DeviceBegin + (Host - Begin); }
 

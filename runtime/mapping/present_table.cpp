@@ -1,6 +1,15 @@
 #include "runtime/mapping/present_table.h"
 
+#include "runtime/mapping/host_locks.h"
+#include "support/errors.h"
+
 namespace ferry {
+
+void dispose(Stream &On, Remains Left) {
+  On.free(Left.Storage);
+  if (Left.LockedHost) [[unlikely]]
+    warnOnFailure(unlockHost(On.device(), Left.LockedHost).takeError());
+}
 
 PresentTable::PresentTable() {
   for (Shard &Part : Shards)
@@ -64,10 +73,35 @@ void PresentTable::erase(Mapping &Gone) {
   });
 }
 
-Block PresentTable::unpin(Mapping &Pinned) {
+std::vector<std::unique_ptr<Mapping>>
+PresentTable::freeze(const std::function<void(std::span<Mapping *const>)> &Do) {
+  std::vector<Mapping *> All;
+  for (Shard &Part : Shards) {
+    Part.Lock.lock();
+    for (auto [Begin, Listed] : Part.ByBegin)
+      if (Listed)
+        All.push_back(Listed);
+  }
+  std::ranges::sort(All, {}, &Mapping::Begin);
+  All.erase(std::ranges::unique(All).begin(), All.end());
+  Do(All);
+
+  std::vector<std::unique_ptr<Mapping>> Unlisted;
+  for (Mapping *Map : All) {
+    if (std::scoped_lock Guard(Map->Lock); Map->Pins || Map->phase() != Mapping::Phase::Gone)
+      continue;
+    forEachShard(shardsOf(*Map), [&](Shard &Part) { Part.ByBegin.erase(Map->Begin); });
+    Unlisted.emplace_back(Map);
+  }
+  for (Shard &Part : Shards)
+    Part.Lock.unlock();
+  return Unlisted;
+}
+
+Remains PresentTable::unpin(Mapping &Pinned) {
   if (std::scoped_lock Guard(Pinned.Lock); --Pinned.Pins || Pinned.phase() != Mapping::Phase::Gone)
     return {};
-  return std::unique_ptr<Mapping>(&Pinned)->Storage;
+  return std::unique_ptr<Mapping>(&Pinned)->remains();
 }
 
 } // namespace ferry

@@ -3,6 +3,8 @@
 
 #include "runtime/mapping/mapping.h"
 
+#include <functional>
+
 namespace ferry {
 
 /// Host memory is cut into granules, which are hashed to shards, and a mapping is listed in the
@@ -40,8 +42,13 @@ public:
   /// Does nothing if \p Gone is not listed. The caller holds a pin.
   void erase(Mapping &Gone);
 
-  /// Drops a pin. If that was the last of a mapping that is gone, gives its storage to free.
-  [[nodiscard]] static Block unpin(Mapping &Pinned);
+  /// Drops a pin. If that was the last of a mapping that is gone, gives what to dispose of.
+  [[nodiscard]] static Remains unpin(Mapping &Pinned);
+
+  /// Calls \p Do with every mapping, by address, while no other thread can find, add or erase one.
+  /// Those that it then leaves Gone and unpinned are unlisted, and given to the caller.
+  std::vector<std::unique_ptr<Mapping>>
+  freeze(const std::function<void(std::span<Mapping *const>)> &Do);
 
 private:
   using ShardSet = uint64_t;

@@ -3,6 +3,7 @@
 #include "support/errors.h"
 
 #include <cstring>
+#include <numeric>
 
 namespace ferry {
 namespace {
@@ -78,6 +79,45 @@ struct SubarrayCopy {
   }
 };
 
+/// Folds each dimension that is copied whole, on both sides, into the one above it.
+void foldDimensions(ArrayView &To, ArrayView &From, std::vector<size_t> &Volume) {
+  for (size_t Axis = Volume.size() - 1; Axis > 0; --Axis) {
+    if (Volume[Axis] != To.Extents[Axis] || Volume[Axis] != From.Extents[Axis])
+      continue;
+    for (ArrayView *Side : {&To, &From}) {
+      Side->Offsets[Axis - 1] *= Volume[Axis];
+      Side->Extents[Axis - 1] *= Volume[Axis];
+      Side->Offsets.erase(Side->Offsets.begin() + Axis);
+      Side->Extents.erase(Side->Extents.begin() + Axis);
+    }
+    Volume[Axis - 1] *= Volume[Axis];
+    Volume.erase(Volume.begin() + Axis);
+  }
+}
+
+Error copyRows(ArrayView To, ArrayView From, std::span<const size_t> Counts, size_t ElementBytes) {
+  Expected<Route> Via = Route::between(To.Start.On, From.Start.On);
+  if (!Via)
+    return Via.takeError();
+  std::vector<size_t> Volume(Counts.begin(), Counts.end());
+  foldDimensions(To, From, Volume);
+  Error Enqueued = SubarrayCopy{*Via, To, From, Volume, ElementBytes}.copyAxis(0, 0, 0);
+  // Rows that were enqueued before a failure must not land after the return.
+  Error Finished = Via->finish();
+  return Enqueued ? std::move(Enqueued) : std::move(Finished);
+}
+
+/// The bytes in each of the pieces in which the subarray lies in \p Side.
+size_t runBytes(const ArrayView &Side, std::span<const size_t> Volume, size_t ElementBytes) {
+  size_t Bytes = ElementBytes;
+  for (size_t Axis = Volume.size(); Axis-- > 0;) {
+    Bytes *= Volume[Axis];
+    if (Volume[Axis] != Side.Extents[Axis])
+      break;
+  }
+  return Bytes;
+}
+
 } // namespace
 
 Error copyBytes(Location To, Location From, size_t Bytes) {
@@ -90,13 +130,21 @@ Error copyBytes(Location To, Location From, size_t Bytes) {
 
 Error copySubarray(const ArrayView &To, const ArrayView &From, std::span<const size_t> Volume,
                    size_t ElementBytes) {
-  Expected<Route> Via = Route::between(To.Start.On, From.Start.On);
-  if (!Via)
-    return Via.takeError();
-  Error Enqueued = SubarrayCopy{*Via, To, From, Volume, ElementBytes}.copyAxis(0, 0, 0);
-  // Rows that were enqueued before a failure must not land after the return.
-  Error Finished = Via->finish();
-  return Enqueued ? std::move(Enqueued) : std::move(Finished);
+  size_t Bytes = std::accumulate(Volume.begin(), Volume.end(), ElementBytes, std::multiplies());
+  if (!Bytes)
+    return {};
+  // Where only the host's side is cut into short rows, they are gathered there for the driver.
+  constexpr size_t MostGathered = 64 << 20;
+  const ArrayView &Host = To.Start.On ? From : To, &Other = To.Start.On ? To : From;
+  size_t HostRun = runBytes(Host, Volume, ElementBytes);
+  if (Host.Start.On || !Other.Start.On || Bytes > MostGathered ||
+      HostRun > Stream::LargestStagedCopy || HostRun >= runBytes(Other, Volume, ElementBytes))
+    return copyRows(To, From, Volume, ElementBytes);
+  auto Buffer = std::make_unique_for_overwrite<std::byte[]>(Bytes);
+  ArrayView Dense{
+      {nullptr, Buffer.get()}, std::vector<size_t>(Volume.size()), {Volume.begin(), Volume.end()}};
+  FERRY_TRY(copyRows(Dense, From, Volume, ElementBytes));
+  return copyRows(To, Dense, Volume, ElementBytes);
 }
 
 Error fillBytes(Location To, uint8_t Value, size_t Bytes) {

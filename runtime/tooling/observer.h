@@ -22,6 +22,18 @@ struct DataEvent {
   VariableName Name;
 };
 
+/// A list item, once the present table has been searched for it.
+struct ItemEvent {
+  enum Kind { Value, Created, Found, Absent } What;
+  /// Such as "always tofrom" or "firstprivate".
+  std::string_view Clause;
+  const void *Host;
+  /// Null unless it is Created or Found.
+  const void *Device;
+  size_t Bytes;
+  VariableName Name;
+};
+
 /// Called on the thread that issues the work, when it is issued, and from many threads at once.
 class Observer {
 public:
@@ -29,12 +41,20 @@ public:
   virtual void onDevice(int Number, const plugin::DeviceInfo &Info) = 0;
   virtual void onLaunch(const EventSite &Site, std::string_view Kernel, const plugin::Grid &) = 0;
   virtual void onData(const EventSite &Site, const DataEvent &Event) = 0;
+  virtual void onItem(const EventSite &Site, const ItemEvent &Event) = 0;
 };
 
-/// Set before the first device exists, and then constant.
-inline Observer *ActiveObserver = nullptr;
+/// Any thread may fill it at any time. It is never emptied, so a test holds for the call after it.
+class ObserverSlot {
+public:
+  explicit operator bool() const { return Held.load(std::memory_order_relaxed); }
+  Observer *operator->() const { return Held.load(std::memory_order_acquire); }
+  /// \p Lasting lives until the process ends.
+  void fill(Observer &Lasting) { Held.store(&Lasting, std::memory_order_release); }
 
-/// Prints a line for each event. It lives until the process ends.
-Observer &logObserver();
+private:
+  std::atomic<Observer *> Held{nullptr};
+};
+inline constinit ObserverSlot ActiveObserver;
 
 } // namespace ferry

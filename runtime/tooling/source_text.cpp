@@ -38,7 +38,11 @@ std::string SourcePlace::text() const {
 }
 
 std::string VariableName::text() const {
-  std::string_view Expression = field(Encoded, 0);
+  std::string_view Expression = field(Encoded, 0), File = field(Encoded, 1);
+  // Flang puts the file first. A Fortran name has no dot, and a file's nearly always has one.
+  if (Expression.find('.') != std::string_view::npos &&
+      File.find_first_of("./<") == std::string_view::npos)
+    std::swap(Expression, File);
   return Expression.empty() ? "data" : format("'{}'", Expression);
 }
 

@@ -61,6 +61,17 @@ TEST_F(Grids, StayWithinALimitOnAllThreads) {
   EXPECT_EQ(choose(abi::Spmd, INT32_MAX, 256), Shape((1 << 24) - 1, 256));
 }
 
+TEST_F(Grids, SpreadShortLoopsAndStopReusingTeamsOnRequest) {
+  Chosen.FewestThreadsForShortLoop = 16;
+  EXPECT_EQ(choose(abi::Spmd, 0, 0, 20), Shape(2, 16));
+  EXPECT_EQ(choose(abi::Spmd, 0, 0, 500), Shape(8, 64));
+  EXPECT_EQ(choose(abi::Spmd, 0, 0, 12800), Shape(100, 128));
+  EXPECT_EQ(choose(abi::Spmd, 0, 96, 20), Shape(1, 96));
+  EXPECT_EQ(choose(abi::GenericSpmd, 0, 0, 20), Shape(20, 128));
+  Chosen.ReusesTeams = false;
+  EXPECT_EQ(choose(abi::Spmd, 0, 0, 1'280'000), Shape(10'000, 128));
+}
+
 TEST_F(Grids, TakeAClauseBeforeASetting) {
   Chosen.Teams = 7;
   Chosen.ThreadsPerTeam = 64;

@@ -1,6 +1,7 @@
 // Values that users type, and names that the compiler passes.
 #include "runtime/tooling/source_text.h"
 #include "support/parse.h"
+#include "support/settings.h"
 #include "test/unit/outcome.h"
 
 namespace ferry {
@@ -28,9 +29,39 @@ TEST(Parse, TakesSwitchesAndCounts) {
     EXPECT_EQ(parseCount(Text, 1, 8).error().message(), "expected a whole number from 1 to 8");
 }
 
+TEST(Parse, TakesMasks) {
+  for (const char *Text : {"48", " 0x30", "0X30 "})
+    EXPECT_EQ(must(parseBits(Text)), 0x30U) << Text;
+  EXPECT_EQ(must(parseBits("-1")), UINT32_MAX);
+  for (const char *Text : {"all", "0x", "-2", "1f", "4294967296"})
+    EXPECT_FALSE(parseBits(Text)) << Text;
+}
+
+TEST(Settings, TakeLlvmsNamesUnlessFerrysAreSet) {
+  const std::array<std::pair<const char *, const char *>, 5> Values{
+      {{"LIBOMPTARGET_AMDGPU_NUM_HSA_QUEUES", "7"},
+       {"LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD", "0"},
+       {"LIBOMPTARGET_MIN_THREADS_FOR_LOW_TRIP_COUNT", "8"},
+       {"LIBOMPTARGET_REUSE_BLOCKS_FOR_HIGH_TRIP_COUNT", "false"},
+       {"FERRY_HSA_QUEUES", ""}}};
+  for (auto [Name, Value] : Values)
+    setenv(Name, Value, 1);
+  Settings Read = must(Settings::fromEnvironment());
+  EXPECT_EQ(Read.HsaQueues, 7U);
+  EXPECT_EQ(Read.PoolBytes, 0U);
+  EXPECT_EQ(Read.FewestThreadsForShortLoop, 8U);
+  EXPECT_FALSE(Read.ReusesTeams);
+  setenv("FERRY_HSA_QUEUES", "2", 1);
+  EXPECT_EQ(must(Settings::fromEnvironment()).HsaQueues, 2U);
+  for (auto [Name, Value] : Values)
+    unsetenv(Name);
+}
+
 TEST(SourceText, ReadsWhatTheCompilerKnows) {
   EXPECT_EQ(SourcePlace{";a.c;main;12;3;;"}.text(), "a.c:12");
   EXPECT_EQ(VariableName{";p[0:n];a.c;12;3;;"}.text(), "'p[0:n]'");
+  EXPECT_EQ(VariableName{";s.f;a.c;12;3;;"}.text(), "'s.f'");
+  EXPECT_EQ(VariableName{";a.f90;s%x(1:n);12;3;;"}.text(), "'s%x(1:n)'");
   for (const char *Unknown : {";unknown;unknown;0;0;;", "", static_cast<const char *>(nullptr)}) {
     EXPECT_EQ(SourcePlace{Unknown}.text(), "");
     EXPECT_EQ(VariableName{Unknown}.text(), "data");

@@ -1,8 +1,5 @@
 // What Ferry does not provide ends the program by name, and a bad setting says what is allowed.
 // UNSUPPORTED: eager
-// RUN: %compile-cxx -DUNIFIED %s -o %t.unified
-// RUN: not --crash %run %t.unified 2>&1 | FileCheck %s --check-prefix=UNIFIED
-// UNIFIED: error: {{.*}}requires unified_shared_memory, which Ferry does not provide
 // RUN: %compile-cxx %s -o %t
 // RUN: not --crash %run %t interop 2>&1 | FileCheck %s --check-prefix=INTEROP
 // INTEROP: error: __tgt_interop_init belongs to OpenMP's interop, which Ferry does not provide
@@ -13,10 +10,6 @@
 // RUN: %if gpu %{ not --crash %run %t.constructor 2>&1 | FileCheck %s --check-prefix=CONSTRUCTOR %} %else %{ %run %t.constructor %}
 // CONSTRUCTOR: error: {{.*}}device variable with a constructor or a destructor
 #include <omp.h>
-
-#ifdef UNIFIED
-#pragma omp requires unified_shared_memory
-#endif
 
 #pragma omp begin declare target
 #ifdef CONSTRUCTOR

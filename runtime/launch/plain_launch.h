@@ -1,0 +1,12 @@
+// Enqueuing a kernel that takes no launch environment.
+#pragma once
+
+#include "runtime/launch/grid.h"
+#include "runtime/tooling/source_text.h"
+
+namespace ferry {
+
+Error launchPlain(Stream &On, const Kernel &Code, const LaunchRequest &Asked,
+                  std::span<void *const> Parameters, SourcePlace Place);
+
+} // namespace ferry
