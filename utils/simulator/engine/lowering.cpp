@@ -118,9 +118,14 @@ private:
       for (Use &Operand : I->operands()) {
         if (!isa<GlobalVariable>(Operand) || !Shared.Offsets.contains(Operand))
           continue;
+        uint32_t Offset = Shared.Offsets.lookup(Operand);
+        if (Offset == SharedLayout::Missing && !isa<PHINode>(I)) {
+          B.SetInsertPoint(I);
+          reject(*I, "the unplaced shared variable", Operand->getName());
+        }
         Value *&Address = Addresses[Operand];
         if (!Address)
-          Address = sharedAddress(Shared.Offsets.lookup(Operand), Operand->getType());
+          Address = sharedAddress(Offset, Operand->getType());
         Operand = Address;
       }
   }
@@ -331,18 +336,23 @@ private:
   }
 
   /// An unknown operation faults only when it is reached: libraries are full of paths never taken.
+  void reject(const Instruction &I, StringRef Kind, StringRef What) {
+    Site &At = newSite(I.getDebugLoc());
+    At.Operation = Table.intern((Kind + " '" + What + "'").str());
+    call(raiseUnsupported, At);
+  }
+
   void callBuiltin(CallInst &Call, std::optional<Builtin> Found, StringRef Kind, StringRef What) {
-    Site &At = newSite(Call.getDebugLoc());
     SmallVector<Value *> Operands(Call.args());
     Type *Result = Call.getType();
     if (!Found || Operands.size() > Builtin::MaxOperands ||
         !all_of(Operands, [](Value *V) { return fitsInWord(V->getType()); }) ||
         !(Result->isVoidTy() || fitsInWord(Result) || isPairOf(Result, 64))) {
-      At.Operation = Table.intern((Kind + " '" + What + "'").str());
-      call(raiseUnsupported, At);
+      reject(Call, Kind, What);
       replace(Call, nullptr);
       return;
     }
+    Site &At = newSite(Call.getDebugLoc());
     At.Variant = Found->Variant;
     At.Step = Steps.Calls.lookup(&Call);
     for (Value *&Operand : Operands)

@@ -313,14 +313,10 @@ bool Program::compile(const Dialect &Vendor, std::string &Error) {
 
   convertUsersOfConstantsToInstructions(AllVariables);
   expandNarrowCasts(M);
-  Expected<SharedLayout> Shared = layOutSharedMemory(M);
-  if (!Shared) {
-    Error = toString(Shared.takeError());
-    return false;
-  }
-  SharedBytes = Shared->Bytes;
+  SharedLayout Shared = layOutSharedMemory(M);
+  SharedBytes = Shared.Bytes;
   State->placeVariables(Variables);
-  lowerFunctions(M, Vendor, *Shared, State->Sites);
+  lowerFunctions(M, Vendor, Shared, State->Sites);
 
   if (llvm::Error Failure = State->generateCode()) {
     Error = toString(std::move(Failure));

@@ -11,7 +11,7 @@ using namespace llvm;
 
 namespace ferry::sim {
 
-Expected<SharedLayout> layOutSharedMemory(Module &M) {
+SharedLayout layOutSharedMemory(Module &M) {
   const DataLayout &Layout = M.getDataLayout();
   SharedLayout Shared;
   bool HasDynamic = false;
@@ -27,10 +27,8 @@ Expected<SharedLayout> layOutSharedMemory(Module &M) {
     } else if (!isNarrowPointer(G.getType(), Layout)) {
       Shared.Offsets[&G] = Shared.Bytes = alignTo(Shared.Bytes, Layout.getPreferredAlign(&G));
       Shared.Bytes += Layout.getTypeAllocSize(G.getValueType()).getFixedValue();
-    } else if (!G.hasZeroLiveUses()) {
-      // The launch brings the size that the linker chose, so no other layout would fit.
-      return createStringError("the shared variable '" + G.getName() +
-                               "' has no address in the embedded IR; link with LTO");
+    } else {
+      Shared.Offsets[&G] = SharedLayout::Missing;
     }
   }
   if (HasDynamic)

@@ -3,13 +3,14 @@
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/Error.h>
 
 namespace ferry::sim {
 
 struct SharedLayout {
   /// The offset of a variable that stands for the launch's dynamic shared memory.
   static constexpr uint32_t Dynamic = UINT32_MAX;
+  /// AMD's linker leaves out what no kernel can reach, and compiles a use of it to a trap.
+  static constexpr uint32_t Missing = UINT32_MAX - 1;
 
   llvm::DenseMap<const llvm::Value *, uint32_t> Offsets;
   /// What the variables among Offsets need.
@@ -18,7 +19,7 @@ struct SharedLayout {
 
 /// A variable to which the linker has given an address is replaced by that. The rest are laid out.
 /// None may be part of a constant expression in an instruction.
-llvm::Expected<SharedLayout> layOutSharedMemory(llvm::Module &M);
+SharedLayout layOutSharedMemory(llvm::Module &M);
 
 /// Leaves no constant cast to or from a narrow pointer, since the host would only resize it.
 void expandNarrowCasts(llvm::Module &M);
