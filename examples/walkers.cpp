@@ -125,24 +125,26 @@ Crowd makeCrowd(uint64_t Seed) {
 }
 
 #pragma omp begin declare target
-bool isNvidia() {
+enum Processor { Host, HostDevice, NvidiaGpu, AmdGpu };
+
+Processor currentProcessor() {
 #ifdef __NVPTX__
-  return true;
+  return NvidiaGpu;
+#elif defined __AMDGCN__
+  return AmdGpu;
 #else
-  return false;
+  return omp_is_initial_device() ? Host : HostDevice;
 #endif
 }
 #pragma omp end declare target
 
 /// Null if target regions do not leave the host.
 const char *deviceKind() {
-  int OnHost = 1, OnNvidia = 0;
-#pragma omp target map(tofrom : OnHost, OnNvidia)
-  {
-    OnHost = omp_is_initial_device();
-    OnNvidia = isNvidia();
-  }
-  return OnHost ? nullptr : OnNvidia ? "an NVIDIA GPU" : "the host device";
+  const char *Names[] = {nullptr, "the host device", "an NVIDIA GPU", "an AMD GPU"};
+  Processor Where = Host;
+#pragma omp target map(from : Where)
+  Where = currentProcessor();
+  return Names[Where];
 }
 
 /// Zero if \p Text is not a count.

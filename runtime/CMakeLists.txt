@@ -18,6 +18,7 @@ add_library(
   launch/plain_launch.cpp
   launch/stream.cpp
   launch/stream_pool.cpp
+  launch/structors.cpp
   mapping/construct.cpp
   mapping/construct_copy.cpp
   mapping/construct_enter.cpp
@@ -42,8 +43,11 @@ add_library(
   abi/diagnostics.cpp
   abi/execution.cpp
   abi/legacy.cpp
+  abi/interop.cpp
+  abi/interop_object.cpp
   abi/map_arguments.cpp
   abi/memory_routines.cpp
+  abi/pause.cpp
   abi/registration.cpp
   abi/runtime.cpp
   abi/unsupported.cpp)

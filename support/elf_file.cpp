@@ -37,7 +37,8 @@ ByteSpan ElfFile::section(std::string_view Name) const {
   return {};
 }
 
-std::optional<Elf64_Sym> ElfFile::findSymbol(std::string_view Name) const {
+template <typename Predicate>
+std::optional<Elf64_Sym> ElfFile::searchSymbols(Predicate Stop) const {
   for (unsigned Index = 0; Index < Header.e_shnum; ++Index) {
     Elf64_Shdr Table = sectionHeader(Index);
     if (Table.sh_type != SHT_SYMTAB && Table.sh_type != SHT_DYNSYM)
@@ -45,10 +46,28 @@ std::optional<Elf64_Sym> ElfFile::findSymbol(std::string_view Name) const {
     ByteSpan Symbols = contents(Table), Names = contents(sectionHeader(Table.sh_link));
     for (uint64_t Offset = 0; auto Symbol = readAt<Elf64_Sym>(Symbols, Offset);
          Offset += sizeof(Elf64_Sym))
-      if (Symbol->st_shndx != SHN_UNDEF && stringIs(Names, Symbol->st_name, Name))
+      if (Symbol->st_shndx != SHN_UNDEF && Stop(*Symbol, Names))
         return Symbol;
   }
   return std::nullopt;
+}
+
+std::optional<Elf64_Sym> ElfFile::findSymbol(std::string_view Name) const {
+  return searchSymbols([&](const Elf64_Sym &Symbol, ByteSpan Names) {
+    return stringIs(Names, Symbol.st_name, Name);
+  });
+}
+
+std::vector<std::string_view> ElfFile::symbolsFrom(std::string_view Prefix) const {
+  std::vector<std::string_view> Found;
+  searchSymbols([&](const Elf64_Sym &Symbol, ByteSpan Names) {
+    ByteSpan Rest = slice(Names, Symbol.st_name, Names.size() - Symbol.st_name);
+    std::string_view Name(reinterpret_cast<const char *>(Rest.data()), Rest.size());
+    if (Name.starts_with(Prefix))
+      Found.push_back(Name.substr(0, Name.find('\0')));
+    return false;
+  });
+  return Found;
 }
 
 ByteSpan ElfFile::contentsOf(std::string_view Name) const {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 namespace ferry {
 
@@ -37,6 +38,8 @@ public:
   const Elf64_Ehdr &header() const { return Header; }
   ByteSpan section(std::string_view Name) const;
   bool defines(std::string_view Symbol) const { return findSymbol(Symbol).has_value(); }
+  /// The defined symbols that begin with \p Prefix. One may be listed twice.
+  std::vector<std::string_view> symbolsFrom(std::string_view Prefix) const;
   /// The initial value of a variable.
   ByteSpan contentsOf(std::string_view Symbol) const;
 
@@ -46,6 +49,8 @@ private:
   /// All zero, which reads as an empty section, if there is no such one.
   Elf64_Shdr sectionHeader(uint64_t Index) const;
   ByteSpan contents(const Elf64_Shdr &Section) const;
+  /// The first defined symbol for which Stop(Symbol, Strings) holds.
+  template <typename Predicate> std::optional<Elf64_Sym> searchSymbols(Predicate Stop) const;
   std::optional<Elf64_Sym> findSymbol(std::string_view Name) const;
 
   ByteSpan Bytes;

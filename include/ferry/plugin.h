@@ -138,6 +138,9 @@ public:
   virtual Error fill(void *To, uint8_t Value, size_t Bytes) = 0;
   /// Every parameter is 8 bytes, and is copied before the call returns.
   virtual Error launch(Kernel &Code, const Grid &Shape, std::span<void *const> Parameters) = 0;
+  /// As launch, for parameters of any size, laid out as a struct of them would be.
+  virtual Error launchPacked(Kernel &Code, const Grid &Shape,
+                             std::span<const std::byte> Parameters) = 0;
   /// Orders later work behind \p Other, a ticket of the same device, without blocking the host.
   virtual Error orderAfter(Ticket Other) = 0;
 
@@ -206,6 +209,8 @@ public:
   virtual Error unpin(void *Host) = 0;
   /// Whether kernels can use this host memory at its own address.
   virtual bool canAccess(const void *Host, size_t Bytes) = 0;
+  /// False for plain host memory, which a copy may not take for the device's.
+  virtual bool isDriverMemory(const void *Address) = 0;
 
   /// Good for as long as the device lasts.
   virtual ForeignHandles foreignHandles() = 0;

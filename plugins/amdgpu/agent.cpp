@@ -63,6 +63,15 @@ bool contains(const void *Base, size_t Size, const void *Address, size_t Bytes) 
   return Offset <= Size && Bytes <= Size - Offset;
 }
 
+/// Of type UNKNOWN where the driver does not know the address.
+hsa_amd_pointer_info_t blockAt(const Api &Hsa, const void *Address) {
+  hsa_amd_pointer_info_t Block{};
+  Block.size = sizeof Block;
+  if (Hsa.hsa_amd_pointer_info(Address, &Block, nullptr, nullptr, nullptr) != HSA_STATUS_SUCCESS)
+    Block.type = HSA_EXT_POINTER_TYPE_UNKNOWN;
+  return Block;
+}
+
 } // namespace
 
 Error Machine::survey(const Api &Hsa) {
@@ -215,11 +224,16 @@ void *Agent::addressOfPinned(const void *Host, size_t Bytes) const {
          (static_cast<const std::byte *>(Host) - static_cast<std::byte *>(Block.hostBaseAddress));
 }
 
+bool Agent::knows(const void *Address) const {
+  // Locked memory is also found by its host address, which a GPU cannot use.
+  hsa_amd_pointer_info_t Block = blockAt(Hsa, Address);
+  return Block.type != HSA_EXT_POINTER_TYPE_UNKNOWN &&
+         contains(Block.agentBaseAddress, Block.sizeInBytes, Address, 1);
+}
+
 bool Agent::shareWith(const Agent &Peer, const void *Address) const {
-  hsa_amd_pointer_info_t Block{};
-  Block.size = sizeof Block;
-  if (Hsa.hsa_amd_pointer_info(Address, &Block, nullptr, nullptr, nullptr) != HSA_STATUS_SUCCESS ||
-      Block.type != HSA_EXT_POINTER_TYPE_HSA || Block.agentOwner.handle != Handle.handle ||
+  hsa_amd_pointer_info_t Block = blockAt(Hsa, Address);
+  if (Block.type != HSA_EXT_POINTER_TYPE_HSA || Block.agentOwner.handle != Handle.handle ||
       !canReach(Hsa, Peer.Handle, LocalPool))
     return false;
   // The list replaces the one before, under which another peer may be copying.

@@ -34,6 +34,8 @@ public:
   }
   Error free(void *Address) const;
 
+  /// Whether the driver has mapped \p Address for some GPU.
+  bool knows(const void *Address) const;
   /// Where this GPU sees the host's range, or null if it must be staged.
   void *addressOfPinned(const void *Host, size_t Bytes) const;
   /// Opens the block of this GPU's memory at \p Address to \p Peer, if the hardware allows.

@@ -130,6 +130,10 @@ bool AmdDevice::canAccess(const void *Host, size_t Bytes) {
          (!Gpu.Hsa.isInForkedChild() && Host && Gpu.addressOfPinned(Host, Bytes) == Host);
 }
 
+bool AmdDevice::isDriverMemory(const void *Address) {
+  return !Gpu.Hsa.isInForkedChild() && Gpu.knows(Address);
+}
+
 ForeignHandles AmdDevice::foreignHandles() {
   return {const_cast<hsa_agent_t *>(&Gpu.Handle), std::nullopt};
 }

@@ -54,8 +54,6 @@ public:
     if (Entry == Kernels.end())
       return failure("the image has no kernel named {}", Name);
     const KernelMetadata &Needs = Entry->second;
-    if (!Needs.HasPlainParameters)
-      return failure("kernel {} has a parameter that is not 8 bytes; build it with clang 22", Name);
 
     auto Found = std::make_unique<AmdKernel>();
     hsa_executable_symbol_t Symbol{};

@@ -65,6 +65,13 @@ Error AmdStream::enqueueCopy(const Transfer &Copy) {
 }
 
 Error AmdStream::launch(Kernel &Code, const Grid &Shape, std::span<void *const> Parameters) {
+  if (!static_cast<AmdKernel &>(Code).Needs.HasPlainParameters) [[unlikely]]
+    return failure("the kernel has a parameter that is not 8 bytes; build it with clang 22");
+  return launchPacked(Code, Shape, std::as_bytes(Parameters));
+}
+
+Error AmdStream::launchPacked(Kernel &Code, const Grid &Shape,
+                              std::span<const std::byte> Parameters) {
   const auto &Target = static_cast<AmdKernel &>(Code);
   FERRY_TRY(checkLaunch(Gpu, Target, Shape, Parameters.size()));
   Expected<Lock> Holding = lockForEnqueue();

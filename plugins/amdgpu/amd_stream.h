@@ -19,6 +19,8 @@ public:
   Error copyFromDevice(void *To, Device &Source, const void *From, size_t Bytes) override;
   Error fill(void *To, uint8_t Value, size_t Bytes) override;
   Error launch(Kernel &Code, const Grid &Shape, std::span<void *const> Parameters) override;
+  Error launchPacked(Kernel &Code, const Grid &Shape,
+                     std::span<const std::byte> Parameters) override;
   Error orderAfter(Ticket Other) override;
   Expected<bool> query(uint64_t Sequence) override;
   Error wait(uint64_t Sequence) override;

@@ -21,13 +21,17 @@ static_assert(offsetof(HiddenArguments, Dimensions) == 64 &&
               offsetof(HiddenArguments, DynamicSharedBytes) == 120);
 constexpr size_t QueueArgumentOffset = 200;
 
-size_t hiddenOffset(const AmdKernel &Code) { return Code.Needs.ParameterCount * sizeof(void *); }
+size_t hiddenOffset(const AmdKernel &Code) {
+  return std::min((Code.Needs.ParameterBytes + 7) & ~7U, Code.Needs.ArgumentBytes);
+}
 
 } // namespace
 
-Error checkLaunch(const Agent &Gpu, const AmdKernel &Code, const Grid &Shape, size_t Parameters) {
-  if (Parameters != Code.Needs.ParameterCount)
-    return failure("the kernel takes {} parameters, not {}", Code.Needs.ParameterCount, Parameters);
+Error checkLaunch(const Agent &Gpu, const AmdKernel &Code, const Grid &Shape,
+                  size_t ParameterBytes) {
+  if (ParameterBytes < Code.Needs.ParameterBytes)
+    return failure("the kernel takes {} bytes of parameters, not {}", Code.Needs.ParameterBytes,
+                   ParameterBytes);
   uint64_t BlockThreads = 1;
   for (size_t Axis = 0; Axis < 3; ++Axis) {
     uint64_t Along = uint64_t{Shape.Blocks[Axis]} * Shape.Threads[Axis];
@@ -47,7 +51,8 @@ Error checkLaunch(const Agent &Gpu, const AmdKernel &Code, const Grid &Shape, si
 }
 
 hsa_kernel_dispatch_packet_t prepareDispatch(const AmdKernel &Code, const Grid &Shape,
-                                             std::span<void *const> Parameters, std::byte *Block) {
+                                             std::span<const std::byte> Parameters,
+                                             std::byte *Block) {
   HiddenArguments Hidden{};
   Hidden.Blocks = Shape.Blocks;
   Hidden.DynamicSharedBytes = Shape.DynamicSharedBytes;
@@ -59,8 +64,8 @@ hsa_kernel_dispatch_packet_t prepareDispatch(const AmdKernel &Code, const Grid &
   }
   // The compiler cuts the segment short behind the last hidden argument that the kernel reads.
   size_t HiddenBytes = Code.Needs.ArgumentBytes - hiddenOffset(Code);
-  std::ranges::copy(std::as_bytes(Parameters), Block);
-  std::memset(Block + hiddenOffset(Code), 0, HiddenBytes);
+  std::memset(Block, 0, Code.Needs.ArgumentBytes);
+  std::ranges::copy(Parameters.first(Code.Needs.ParameterBytes), Block);
   std::memcpy(Block + hiddenOffset(Code), &Hidden, std::min(sizeof Hidden, HiddenBytes));
 
   hsa_kernel_dispatch_packet_t Packet{};

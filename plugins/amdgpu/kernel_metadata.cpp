@@ -33,14 +33,16 @@ KernelMetadata readKernel(const Json &Kernel) {
     Read.HasPlainParameters &= Argument.at(".size") == sizeof(void *) &&
                                Argument.at(".offset") == Read.ParameterCount * sizeof(void *);
     ++Read.ParameterCount;
+    Read.ParameterBytes =
+        Argument.at(".offset").get<uint32_t>() + Argument.at(".size").get<uint32_t>();
   }
-  Read.ArgumentBytes = Kernel.at(".kernarg_segment_size");
+  Read.ArgumentBytes =
+      std::max(Kernel.at(".kernarg_segment_size").get<uint32_t>(), Read.ParameterBytes);
   Read.SharedBytes = Kernel.at(".group_segment_fixed_size");
   Read.PrivateBytes = Kernel.at(".private_segment_fixed_size");
   Read.MaxThreads = Kernel.at(".max_flat_workgroup_size");
   Read.WaveSize = Kernel.at(".wavefront_size");
   Read.HasUnboundedStack = Kernel.value(".uses_dynamic_stack", false);
-  Read.HasPlainParameters &= Read.ArgumentBytes >= Read.ParameterCount * sizeof(void *);
   return Read;
 }
 

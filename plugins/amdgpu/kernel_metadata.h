@@ -13,7 +13,9 @@ namespace ferry::plugin::amdgpu {
 
 struct KernelMetadata {
   uint32_t ParameterCount = 0;
-  /// Whether the parameters are 8 bytes each and back to back, which is how the host passes them.
+  /// Up to the end of the last parameter.
+  uint32_t ParameterBytes = 0;
+  /// Whether the parameters are 8 bytes each and back to back, as those of a target region are.
   bool HasPlainParameters = true;
   /// The parameters and whatever the kernel keeps of the hidden arguments behind them.
   uint32_t ArgumentBytes = 0;

@@ -27,6 +27,7 @@ public:
   Expected<void *> pin(void *Host, size_t Bytes) override;
   Error unpin(void *Host) override;
   bool canAccess(const void *Host, size_t Bytes) override;
+  bool isDriverMemory(const void *Address) override;
   ForeignHandles foreignHandles() override;
   Expected<std::unique_ptr<ForeignStream>> makeForeignStream() override;
 

@@ -50,6 +50,7 @@ public:
 
 private:
   Error countParameters(CudaKernel &Code) const {
+    Code.ParameterBytes = 0;
     for (uint32_t Count = 0;; ++Count) {
       size_t Offset = 0, Bytes = 0;
       CUresult Result = In.Cuda.cuFuncGetParamInfo(Code.Function, Count, &Offset, &Bytes);
@@ -58,6 +59,7 @@ private:
         return {};
       }
       FERRY_TRY(In.Cuda.check(Result, "cuFuncGetParamInfo"));
+      Code.ParameterBytes = Offset + Bytes;
     }
   }
 

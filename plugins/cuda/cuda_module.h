@@ -22,6 +22,8 @@ public:
   }
 
   CUfunction const Function;
+  /// Up to the end of the last parameter; empty where the driver does not say.
+  std::optional<size_t> ParameterBytes;
 
 private:
   Error raiseDynamicShared(uint32_t Bytes);

@@ -37,11 +37,19 @@ public:
   }
 
   Error launch(Kernel &Code, const Grid &Shape, std::span<void *const> Parameters) override {
+    return launchPacked(Code, Shape, std::as_bytes(Parameters));
+  }
+
+  Error launchPacked(Kernel &Code, const Grid &Shape,
+                     std::span<const std::byte> Parameters) override {
     auto &Target = static_cast<CudaKernel &>(Code);
     FERRY_TRY(Target.allowDynamicShared(Shape.DynamicSharedBytes));
-    size_t Bytes = Parameters.size_bytes();
+    // The driver takes too few bytes without a word, but not the padding at a struct's end.
+    size_t Bytes = Target.ParameterBytes.value_or(Parameters.size());
+    if (Bytes > Parameters.size()) [[unlikely]]
+      return failure("the kernel takes {} bytes of parameters, not {}", Bytes, Parameters.size());
     std::array<void *, 5> Packed{CU_LAUNCH_PARAM_BUFFER_POINTER,
-                                 const_cast<void **>(Parameters.data()),
+                                 const_cast<std::byte *>(Parameters.data()),
                                  CU_LAUNCH_PARAM_BUFFER_SIZE, &Bytes, CU_LAUNCH_PARAM_END};
     const std::array<uint32_t, 3> &Blocks = Shape.Blocks, &Threads = Shape.Threads;
     return submit(FERRY_CUDA_IN(In, cuLaunchKernel, Target.Function, Blocks[0], Blocks[1],

@@ -56,9 +56,14 @@ private:
   int Descriptor;
 };
 
+/// An image may have a function of this name, through which each of its kernels is to be called.
+constexpr const char *FrameName = "__ferry_run_region";
+using Frame = void (*)(void (*Body)(void *), void *Data);
+
 struct HostKernel final : Kernel {
-  explicit HostKernel(void *Entry) : Entry(Entry) {}
+  HostKernel(void *Entry, Frame Around) : Entry(Entry), Around(Around) {}
   void *Entry;
+  Frame Around;
 };
 
 class HostModule final : public Module {
@@ -72,7 +77,8 @@ public:
 
   Expected<std::unique_ptr<Kernel>> findKernel(const std::string &Name) override {
     if (std::optional<Global> Symbol = find(Name))
-      return std::make_unique<HostKernel>(Symbol->Address);
+      return std::make_unique<HostKernel>(
+          Symbol->Address, reinterpret_cast<Frame>(find(FrameName).value_or(Global{}).Address));
     return failure("the image has no kernel named {}", Name);
   }
 
@@ -108,6 +114,28 @@ template <size_t Slots>
       P[0], P[1], P[2], P[3], P[4], P[5], OnStack);
 }
 
+struct Call {
+  void *Entry;
+  std::span<void *const> Parameters;
+};
+
+// The call's type differs from the kernel's on purpose; see callWithStack.
+[[clang::no_sanitize("function")]] void makeCall(void *Pending) {
+  auto [Entry, Parameters] = *static_cast<Call *>(Pending);
+  size_t Count = Parameters.size();
+  if (Count <= InRegisters) {
+    auto At = [&](size_t Index) { return Index < Count ? Parameters[Index] : nullptr; };
+    reinterpret_cast<void (*)(void *, void *, void *, void *, void *, void *)>(Entry)(
+        At(0), At(1), At(2), At(3), At(4), At(5));
+  } else if (Count <= InRegisters + 16) {
+    callWithStack<16>(Entry, Parameters);
+  } else if (Count <= InRegisters + 256) {
+    callWithStack<256>(Entry, Parameters);
+  } else {
+    callWithStack<MostOnStack>(Entry, Parameters);
+  }
+}
+
 } // namespace
 
 Expected<std::unique_ptr<Module>> loadModule(const Image &Code) {
@@ -122,26 +150,17 @@ Expected<std::unique_ptr<Module>> loadModule(const Image &Code) {
   return std::make_unique<HostModule>(std::move(File), Library);
 }
 
-// The call's type differs from the kernel's on purpose; see callWithStack.
-[[clang::no_sanitize("function")]] Error callKernel(Kernel &Code,
-                                                    std::span<void *const> Parameters) {
-  void *Entry = static_cast<HostKernel &>(Code).Entry;
-  size_t Count = Parameters.size();
-  if (Count <= InRegisters) {
-    auto At = [&](size_t Index) { return Index < Count ? Parameters[Index] : nullptr; };
-    reinterpret_cast<void (*)(void *, void *, void *, void *, void *, void *)>(Entry)(
-        At(0), At(1), At(2), At(3), At(4), At(5));
-  } else if (Count <= InRegisters + 16) {
-    callWithStack<16>(Entry, Parameters);
-  } else if (Count <= InRegisters + 256) {
-    callWithStack<256>(Entry, Parameters);
-  } else if (Count <= InRegisters + MostOnStack) {
-    callWithStack<MostOnStack>(Entry, Parameters);
-  } else {
+Error callKernel(Kernel &Code, std::span<void *const> Parameters) {
+  if (Parameters.size() > InRegisters + MostOnStack)
     return failure("the kernel has {} parameters, and the host device takes at most {}; gather "
                    "them in a struct",
-                   Count, InRegisters + MostOnStack);
-  }
+                   Parameters.size(), InRegisters + MostOnStack);
+  auto &Target = static_cast<HostKernel &>(Code);
+  Call Pending{Target.Entry, Parameters};
+  if (Target.Around)
+    Target.Around(makeCall, &Pending);
+  else
+    makeCall(&Pending);
   return {};
 }
 

@@ -37,6 +37,10 @@ public:
       return Elsewhere.run([&] { return callKernel(Code, Parameters); });
     return callKernel(Code, Parameters);
   }
+  Error launchPacked(Kernel &, const Grid &, std::span<const std::byte>) override {
+    return failure("the host device cannot run a kernel written for a grid; run it on a GPU, or on "
+                   "a simulated one");
+  }
   Error orderAfter(Ticket) override { return {}; }
   Expected<bool> query(uint64_t) override { return true; }
   Error wait(uint64_t) override { return {}; }
@@ -86,6 +90,7 @@ public:
   Expected<void *> pin(void *Host, size_t) override { return Host; }
   Error unpin(void *) override { return {}; }
   bool canAccess(const void *, size_t) override { return true; }
+  bool isDriverMemory(const void *) override { return false; }
 
   ForeignHandles foreignHandles() override { return {}; }
   Expected<std::unique_ptr<ForeignStream>> makeForeignStream() override {

@@ -7,9 +7,6 @@
 
 namespace ferry::abi {
 
-extern "C" void __kmpc_omp_wait_deps(const Ident *, int32_t Thread, int32_t Count, Dependence *List,
-                                     int32_t NoAliasCount, Dependence *NoAliasList);
-
 namespace {
 
 /// For the calling thread's next launch.

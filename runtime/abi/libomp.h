@@ -25,6 +25,9 @@ struct Dependence {
 extern "C" {
 OffloadPolicy __kmpc_get_target_offload();
 int omp_get_default_device();
+int __kmpc_pause_resource(int Kind);
+void __kmpc_omp_wait_deps(const Ident *, int32_t Thread, int32_t Count, Dependence *List,
+                          int32_t NoAliasCount, Dependence *NoAliasList);
 int32_t __kmpc_global_thread_num(const Ident *);
 bool __kmpc_omp_has_task_team(int32_t Thread);
 void **__kmpc_omp_get_target_async_handle_ptr(int32_t Thread);

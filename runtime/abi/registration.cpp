@@ -29,6 +29,10 @@ void readEntries(std::span<const OffloadEntry> Entries, Library &Into) {
           .push_back({Entry.Address, Entry.Name, Entry.Bytes,
                       (Entry.Flags & OffloadEntry::Indirect) != 0});
   }
+  // With shared memory, kernels reach each of the host's variables through a pointer of this name.
+  if (Into.Requirements & OffloadEntry::UnifiedSharedMemory)
+    for (Symbol &Variable : Into.Variables)
+      Variable.StartsAsOnHost = Variable.Name.ends_with("_decl_tgt_ref_ptr");
   Into.Refusal = refusalFor(Into.Requirements);
 }
 
@@ -61,6 +65,8 @@ FERRY_EXPORT void __tgt_unregister_lib(const BinaryDescriptor *Binary) {
   // The executable goes only when the process does, and other threads may offload until then.
   if (!isInExecutable(Binary))
     Runtime::get().remove(Binary);
+  else if (std::shared_ptr<Library> Program = Runtime::get().library(Binary))
+    Program->runDestructors();
 }
 
 // The runtime starts on first use and lasts as long as the process, so it keeps no use count.

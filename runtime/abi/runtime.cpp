@@ -38,6 +38,21 @@ void Runtime::remove(const BinaryDescriptor *Key) {
   Removed->retire();
 }
 
+std::shared_ptr<Library> Runtime::library(const BinaryDescriptor *Key) {
+  std::scoped_lock Lock(LibrariesMutex);
+  auto Found = std::ranges::find(Libraries, Key, &decltype(Libraries)::value_type::first);
+  return Found == Libraries.end() ? nullptr : Found->second;
+}
+
+std::vector<std::shared_ptr<Library>> Runtime::libraries() {
+  std::scoped_lock Lock(LibrariesMutex);
+  std::vector<std::shared_ptr<Library>> All;
+  All.reserve(Libraries.size());
+  for (const auto &[Key, Each] : Libraries)
+    All.push_back(Each);
+  return All;
+}
+
 std::vector<plugin::Image> Runtime::allImages() {
   std::scoped_lock Lock(LibrariesMutex);
   std::vector<plugin::Image> Images;

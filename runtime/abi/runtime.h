@@ -22,6 +22,9 @@ public:
   /// These two run under the loader's lock, so they wait for no thread that may need it.
   void add(const BinaryDescriptor *Key, const std::shared_ptr<Library> &Added);
   void remove(const BinaryDescriptor *Key);
+  /// Null if \p Key is not registered.
+  std::shared_ptr<Library> library(const BinaryDescriptor *Key);
+  std::vector<std::shared_ptr<Library>> libraries();
 
   int deviceCount() {
     if (Discovered.load(std::memory_order_acquire) != Registered.load(std::memory_order_acquire))

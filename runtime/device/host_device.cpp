@@ -1,6 +1,50 @@
 // Linked into each image for the host device. libomp serves that device's regions, but cannot tell
 // them from host code, so the routines that say where code runs are answered here.
+//
+// A region runs on the thread that met it, but is no part of that thread's team. So the levels
+// outside it are hidden, and a region that uses OpenMP constructs first gets a team of one. That
+// takes libomp several times as long as a whole launch, so other regions go without.
 #include "runtime/abi/device_abi.h"
+
+#include <dlfcn.h>
+
+extern "C" {
+// libomp's own answers, under their Fortran names.
+int omp_get_level_();
+int omp_get_thread_num_();
+int omp_get_num_threads_();
+int omp_get_team_size_(const int *Level);
+int omp_get_ancestor_thread_num_(const int *Level);
+void __kmpc_serialized_parallel(const void *Location, int Thread);
+void __kmpc_end_serialized_parallel(const void *Location, int Thread);
+}
+
+namespace {
+
+struct Region {
+  /// How many of libomp's levels lie outside the region.
+  int OuterLevels;
+  bool HasOwnTeam;
+};
+/// All zero on a thread that has not launched the region that it works for.
+thread_local Region Current;
+
+/// Without line information, as clang makes them: four flags and ";file;function;line;column;;".
+constexpr struct {
+  int Flags[4];
+  const char *Source;
+} Nowhere{{0, 2, 0, 0}, ";unknown;unknown;0;0;;"};
+
+int (*LibompThreadId)(const void *);
+[[gnu::constructor(101)]] void findLibomp() {
+  LibompThreadId =
+      reinterpret_cast<decltype(LibompThreadId)>(dlsym(RTLD_NEXT, "__kmpc_global_thread_num"));
+}
+
+int innerLevels() { return omp_get_level_() - Current.OuterLevels; }
+bool isInOuterTeam() { return Current.OuterLevels && !innerLevels(); }
+
+} // namespace
 
 extern "C" {
 
@@ -8,7 +52,51 @@ extern "C" {
 [[gnu::used, gnu::retain, gnu::weak,
   gnu::visibility("protected")]] ferry::abi::DeviceEnvironment __omp_rtl_device_environment = {};
 
+/// The host calls every kernel through this.
+[[gnu::used, gnu::retain, gnu::visibility("protected")]] void
+__ferry_run_region(void (*Kernel)(void *), void *Parameters) {
+  Region Outer = Current;
+  Current = {omp_get_level_(), false};
+  Kernel(Parameters);
+  if (Current.HasOwnTeam)
+    __kmpc_end_serialized_parallel(&Nowhere, LibompThreadId(&Nowhere));
+  Current = Outer;
+}
+
+/// Compiled code asks for this before any construct that binds to the current team.
+int __kmpc_global_thread_num(const void *Location) {
+  int Thread = LibompThreadId(Location);
+  if (isInOuterTeam() && omp_get_num_threads_() > 1) {
+    __kmpc_serialized_parallel(&Nowhere, Thread);
+    Current = {Current.OuterLevels + 1, true};
+  }
+  return Thread;
+}
+
 int omp_is_initial_device() { return 0; }
 int omp_get_device_num() { return __omp_rtl_device_environment.DeviceNum; }
+
+int omp_get_level() { return innerLevels(); }
+int omp_get_thread_num() { return isInOuterTeam() ? 0 : omp_get_thread_num_(); }
+int omp_get_num_threads() { return isInOuterTeam() ? 1 : omp_get_num_threads_(); }
+
+int omp_get_team_size(int Level) {
+  int Real = Level > 0 ? Level + Current.OuterLevels : Level;
+  return omp_get_team_size_(&Real);
+}
+
+int omp_get_ancestor_thread_num(int Level) {
+  int Real = Level > 0 ? Level + Current.OuterLevels : Level;
+  return omp_get_ancestor_thread_num_(&Real);
+}
+
+int omp_get_active_level() {
+  int Active = 0;
+  for (int Level = innerLevels(); Level > 0; --Level)
+    Active += omp_get_team_size(Level) > 1;
+  return Active;
+}
+
+int omp_in_parallel() { return omp_get_active_level() > 0; }
 
 } // extern "C"

@@ -3,6 +3,8 @@
 #include "runtime/launch/device.h"
 #include "support/errors.h"
 
+#include <algorithm>
+
 namespace ferry {
 
 Error Library::ensureLoaded(OnDevice &Slot, Stream &On) {
@@ -10,7 +12,11 @@ Error Library::ensureLoaded(OnDevice &Slot, Stream &On) {
     return {};
   if (!Refusal.empty())
     return failure("{}", Refusal);
-  Expected<std::unique_ptr<LoadedImage>> Loaded = LoadedImage::load(Images, On, NumDevices);
+  std::vector<const Symbol *> Seeded;
+  for (const Symbol &Variable : Variables)
+    if (Variable.StartsAsOnHost)
+      Seeded.push_back(&Variable);
+  Expected<std::unique_ptr<LoadedImage>> Loaded = LoadedImage::load(Images, On, NumDevices, Seeded);
   if (Loaded)
     Slot.Image = std::move(*Loaded);
   return Loaded.takeError();
@@ -32,7 +38,7 @@ Expected<KernelRef> Library::kernel(Stream &On, const Symbol &Wanted) {
   KernelRef Ref(std::make_shared<Hold>(shared_from_this()), *Found);
   std::scoped_lock Lock(RefsMutex);
   if (!Retired)
-    Refs.push_back(Ref);
+    RefsByDevice.emplace(On.device().number(), Ref);
   return Ref;
 }
 
@@ -52,7 +58,29 @@ Expected<void *> Library::deviceAddress(Stream &On, const Symbol &Variable) {
 void Library::retire() {
   std::scoped_lock Lock(RefsMutex);
   Retired = true;
-  Refs.clear();
+  RefsByDevice.clear();
+}
+
+void Library::runDestructors() {
+  // A slot that is locked is still loading, or was when its thread was lost to a fork.
+  for (OnDevice &Slot : Slots)
+    if (std::unique_lock Lock(Slot.Mutex, std::try_to_lock); Lock && Slot.Image)
+      Slot.Image->runDestructors();
+}
+
+bool Library::isRunningOn(int Device) {
+  std::scoped_lock Lock(RefsMutex);
+  auto [First, End] = RefsByDevice.equal_range(Device);
+  return std::any_of(First, End, [](const auto &Entry) { return Entry.second.use_count() > 1; });
+}
+
+void Library::unload(int Device) {
+  {
+    std::scoped_lock Lock(RefsMutex);
+    RefsByDevice.erase(Device);
+  }
+  std::scoped_lock Lock(Slots[Device].Mutex);
+  Slots[Device].Image.reset();
 }
 
 } // namespace ferry

@@ -9,15 +9,6 @@
 
 namespace ferry {
 
-/// Something that exists on both sides, under a host address and a name in the image.
-struct Symbol {
-  void *Host;
-  std::string Name;
-  size_t Bytes = 0;
-  /// The image's symbol is a pointer to the device's version of the host function.
-  bool IsIndirectFunction = false;
-};
-
 /// Loads itself on a device when a kernel or a variable of its own is first used there, so a
 /// thread never waits for a library that it does not use, which another may be closing.
 /// Threads: any. Ownership: shared by the registry and by unfinished constructs. The last of them
@@ -39,6 +30,12 @@ public:
   Expected<KernelRef> kernel(Stream &On, const Symbol &Wanted);
   Expected<void *> deviceAddress(Stream &On, const Symbol &Variable);
   void retire();
+  /// At exit: ends the device variables' lives, but leaves the images to threads that still run.
+  void runDestructors();
+
+  bool isRunningOn(int Device);
+  /// The next use on \p Device loads the image afresh. No construct may be using it there.
+  void unload(int Device);
 
 private:
   struct OnDevice {
@@ -52,7 +49,7 @@ private:
   std::array<OnDevice, MaxDevices> Slots;
 
   std::mutex RefsMutex;
-  std::vector<KernelRef> Refs;
+  std::multimap<int, KernelRef> RefsByDevice;
   bool Retired = false;
 };
 

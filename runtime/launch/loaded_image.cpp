@@ -2,12 +2,16 @@
 
 #include "runtime/image/images.h"
 #include "runtime/launch/device.h"
+#include "runtime/launch/structors.h"
 #include "support/errors.h"
+
+#include <unistd.h>
 
 namespace ferry {
 
 Expected<std::unique_ptr<LoadedImage>> LoadedImage::load(std::span<const plugin::Image> Images,
-                                                         Stream &On, unsigned NumDevices) {
+                                                         Stream &On, unsigned NumDevices,
+                                                         std::span<const Symbol *const> Seeded) {
   plugin::Device &Target = On.device().native();
   std::string Refusals;
   for (const plugin::Image *Code : imagesFor(Target, Images)) {
@@ -21,8 +25,8 @@ Expected<std::unique_ptr<LoadedImage>> LoadedImage::load(std::span<const plugin:
     }
     if (!Module)
       return Module.takeError().context(format("loading the {} image", Code->Arch));
-    auto Loaded = std::make_unique<LoadedImage>(std::move(*Module), *Elf);
-    FERRY_TRY(Loaded->setUp(On, NumDevices));
+    auto Loaded = std::make_unique<LoadedImage>(Target, std::move(*Module), *Elf);
+    FERRY_TRY(Loaded->setUp(On, NumDevices, Seeded));
     return Loaded;
   }
   return Error(ErrorKind::WrongImage, explainMismatch(Target.info(), Images) + Refusals);
@@ -39,13 +43,7 @@ Expected<bool> LoadedImage::writeIfPresent(Stream &On, const char *Name, const T
   return true;
 }
 
-Error LoadedImage::setUp(Stream &On, unsigned NumDevices) {
-  if (Elf.defines("nvptx$device$init") || Elf.defines("nvptx$device$fini") ||
-      Elf.defines("amdgcn.device.init") || Elf.defines("amdgcn.device.fini"))
-    return failure("the image has a device variable with a constructor or a destructor, which "
-                   "Ferry does not run on a GPU; make it constant-initialized, or set it with "
-                   "target update");
-
+Error LoadedImage::setUp(Stream &On, unsigned NumDevices, std::span<const Symbol *const> Seeded) {
   const plugin::DeviceInfo &Info = On.device().info();
   abi::DeviceEnvironment Environment{};
   Environment.NumDevices = NumDevices;
@@ -59,8 +57,23 @@ Error LoadedImage::setUp(Stream &On, unsigned NumDevices) {
   if (!Extended)
     return Extended.takeError();
   KnowsLaunchState = *Extended;
+  for (const Symbol *Variable : Seeded) {
+    Expected<void *> Address = variable(Variable->Name, Variable->Bytes);
+    if (!Address)
+      return Address.takeError();
+    FERRY_TRY(On.upload(*Address, Variable->Host, Variable->Bytes));
+  }
   // Other streams may launch from the image as soon as it is handed out.
-  return On.finish();
+  FERRY_TRY(On.finish());
+  FERRY_TRY(runStructors(Structors::Constructors, Target, *Native, Elf));
+  ConstructedBy = getpid();
+  return {};
+}
+
+void LoadedImage::runDestructors() {
+  // A forked child leaves its parent's variables alone.
+  if (std::exchange(ConstructedBy, 0) == getpid())
+    warnOnFailure(runStructors(Structors::Destructors, Target, *Native, Elf));
 }
 
 Expected<const Kernel *> LoadedImage::kernel(const std::string &Name) {

@@ -35,6 +35,9 @@ list(JOIN archs "," names)
 target_compile_definitions(ferry-test-images INTERFACE FERRY_IMAGE_ARCHS="${names}")
 
 add_executable(conformance-test conformance_test.cpp)
+if(FERRY_HAVE_HSA)
+  target_sources(conformance-test PRIVATE amdgpu_test.cpp)
+endif()
 add_executable(runtime-test grid_test.cpp image_test.cpp memory_test.cpp present_table_test.cpp
                             text_test.cpp)
 foreach(program conformance-test runtime-test)

@@ -1,8 +1,6 @@
 // What every plugin must do. It runs on the first device of each plugin that has one.
 #include "plugins/plugins.h"
-#include "runtime/image/images.h"
-#include "test/unit/conformance_images.h"
-#include "test/unit/outcome.h"
+#include "test/unit/device_fixture.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -12,10 +10,6 @@
 
 namespace ferry::plugin {
 namespace {
-
-using test::conformanceImages;
-using test::must;
-constexpr HostMemory Unknown = HostMemory::Unknown;
 
 struct Subject {
   std::unique_ptr<Plugin> Kind;
@@ -42,69 +36,9 @@ TEST(Subjects, IncludeTheSimulatedGpusThatWereAskedFor) {
     EXPECT_TRUE(std::string_view(Asked).starts_with(subjects().front()->Devices[0]->info().Arch));
 }
 
-class Conformance : public testing::TestWithParam<Subject *> {
+class Conformance : public DeviceFixture, public testing::WithParamInterface<Subject *> {
 protected:
-  static constexpr size_t Length = 256, Bytes = Length * sizeof(long);
-
-  void SetUp() override {
-    ASSERT_OK(Target.open({}));
-    Queue = must(Target.makeStream());
-  }
-
-  void TearDown() override {
-    if (Queue)
-      ASSERT_OK(finish(*Queue));
-    for (auto [Owner, Kind, Address] : Allocations)
-      ASSERT_OK(Owner->free(Kind, Address));
-  }
-
-  long *allocate(MemoryKind Kind, Device *Owner = nullptr) {
-    Owner = Owner ? Owner : &Target;
-    void *Address = must(Owner->allocate(Kind, Bytes));
-    Allocations.emplace_back(Owner, Kind, Address);
-    return static_cast<long *>(Address);
-  }
-
-  /// Pinned memory that holds 0, 1, 2 and so on.
-  long *counting() {
-    long *Data = allocate(MemoryKind::Pinned);
-    std::iota(Data, Data + Length, 0);
-    return Data;
-  }
-
-  std::unique_ptr<Module> load() {
-    std::vector<Image> Images;
-    std::ranges::transform(conformanceImages(), std::back_inserter(Images), identifyImage);
-    std::vector<const Image *> Usable = imagesFor(Target, Images);
-    if (Usable.empty())
-      throw std::runtime_error(explainMismatch(Target.info(), Images));
-    return must(Target.load(*Usable.front()));
-  }
-
-  static Error finish(Stream &On) { return On.wait(On.tail().Sequence); }
-
-  static Error launch(Stream &On, Kernel &Code, void *First, const std::vector<long> &Rest = {},
-                      const Grid &Shape = {}) {
-    std::vector<void *> Parameters{First};
-    for (long Value : Rest)
-      Parameters.push_back(reinterpret_cast<void *>(Value));
-    Error Result = On.launch(Code, Shape, Parameters);
-    std::ranges::fill(Parameters, nullptr); // They must have been copied by now.
-    return Result;
-  }
-
-  /// Through pageable memory.
-  std::vector<long> read(const void *From, size_t Count = Length) {
-    std::vector<long> Data(Count);
-    EXPECT_TRUE(
-        test::succeeded(Queue->copyToHost(Data.data(), From, Count * sizeof(long), Unknown)));
-    EXPECT_TRUE(test::succeeded(finish(*Queue)));
-    return Data;
-  }
-
-  Device &Target = *GetParam()->Devices.front();
-  std::unique_ptr<Stream> Queue;
-  std::vector<std::tuple<Device *, MemoryKind, void *>> Allocations;
+  void SetUp() override { start(*GetParam()->Devices.front()); }
 };
 
 TEST_P(Conformance, DescribesItsDevices) {
@@ -124,7 +58,7 @@ TEST_P(Conformance, AlignsMemoryAndReportsAShortage) {
   for (MemoryKind Kind : {MemoryKind::Device, MemoryKind::Pinned, MemoryKind::Managed})
     EXPECT_EQ(reinterpret_cast<uintptr_t>(allocate(Kind)) % AllocationAlignment, 0U);
   EXPECT_TRUE(
-      Target.allocate(MemoryKind::Device, size_t{1} << 50).error().is(ErrorKind::OutOfMemory));
+      Target->allocate(MemoryKind::Device, size_t{1} << 50).error().is(ErrorKind::OutOfMemory));
   EXPECT_NE(allocate(MemoryKind::Device), nullptr) << "a shortage is not sticky";
 }
 
@@ -133,7 +67,7 @@ TEST_P(Conformance, RunsCopiesAndFillsInOrder) {
   long *Source = counting();
   ASSERT_OK(Queue->copyToDevice(First, Source, Bytes, Unknown));
   ASSERT_OK(Queue->fill(reinterpret_cast<char *>(First + 1) + 1, 0xff, 2));
-  ASSERT_OK(Queue->copyFromDevice(Second, Target, First, Bytes));
+  ASSERT_OK(Queue->copyFromDevice(Second, *Target, First, Bytes));
   ASSERT_OK(Queue->fill(First, 0, Bytes));
   std::vector<long> Wanted(Source, Source + Length);
   Wanted[1] = 0xffff01;
@@ -153,6 +87,52 @@ TEST_P(Conformance, CopiesBetweenDevices) {
   EXPECT_EQ(read(Near).back(), long{Length - 1});
 }
 
+TEST_P(Conformance, MovesLargeOddRangesOfPageableMemory) {
+  constexpr size_t Size = (5 << 20) + 3, Filled = (3 << 20) + 1;
+  auto *Data = reinterpret_cast<uint8_t *>(allocate(MemoryKind::Device, Target, Size));
+  std::vector<uint8_t> Sent(Size), Back(Size);
+  std::ranges::generate(Sent, [Next = 0]() mutable { return Next++ % 251; });
+  ASSERT_OK(Queue->copyToDevice(Data, Sent.data(), Size, Unknown));
+  ASSERT_OK(Queue->fill(Data + 5, 0xab, Filled));
+  ASSERT_OK(Queue->copyToHost(Back.data(), Data, Size, Unknown));
+  ASSERT_OK(finish(*Queue));
+  std::fill_n(Sent.begin() + 5, Filled, 0xab);
+  EXPECT_TRUE(Back == Sent);
+}
+
+TEST_P(Conformance, PinsTheProgramsMemory) {
+  std::vector<long> Own(Length, 7);
+  bool AnyMemory = Target->info().ReachesPageableMemory;
+  EXPECT_EQ(Target->canAccess(Own.data(), Bytes), AnyMemory);
+  EXPECT_FALSE(Target->isDriverMemory(Own.data()));
+  long *Pinned = counting();
+  EXPECT_TRUE(Target->canAccess(Pinned + 1, Bytes - sizeof(long)));
+  EXPECT_EQ(Target->canAccess(Pinned + 1, 1 << 20), AnyMemory);
+  long *Data = allocate(MemoryKind::Device);
+  EXPECT_EQ(Target->isDriverMemory(Data + 1), Target->info().Maker != Vendor::Host);
+
+  std::unique_ptr<Module> Code = load();
+  std::unique_ptr<Kernel> Scale = must(Code->findKernel("scale"));
+  auto *OnDevice = static_cast<long *>(must(Target->pin(Own.data(), Bytes)));
+  ASSERT_OK(launch(*Queue, *Scale, OnDevice + 1, {3}));
+  ASSERT_OK(Queue->copyToDevice(Data, Own.data() + 2, sizeof(long), Unknown));
+  EXPECT_EQ(read(Data, 1).front(), 7);
+  ASSERT_OK(Target->unpin(Own.data()));
+  EXPECT_EQ(Own[1], 21);
+}
+
+TEST_P(Conformance, TakesMoreLaunchesThanAnyQueueHolds) {
+  constexpr long Launches = 1500;
+  std::unique_ptr<Module> Code = load();
+  std::unique_ptr<Kernel> Bump = must(Code->findKernel("bump"));
+  long *Results = allocate(MemoryKind::Device, Target, Launches * sizeof(long));
+  for (long Index = 0; Index < Launches; ++Index)
+    ASSERT_OK(launch(*Queue, *Bump, Results + Index));
+  std::vector<long> Wanted(Launches);
+  std::iota(Wanted.begin(), Wanted.end(), 41);
+  EXPECT_EQ(read(Results, Launches), Wanted);
+}
+
 TEST_P(Conformance, PassesParametersAndRunsTheWholeGrid) {
   std::unique_ptr<Module> Code = load();
   std::unique_ptr<Kernel> Digits = must(Code->findKernel("digits"));
@@ -163,7 +143,7 @@ TEST_P(Conformance, PassesParametersAndRunsTheWholeGrid) {
   EXPECT_EQ(read(Data, 1).front(), 12345678);
 
   Grid Shape;
-  if (Target.info().WarpSize)
+  if (Target->info().WarpSize)
     Shape = {{3, 1, 1}, {50, 1, 1}};
   ASSERT_LE(Shape.Threads[0], Scale->MaxThreads);
   ASSERT_OK(Queue->fill(Data, 1, Bytes));
@@ -193,7 +173,7 @@ TEST_P(Conformance, ReportsWhatAnImageLacks) {
   ASSERT_FALSE(Absent);
   EXPECT_NE(Absent.error().message().find("missing"), std::string::npos);
   std::array<std::byte, 256> Junk{};
-  EXPECT_FALSE(Target.load({Junk, Target.info().Maker, Target.info().Arch}));
+  EXPECT_FALSE(Target->load({Junk, Target->info().Maker, Target->info().Arch}));
 }
 
 TEST_P(Conformance, LetsAnyThreadPollATicket) {
@@ -203,7 +183,7 @@ TEST_P(Conformance, LetsAnyThreadPollATicket) {
   Ticket Filled = Queue->tail();
   ASSERT_OK(Queue->copyToHost(Back, Data, Bytes, Unknown));
   Ticket Copied = Queue->tail();
-  EXPECT_EQ(Copied.Sequence > Filled.Sequence, !Target.info().CompletesAtOnce);
+  EXPECT_EQ(Copied.Sequence > Filled.Sequence, !Target->info().CompletesAtOnce);
   std::thread([&] {
     while (!must(Copied.On->query(Copied.Sequence)))
       std::this_thread::yield();
@@ -215,7 +195,7 @@ TEST_P(Conformance, LetsAnyThreadPollATicket) {
 TEST_P(Conformance, OrdersOneStreamAfterAnother) {
   std::unique_ptr<Module> Code = load();
   std::unique_ptr<Kernel> Scale = must(Code->findKernel("scale"));
-  std::unique_ptr<Stream> Other = must(Target.makeStream());
+  std::unique_ptr<Stream> Other = must(Target->makeStream());
   long *Data = allocate(MemoryKind::Device);
   ASSERT_OK(Queue->copyToDevice(Data, counting() + 1, sizeof(long), Unknown));
   for (int Round = 0; Round < 5; ++Round) {
@@ -238,7 +218,7 @@ TEST_P(Conformance, ServesManyThreadsAtOnce) {
   Running.reserve(Threads);
   for (int Id = 0; Id < Threads; ++Id)
     Running.emplace_back([&, Id] {
-      std::unique_ptr<Stream> Mine = must(Target.makeStream());
+      std::unique_ptr<Stream> Mine = must(Target->makeStream());
       ASSERT_OK(Mine->orderAfter(Uploaded));
       for (int Launch = 0; Launch < Launches; ++Launch)
         ASSERT_OK(launch(*Mine, *Scale, Data + Id, {2}));

@@ -20,6 +20,7 @@ public:
   Expected<void *> pin(void *Host, size_t) override { return Host; }
   Error unpin(void *) override { return {}; }
   bool canAccess(const void *, size_t) override { return false; }
+  bool isDriverMemory(const void *) override { return true; }
   plugin::ForeignHandles foreignHandles() override { return {}; }
   Expected<std::unique_ptr<plugin::ForeignStream>> makeForeignStream() override { return nullptr; }
   Expected<std::unique_ptr<plugin::Module>> load(const plugin::Image &) override {

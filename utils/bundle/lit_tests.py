@@ -18,7 +18,7 @@ import lit.TestRunner
 from lit.ShCommands import Pipeline
 from lit.TestRunner import IntegratedTestKeywordParser, ParserKind
 
-FEATURES = {"gpu", "real-gpu", "cuda"}
+FEATURES = {"gpu", "real-gpu", "cuda", "nvidia"}
 COMPILERS = {"%compile": ["ferry-cc"], "%compile-cxx": ["ferry-c++", "-std=c++20"]}
 SETTING = re.compile(r"\w+=.*")
 

@@ -1,6 +1,6 @@
 // Ferry shares the primary context with CUDA libraries, and is not thrown when one changes the
 // thread's current context.
-// REQUIRES: gpu
+// REQUIRES: nvidia
 // RUN: %compile -O1 %s -o %t && %run %t
 #include "../Inputs/expect.h"
 

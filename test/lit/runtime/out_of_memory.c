@@ -1,7 +1,7 @@
 // Pools give their memory back before an allocation fails; a real shortage names the variable.
 // REQUIRES: simulated
 // RUN: %compile -g %s -o %t
-// RUN: env FERRY_SIM_MEMORY=24M not --crash %run %t 2>&1 | FileCheck %s
+// RUN: env FERRY_SIM_MEMORY=24M LIBOMPTARGET_HEAP_SIZE=1M not --crash %run %t 2>&1 | FileCheck %s
 #include <stdio.h>
 
 enum { MiB = 1 << 20 };
@@ -15,7 +15,7 @@ int main(void) {
   }
   // CHECK: every size fitted
   fputs("every size fitted\n", stderr);
-  // CHECK: error: {{.*}}out_of_memory.c:[[@LINE+1]]: {{.*}}mapping 'Data' (33554432 bytes{{.*}}CUDA_ERROR_OUT_OF_MEMORY
+  // CHECK: error: {{.*}}out_of_memory.c:[[@LINE+1]]: {{.*}}mapping 'Data' (33554432 bytes{{.*}}{{CUDA_ERROR_OUT_OF_MEMORY|hsa_amd_memory_pool_allocate}}
 #pragma omp target map(alloc : Data)
   Data[0] = 1;
 }

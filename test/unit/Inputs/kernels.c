@@ -19,6 +19,11 @@ KERNEL bump(long *Result) { *Result = ++Counter[0]; }
 
 KERNEL scale(long *Data, long Factor) { Data[THREAD] *= Factor; }
 
+KERNEL await(long *Flag) {
+  while (!__scoped_atomic_load_n(Flag, __ATOMIC_RELAXED, __MEMORY_SCOPE_SYSTEM)) {
+  }
+}
+
 KERNEL digits(long *Result, long A, long B, long C, long D, long E, long F, long G, long H) {
   *Result = ((((((A * 10 + B) * 10 + C) * 10 + D) * 10 + E) * 10 + F) * 10 + G) * 10 + H;
 }

@@ -1,0 +1,125 @@
+#include "runtime/abi/interop_object.h"
+
+#include "support/errors.h"
+
+namespace ferry::abi {
+namespace {
+
+enum Property {
+  RuntimeId = -1,
+  RuntimeName = -2,
+  VendorId = -3,
+  VendorName = -4,
+  DeviceNumber = -5,
+  Platform = -6,
+  DeviceHandle = -7,
+  ContextHandle = -8,
+  TargetSync = -9,
+};
+
+/// The numbers and types are those of OpenMP's Additional Definitions.
+struct ForeignRuntime {
+  intptr_t Id;
+  const char *Name;
+  intptr_t VendorId;
+  const char *VendorName;
+  const char *DeviceType, *ContextType, *StreamType;
+};
+constexpr ForeignRuntime Cuda{1, "cuda", 11, "nvidia", "int", "CUcontext", "cudaStream_t"},
+    Hsa{7, "hsa", 1, "amd", "hsa_agent_t *", nullptr, "hsa_queue_t *"};
+
+const ForeignRuntime &runtimeOf(const Device &Gpu) {
+  return Gpu.info().Maker == plugin::Vendor::Nvidia ? Cuda : Hsa;
+}
+
+Interop::Value valueOf(std::optional<void *> Handle) {
+  return Handle ? Interop::Value(*Handle) : Interop::Value();
+}
+
+} // namespace
+
+Expected<std::unique_ptr<Interop>> Interop::make(Device &Target) {
+  if (Target.info().Maker == plugin::Vendor::Host)
+    return nullptr;
+  // A stream means that the device is open.
+  FERRY_TRY(Target.threadStream().takeError());
+  return std::make_unique<Interop>(Target);
+}
+
+Expected<Interop::Value> Interop::value(int Property) {
+  const ForeignRuntime &Foreign = runtimeOf(Target);
+  plugin::ForeignHandles Handles = Target.native().foreignHandles();
+  switch (Property) {
+  case RuntimeId:
+    return Foreign.Id;
+  case RuntimeName:
+    return Foreign.Name;
+  case VendorId:
+    return Foreign.VendorId;
+  case VendorName:
+    return Foreign.VendorName;
+  case DeviceNumber:
+    return intptr_t{Target.number()};
+  case DeviceHandle:
+    if (&Foreign == &Cuda)
+      return reinterpret_cast<intptr_t>(Handles.Device.value_or(nullptr));
+    return valueOf(Handles.Device);
+  case ContextHandle:
+    return valueOf(Handles.Context);
+  case TargetSync:
+    return stream();
+  default:
+    return Value();
+  }
+}
+
+Expected<Interop::Value> Interop::stream() {
+  std::scoped_lock Lock(Mutex);
+  if (!Stream) {
+    Expected<std::unique_ptr<plugin::ForeignStream>> Made = Target.native().makeForeignStream();
+    if (!Made)
+      return Made.takeError();
+    Stream = std::move(*Made);
+  }
+  return Stream->handle();
+}
+
+const char *Interop::name(int Property) {
+  static constexpr std::array Names{"fr_id",       "fr_name",        "vendor",
+                                    "vendor_name", "device_num",     "platform",
+                                    "device",      "device_context", "targetsync"};
+  return Names[-1 - Property];
+}
+
+const char *Interop::type(int Property) const {
+  const ForeignRuntime &Foreign = runtimeOf(Target);
+  const std::array<const char *, -FirstProperty> Types{"omp_interop_fr_t",
+                                                       "const char *",
+                                                       "int",
+                                                       "const char *",
+                                                       "int",
+                                                       nullptr,
+                                                       Foreign.DeviceType,
+                                                       Foreign.ContextType,
+                                                       Foreign.StreamType};
+  return Types[-1 - Property];
+}
+
+Error Interop::finish() {
+  std::unique_lock Lock(Mutex);
+  if (Stream)
+    if (Error Failure = Stream->finish())
+      return std::move(Failure).context(format("interop on {}", Target.describe()));
+  auto Due = std::exchange(Callbacks, {});
+  Lock.unlock();
+  for (auto [Call, Data] : Due)
+    Call(this, Data);
+  return {};
+}
+
+void Interop::onCompletion(Callback Call, void *Data) {
+  std::scoped_lock Lock(Mutex);
+  Callbacks.emplace_back(Call, Data);
+}
+
+} // namespace ferry::abi
