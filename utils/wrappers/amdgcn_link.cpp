@@ -1,7 +1,10 @@
 #include "utils/wrappers/amdgcn_passes.h"
 
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/IPO/GlobalDCE.h>
 
 using namespace llvm;
 
@@ -56,6 +59,32 @@ struct DeclineHostServices : PassInfoMixin<DeclineHostServices> {
   }
 };
 
+/// Where workers no longer call a parallel region through its wrapper, the wrapper's address lives
+/// on as a token. No kernel reaches its code, so the shared memory in it gets no place, and the
+/// back end warns. This removes that code.
+struct EmptyUncalledWrappers : PassInfoMixin<EmptyUncalledWrappers> {
+  static bool callsThroughPointer(const Function &F) {
+    return any_of(instructions(F), [](const Instruction &I) {
+      return isa<CallBase>(I) && cast<CallBase>(I).isIndirectCall();
+    });
+  }
+
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    if (!M.getTargetTriple().isAMDGCN() || any_of(M, callsThroughPointer))
+      return PreservedAnalyses::all();
+    for (Function &F : M) {
+      if (!F.hasLocalLinkage() || !F.getName().contains("_wrapper") ||
+          any_of(F.users(), IsaPred<CallBase, Constant>))
+        continue;
+      F.dropAllReferences();
+      IRBuilder<> Builder(BasicBlock::Create(M.getContext(), "", &F));
+      Builder.CreateIntrinsic(Intrinsic::trap, {});
+      Builder.CreateUnreachable();
+    }
+    return PreservedAnalyses::none();
+  }
+};
+
 /// The linker would name a symbol that the user never wrote, and no remedy.
 struct RequireRocmLibraries : PassInfoMixin<RequireRocmLibraries> {
   static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
@@ -84,7 +113,11 @@ void ferry::wrapper::registerAmdgcnLinkPasses(PassBuilder &Builder) {
   Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel) { addFirstPasses(Passes); });
   Builder.registerFullLinkTimeOptimizationLastEPCallback(
-      [](ModulePassManager &Passes, OptimizationLevel) { Passes.addPass(RequireRocmLibraries()); });
+      [](ModulePassManager &Passes, OptimizationLevel) {
+        Passes.addPass(EmptyUncalledWrappers());
+        Passes.addPass(GlobalDCEPass());
+        Passes.addPass(RequireRocmLibraries());
+      });
   Builder.registerPipelineParsingCallback(
       [](StringRef Name, ModulePassManager &Passes, ArrayRef<PassBuilder::PipelineElement>) {
         if (Name == "ferry-amdgcn-first")

@@ -22,8 +22,10 @@ int main(int Argc, char **Argv) {
   int Faults = -1;
 #pragma omp target map(Faults)
   {
+    Faults = !fits(HeapBytes * 99L / 100) + fits(HeapBytes) + fits(SIZE_MAX);
+    // Small blocks start in one eighth of it.
     void *Small = malloc(0);
-    Faults = !Small + !fits(HeapBytes * 98L / 100) + fits(HeapBytes) + fits(SIZE_MAX);
+    Faults += !Small + !fits(HeapBytes * 86L / 100);
     void *Again = escape(Small);
     free(Small);
     if (Misuse)

@@ -1,7 +1,7 @@
 // A function of another file can set a team's variable. Clang 22 alone deletes the call.
 // UNSUPPORTED: eager
 // RUN: %compile -O1 %s %S/Inputs/set_to_five.c -o %t && %run %t
-// RUN: %compile -O2 %s %S/Inputs/set_to_five.c -o %t && %run %t
+// RUN: %compile -O2 %s %S/Inputs/set_to_five.c -o %t 2>&1 | count 0 && %run %t
 #include "../Inputs/expect.h"
 
 void setToFive(int *Value);
