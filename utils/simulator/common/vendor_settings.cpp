@@ -14,7 +14,7 @@ constexpr std::string_view Profiles[] = {
     "stub", "mismatch", "no-pools", "pageable", "host-alias", "exclusive-managed", "few-threads",
     "no-jit", "jit-disabled",
     // and HSA these.
-    "small-ring", "few-queues", "no-event-handler"};
+    "small-ring", "few-queues", "no-event-handler", "svm-locks"};
 
 bool isRule(std::string_view Rule) {
   uint64_t Last = Rule.starts_with('C') ? 52 : Rule.starts_with('H') ? 43 : 0;

@@ -66,6 +66,9 @@ hsa_status_t hsa_amd_memory_async_copy(void *To, hsa_agent_t ToAgent, const void
         checkReach(C, *A, T->To);
         checkReach(C, *A, T->From);
       }
+    // ROCr chooses the engine by the agents that are named, wherever the memory is.
+    C.D.Slow.MisdirectedCopies +=
+        (Destination.isGpu() && T->To.isOnHost()) || (Source.isGpu() && T->From.isOnHost());
     if (T->Runner.Halted)
       return;
     T->Fails = C.D.countCall(CopyPseudoCall).has_value();

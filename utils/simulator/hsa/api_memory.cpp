@@ -106,7 +106,10 @@ hsa_status_t hsa_amd_memory_lock(void *Host, size_t Size, hsa_agent_t *Agents, i
     Same = std::find_if(Same, End, [&](const auto &R) { return R.second->Memory->Size == Size; });
     if (Same == End) {
       Agent &Cpu = *C.D.Topology.Cpus.front();
-      std::shared_ptr<Allocation> A = C.D.Memory.adopt(MemoryKind::Alias, Host, Size, Cpu);
+      bool InPlace =
+          C.D.Traits.SvmLocks && !C.D.Memory.overlapsAny({addressOf(Host), addressOf(Host) + Size});
+      std::shared_ptr<Allocation> A =
+          C.D.Memory.adopt(InPlace ? MemoryKind::Registered : MemoryKind::Alias, Host, Size, Cpu);
       require(A != nullptr, "no addresses are left", HSA_STATUS_ERROR_OUT_OF_RESOURCES);
       Same = C.D.LockedRanges.emplace(addressOf(Host), C.D.add({std::move(A), Cpu}));
     }
@@ -147,6 +150,9 @@ hsa_status_t hsa_amd_pointer_info(const void *Pointer, hsa_amd_pointer_info_t *R
     std::shared_ptr<Buffer> B = C.D.bufferAt(addressOf(Pointer));
     if (!B)
       B = lockedRangeAround(C.D, addressOf(Pointer));
+    // Only the kernel's driver knows a range that is locked in place.
+    if (B && B->Memory->Kind == MemoryKind::Registered)
+      B = nullptr;
     hsa_amd_pointer_info_t Info{};
     Info.size = std::min<size_t>(Result->size, sizeof(Info));
     if (B) {

@@ -21,7 +21,8 @@ Tally listAlive(const Driver &D) {
               {"executables", D.Executables.all().size()}};
   constexpr std::pair<MemoryKind, const char *> Kinds[] = {{MemoryKind::Device, "device"},
                                                            {MemoryKind::Pinned, "pinned"},
-                                                           {MemoryKind::Alias, "registered"}};
+                                                           {MemoryKind::Alias, "registered"},
+                                                           {MemoryKind::Registered, "registered"}};
   for (auto [Kind, Name] : Kinds) {
     uint64_t &Count = Alive[fmt::format("{}_allocations", Name)];
     uint64_t &Bytes = Alive[fmt::format("{}_bytes", Name)];
@@ -52,6 +53,7 @@ Tally listAlive(const Driver &D) {
                     {"frees", D.Slow.Frees},
                     {"locks", D.Slow.Locks},
                     {"blocking_copies", D.Slow.BlockingCopies},
+                    {"misdirected_copies", D.Slow.MisdirectedCopies},
                     {"code_object_loads", D.Slow.CodeObjectLoads},
                     {"symbol_lookups", D.Slow.SymbolLookups}},
                    D.References ? listAlive(D) : LeftAtShutDown);

@@ -80,7 +80,7 @@ std::shared_ptr<Buffer> Driver::add(Buffer New) {
 }
 
 void Driver::release(const std::shared_ptr<Buffer> &B) {
-  if (B->Memory->Kind != MemoryKind::Alias)
+  if (B->Source || B->Memory->Kind == MemoryKind::Variable)
     B->Owner.MemoryUsed -= B->Source ? pagesOf(*B->Memory) : B->Memory->Size;
   Caches.forget(B);
   Memory.release(*B->Memory);

@@ -18,7 +18,8 @@ inline constexpr std::string_view DispatchPseudoCall = "hsa_dispatch", CopyPseud
 /// Legal but slow things that a client did. Tests put limits on them.
 struct Counts {
   uint64_t QueuesMade = 0, CrossStreamWaits = 0, SignalsMade = 0, PoolAllocations = 0, Frees = 0;
-  uint64_t Locks = 0, BlockingCopies = 0, CodeObjectLoads = 0, SymbolLookups = 0;
+  uint64_t Locks = 0, BlockingCopies = 0, MisdirectedCopies = 0, CodeObjectLoads = 0,
+           SymbolLookups = 0;
 };
 
 /// Guarded by the lock of Work, but for the constant members. Never destroyed.

@@ -89,7 +89,8 @@ Profile Profile::fromSettings() {
           .NoPeers = hasProfile("no-peers"),
           .SmallRing = hasProfile("small-ring"),
           .FewQueues = hasProfile("few-queues"),
-          .NoEventHandler = hasProfile("no-event-handler")};
+          .NoEventHandler = hasProfile("no-event-handler"),
+          .SvmLocks = hasProfile("svm-locks")};
 }
 
 std::string Agent::uuid() const {

@@ -17,7 +17,7 @@ inline constexpr uint64_t TicksPerSecond = 370'000'000;
 
 /// FERRY_SIM_PROFILE: the ways in which real runtimes and devices differ.
 struct Profile {
-  bool NoDevice, OldDriver, Serial, NoPeers, SmallRing, FewQueues, NoEventHandler;
+  bool NoDevice, OldDriver, Serial, NoPeers, SmallRing, FewQueues, NoEventHandler, SvmLocks;
 
   static Profile fromSettings();
 

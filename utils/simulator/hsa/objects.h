@@ -113,6 +113,7 @@ struct Operand {
   std::byte *data() const {
     return Home ? Home->at(Bytes.Begin) : reinterpret_cast<std::byte *>(Bytes.Begin);
   }
+  bool isOnHost() const { return !Home || Home->isOnHost(); }
   size_t size() const { return Bytes.End - Bytes.Begin; }
 };
 
