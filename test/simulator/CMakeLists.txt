@@ -1,8 +1,24 @@
+add_library(simulator-scenario STATIC scenario.cpp)
+target_link_libraries(simulator-scenario PUBLIC ferry-simulator-llvm GTest::gtest_main
+                                                Threads::Threads)
+# The time goes to the simulator, so optimizing the tests would only slow the build.
+target_compile_options(simulator-scenario PUBLIC -O0)
+# An RPATH, unlike a RUNPATH, wins over a real driver on LD_LIBRARY_PATH.
+target_link_options(simulator-scenario INTERFACE LINKER:--disable-new-dtags)
+set(embed_ir -Wl,-mllvm,-lto-embed-bitcode=optimized)
+
+if(FERRY_HAVE_HSA)
+  add_subdirectory(amdgcn)
+  add_subdirectory(hsa)
+endif()
+if(NOT FERRY_HAVE_CUDA)
+  return()
+endif()
+
 # The kernels are plain C++ for NVIDIA, without OpenMP: these tests know nothing of Ferry's runtime.
 set(cubin_dir "${CMAKE_CURRENT_BINARY_DIR}/cubins")
 file(MAKE_DIRECTORY "${cubin_dir}")
 set(gpu_flags --target=nvptx64-nvidia-cuda -O2 -flto -nogpulib)
-set(embed_ir -Wl,-mllvm,-lto-embed-bitcode=optimized)
 set(cubins)
 
 function(add_kernels name)
@@ -52,11 +68,6 @@ add_executable(
   settings_test.cpp)
 add_dependencies(simulator-test simulator-cubins)
 set_target_properties(simulator-test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${FERRY_TEST_BIN_DIR}")
-# The time goes to the simulator, so optimizing the tests would only slow the build.
-target_compile_options(simulator-test PRIVATE -O0)
 target_compile_definitions(simulator-test PRIVATE CUBIN_DIR="${cubin_dir}"
                                                   SIMULATOR_DIR="$<TARGET_FILE_DIR:ferry-simulator>")
-target_link_libraries(simulator-test PRIVATE ferry-simulator ferry-cuda-headers ferry-simulator-llvm
-                                             GTest::gtest_main Threads::Threads)
-# An RPATH, unlike a RUNPATH, wins over a real driver on LD_LIBRARY_PATH.
-target_link_options(simulator-test PRIVATE LINKER:--disable-new-dtags)
+target_link_libraries(simulator-test PRIVATE ferry-simulator ferry-cuda-headers simulator-scenario)

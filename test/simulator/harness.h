@@ -1,61 +1,11 @@
-// Runs each scenario in a process of its own: the driver reads its settings once, and a breach ends
-// the process. The parent never calls the driver.
+// The CUDA driver, for use inside a scenario.
 #pragma once
 
-#include <cuda.h>
-#include <gtest/gtest.h>
+#include "test/simulator/scenario.h"
 
-#include <functional>
-#include <map>
-#include <source_location>
-#include <string>
-#include <vector>
+#include <cuda.h>
 
 namespace ferry::sim::test {
-
-using Environment = std::map<std::string, std::string>;
-using Scenario = std::function<void()>;
-using Here = std::source_location;
-
-inline const Environment Lazy{{"FERRY_SIM_MODE", "lazy"}}, Eager{{"FERRY_SIM_MODE", "eager"}};
-inline const Environment Impatient{{"FERRY_SIM_WATCHDOG", "50ms"}};
-inline Environment profile(const char *Names) { return {{"FERRY_SIM_PROFILE", Names}}; }
-inline Environment operator+(Environment A, const Environment &B) {
-  A.insert(B.begin(), B.end());
-  return A;
-}
-
-inline constexpr int SimulatorFailure = 70;
-inline constexpr int Junk = static_cast<int>(0xdbdbdbdb);
-
-struct Outcome {
-  int Status; ///< Negative for a signal.
-  std::string Output;
-  std::vector<std::string> Record;
-};
-
-Outcome runInChild(const Environment &Settings, const Scenario &Body);
-
-// Each of these runs Body in both modes, unless Settings has one.
-
-/// Every check in the scenario holds, and nothing is printed.
-void passes(const Environment &Settings, const Scenario &Body, Here At = Here::current());
-/// Every check holds, and the output matches a regular expression.
-void prints(const std::string &Pattern, const Environment &Settings, const Scenario &Body,
-            Here At = Here::current());
-/// The simulator ends the process, with a message that matches.
-void dies(const std::string &Pattern, const Environment &Settings, const Scenario &Body,
-          Here At = Here::current());
-void breaches(const std::string &Rule, const Environment &Settings, const Scenario &Body,
-              Here At = Here::current());
-/// The scenario passes, and the summary has \p Expected under \p Path, such as "counts/frees".
-void tallies(const std::string &Path, int64_t Expected, const Environment &Settings,
-             const Scenario &Body, Here At = Here::current());
-
-/// The value under \p Path in a line of the record, as JSON; empty if there is none.
-std::string field(const std::string &Line, const std::string &Path);
-
-// The rest is for use inside a scenario.
 
 void gives(CUresult Expected, CUresult Actual, Here At = Here::current());
 inline void ok(CUresult Actual, Here At = Here::current()) { gives(CUDA_SUCCESS, Actual, At); }
@@ -72,7 +22,6 @@ template <typename T = int> T *pinned(size_t Count = 1) {
   return static_cast<T *>(pinnedBytes(Count * sizeof(T)));
 }
 int readWord(CUdeviceptr Address);
-void onAnotherThread(const Scenario &Body);
 
 struct Shape {
   unsigned Blocks = 1, Threads = 1, SharedBytes = 0;

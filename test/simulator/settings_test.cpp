@@ -113,17 +113,6 @@ TEST(Errors, EveryCodeHasANameAndADescription) {
   });
 }
 
-std::vector<std::string> column(const Outcome &Result, const std::string &Event,
-                                const std::string &Path) {
-  std::vector<std::string> Values;
-  for (const std::string &Line : Result.Record)
-    if (field(Line, "event") == '"' + Event + '"')
-      Values.push_back(field(Line, Path));
-  return Values;
-}
-
-using Column = std::vector<std::string>;
-
 TEST(Record, ShowsLaunchesTheirOverlapAndWhatIsLeft) {
   Outcome Result = runInChild(Lazy, [] {
     Gpu G("basic", 1);
@@ -151,7 +140,7 @@ TEST(Record, ShowsLaunchesTheirOverlapAndWhatIsLeft) {
   std::string Events;
   for (const std::string &Line : Result.Record)
     Events += field(Line, "event").substr(1, 2) + field(Line, "id") + ' ';
-  EXPECT_TRUE(Events.starts_with("la1 st1 la2 st2 en")) << Events;
+  EXPECT_TRUE(Events.starts_with("in la1 st1 la2 st2 en")) << Events;
   EXPECT_TRUE(Events.ends_with("la3 st3 en3 su ")) << Events;
   EXPECT_EQ(field(Result.Record.back(), "calls/cuLaunchKernel"), "3");
   EXPECT_EQ(field(Result.Record.back(), "alive/streams"), "2");
