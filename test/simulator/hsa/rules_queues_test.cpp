@@ -261,6 +261,20 @@ TEST(H28, ABarrierBlocksItsQueueUntilAllItsSignalsAreZero) {
   });
 }
 
+TEST(H28, ABarrierOrNeedsOnlyOne) {
+  passes({}, [] {
+    Gpu G;
+    hsa_signal_t Gate = newSignal();
+    auto Either = barrier({newSignal(), Gate});
+    Either.header = Header().of(HSA_PACKET_TYPE_BARRIER_OR);
+    hsa_signal_t Done = G.Q.submit(Either);
+    for (int Poll = 0; Poll < 10; ++Poll)
+      EXPECT_EQ(hsa_signal_load_scacquire(Done), 1);
+    hsa_signal_store_screlease(Gate, 0);
+    await(Done);
+  });
+}
+
 TEST(H28, ABarrierWaitsForWorkBehindItself) {
   breaches("H28", {}, [] {
     Gpu G;

@@ -49,7 +49,7 @@ public:
     void reenter();
 
     /// Runs \p Body without the lock, so that other threads go on meanwhile.
-    template <typename Function> auto without(Function Body) {
+    template <typename Function> auto without(const Function &Body) {
       struct Relock {
         Lock &Held;
         ~Relock() { Held.reenter(); }

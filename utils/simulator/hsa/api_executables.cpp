@@ -94,7 +94,8 @@ void compile(Call &C, Load &L) {
     Allocation &A = L.addStorage(C.D, Name, K.Descriptor.size(), K.Descriptor.size());
     A.ReadOnly = true;
     std::ranges::copy(K.Descriptor, A.Data.get());
-    L.Symbols.push_back({nullptr, L.Gpu, Name, A.Base, A.Size, K, L.Code});
+    L.Symbols.push_back(
+        {nullptr, L.Gpu, Name, A.Base, A.Size, std::make_shared<CodeObject::Kernel>(K), L.Code});
   }
 }
 

@@ -89,7 +89,8 @@ struct Symbol {
   Agent &Gpu;
   std::string Name;
   uint64_t Address = 0, Size = 0;
-  std::optional<CodeObject::Kernel> Kernel = {};
+  /// Both are null for a variable.
+  std::shared_ptr<const CodeObject::Kernel> Kernel = {};
   std::shared_ptr<Program> Code = {};
 };
 
