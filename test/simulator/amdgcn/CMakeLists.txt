@@ -14,7 +14,7 @@ function(add_amdgcn_kernels name variant arch level)
   add_custom_command(
     OUTPUT "${output}"
     COMMAND "${FERRY_LLVM_BIN}/clang++" ${flags} -nostdlib -Wl,-mllvm,-lto-embed-bitcode=optimized
-            $<TARGET_OBJECTS:${target}> -o "${output}"
+            ${amdgcn_link_flags} $<TARGET_OBJECTS:${target}> -o "${output}"
     DEPENDS ${target} $<TARGET_OBJECTS:${target}>
     VERBATIM)
   set(code_objects ${code_objects} "${output}" PARENT_SCOPE)
@@ -25,6 +25,10 @@ foreach(name execution faults waves)
   add_amdgcn_kernels(${name} gfx1100 gfx1100 -O2)
   add_amdgcn_kernels(${name} unoptimized gfx90a -O0)
 endforeach()
+
+set(amdgcn_link_flags -Wl,--no-warnings) # The linker remarks on what this file is about.
+add_amdgcn_kernels(unplaced gfx90a gfx90a -O2)
+unset(amdgcn_link_flags)
 
 add_executable(simulator-amdgcn-test bench.cpp execution_test.cpp fault_test.cpp wave_test.cpp)
 

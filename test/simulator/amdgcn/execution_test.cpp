@@ -120,5 +120,15 @@ TEST_P(Execution, ConstructorKernelsFollowThePriorities) {
   EXPECT_EQ(readVariable("Trail"), 1234);
 }
 
+class UnplacedVariable : public Bench {};
+INSTANTIATE_TEST_SUITE_P(Amdgcn, UnplacedVariable, testing::Values(Wave64));
+
+TEST_P(UnplacedVariable, DoesNotKeepOtherKernelsFromRunning) {
+  load("unplaced");
+  int *Result = words();
+  run("answer", {}, Result);
+  EXPECT_EQ(*Result, 42);
+}
+
 } // namespace
 } // namespace ferry::sim::test
