@@ -88,6 +88,32 @@ void addStrided(MapItem Item, const MapArguments &Maps, Construct &Into) {
   addRuns(Item, {Dimensions, Last}, Maps.Mappers ? Maps.Mappers[Item.Argument] : nullptr, Into);
 }
 
+void addWhole(const MapItem &Item, const MapArguments &Maps, Construct &Into) {
+  if (Maps.Mappers && Maps.Mappers[Item.Argument] && Item.isMapped()) [[unlikely]]
+    addThroughMapper(Item, Maps.Mappers[Item.Argument], Into);
+  else
+    Into.add(Item);
+}
+
+/// For a member that is a reference, clang passes the struct's address where the member's belongs.
+/// If \p Item is one, adds it for each member that refers to it, and returns true.
+bool addReferenceMember(MapItem Item, const MapArguments &Maps, Construct &Into) {
+  size_t Parent = (Item.Type >> 48) - 1;
+  if (!Item.Bytes || Parent >= Item.Argument || Item.Base != address(Maps.Bases[Parent]))
+    return false;
+  constexpr size_t Step = sizeof(void *);
+  uintptr_t First = address(Maps.Begins[Parent]), End = First + Maps.Sizes[Parent];
+  if (Item.Base == First && Item.objectBase() == Item.Begin)
+    return false;
+  bool Found = false;
+  for (Item.Base = (First + Step - 1) / Step * Step; Item.Base + Step <= End; Item.Base += Step)
+    if (Item.objectBase() == Item.Begin) {
+      addWhole(Item, Maps, Into);
+      Found = true;
+    }
+  return Found;
+}
+
 } // namespace
 
 void addItems(const MapArguments &Maps, uint32_t Count, Construct &Into) {
@@ -98,12 +124,14 @@ void addItems(const MapArguments &Maps, uint32_t Count, Construct &Into) {
                  Maps.Types[Index],
                  {Maps.Names ? Maps.Names[Index] : nullptr},
                  Index};
+    // For a lambda's `this`, clang passes where the lambda keeps the pointer, and not its value.
+    if (Item.isCapture() && Item.Begin == Item.Base) [[unlikely]]
+      Item.Begin = Item.objectBase();
     if (Item.has(Strided)) [[unlikely]]
       addStrided(Item, Maps, Into);
-    else if (Maps.Mappers && Maps.Mappers[Index] && Item.isMapped()) [[unlikely]]
-      addThroughMapper(Item, Maps.Mappers[Index], Into);
-    else
-      Into.add(Item);
+    else if (!Item.has(PointerAndObject) || Item.has(Literal) ||
+             !addReferenceMember(Item, Maps, Into))
+      addWhole(Item, Maps, Into);
   }
 }
 

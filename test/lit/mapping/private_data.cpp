@@ -25,6 +25,33 @@ static void mappedLambda() {
   EXPECT_EQ(Counter, 2, "a lambda that is copied back keeps the host's addresses");
 }
 
+/// Clang passes wrong addresses for both of these.
+struct Counters {
+  long Step;
+  int &First, &Second, &Alias, *Third;
+
+  void throughReferences() {
+#pragma omp target
+    First += Second++ + Step;
+#pragma omp target
+    Alias += Second;
+  }
+
+  void throughThis() {
+#pragma omp target data map(to : this[0 : 1]) map(Third[0 : 1])
+    onDevice([this] { *Third += Step; });
+  }
+};
+
+static void members() {
+  int First = 1, Second = 2, Third = 3;
+  Counters All{10, First, Second, Second, &Third};
+  All.throughReferences();
+  EXPECT(First == 13 && Second == 6 && All.Step == 10, "members that are references");
+  All.throughThis();
+  EXPECT_EQ(Third, 13, "a lambda that captures this");
+}
+
 int main() {
   targetIsGpu();
 
@@ -47,6 +74,7 @@ int main() {
   EXPECT_EQ(Data[3], 2, "a captured pointer");
 
   mappedLambda();
+  members();
 
   FORTY(DECLARE)
 #pragma omp target
