@@ -4,6 +4,8 @@
 // RUN: %compile -O1 %s -o %t && %run %t
 #include "Inputs/model.h"
 
+#include <sched.h>
+
 enum { MostThreads = 4, MostSections = 4 };
 enum Directive { Region, Enter, Exit, Update, Directives };
 
@@ -213,7 +215,22 @@ static void play(struct Player *P, int Steps) {
   }
 }
 
-static void playRound(int Seed, int Threads, long Stride, int Steps) {
+/// Touches only the totals, so that they come and go all the time, and threads meet them halfway.
+static void contend(struct Player *P, int Steps) {
+  struct Section Nothing = {0};
+  for (P->Step = 0; P->Step < Steps; ++P->Step) {
+    int Holds = below(P, 2);
+#pragma omp target enter data map(to : Totals) if (Holds)
+    if (!Holds || below(P, 2))
+      playRegion(P, &Nothing, 1);
+#pragma omp target exit data map(from : Totals) if (Holds)
+    if (below(P, 2))
+      sched_yield();
+  }
+}
+
+static void playRound(void Play(struct Player *, int), int Seed, int Threads, long Stride,
+                      int Steps) {
   static struct Player Players[MostThreads];
   long *Rows = calloc(Threads * Cells * Stride, sizeof(long));
   memset(Totals, 0, sizeof Totals);
@@ -224,7 +241,7 @@ static void playRound(int Seed, int Threads, long Stride, int Steps) {
                                       .Stride = Stride,
                                       .Seed = Seed,
                                       .Thread = Thread};
-    play(&Players[Thread], Steps);
+    Play(&Players[Thread], Steps);
   }
   EXPECT(!omp_target_is_present(Totals, 0), "seed %d", Seed);
   for (int Thread = 0; Thread < Threads; ++Thread)
@@ -237,8 +254,10 @@ int main(void) {
   int Seed = Chosen ? (int)strtol(Chosen, NULL, 10) : 1;
   // Wide cells make copies too large to stage, and mappings that span parts of the table.
   enum { Wide = 6 << 10 };
-  playRound(Seed, 1, 1, 1500);
-  playRound(Seed, 1, Wide, 150);
-  playRound(Seed, MostThreads, 1, 400);
-  playRound(Seed, MostThreads, Wide, 40);
+  playRound(play, Seed, 1, 1, 1500);
+  playRound(play, Seed, 1, Wide, 150);
+  playRound(play, Seed, MostThreads, 1, 400);
+  playRound(play, Seed, MostThreads, Wide, 40);
+  playRound(contend, Seed, 2, 1, 600);
+  playRound(contend, Seed, 3, 1, 300);
 }
