@@ -39,6 +39,7 @@ add_library(
   omptarget SHARED
   abi/constructs.cpp
   abi/copy_routines.cpp
+  abi/cuda_syntax.cpp
   abi/device_routines.cpp
   abi/diagnostics.cpp
   abi/execution.cpp

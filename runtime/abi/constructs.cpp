@@ -1,7 +1,6 @@
 // The entry points of target, target data, enter data, exit data and update.
 #include "runtime/abi/constructs.h"
 
-#include "runtime/abi/execution.h"
 #include "runtime/abi/map_arguments.h"
 #include "runtime/mapping/shared_memory.h"
 #include "runtime/tooling/log.h"
@@ -14,14 +13,7 @@ namespace {
 constexpr int Offloaded = 0, RunOnHost = 1;
 
 Error issueTarget(Execution &Run, const void *RegionId, const KernelArguments &Arguments) {
-  FERRY_TRY(checkRequirements(Run.On->device()));
-  Run.Code = Run.On->Kernels.find(RegionId);
-  if (!Run.Code) [[unlikely]] {
-    Expected<KernelRef> Found = Runtime::get().findKernel(*Run.On, RegionId);
-    if (!Found)
-      return Found.takeError();
-    Run.Code = std::move(*Found);
-  }
+  FERRY_TRY(findCode(Run, RegionId));
   LaunchRequest Asked{Arguments.Teams, Arguments.Threads, Arguments.TripCount,
                       Arguments.DynamicSharedBytes};
   if (Asked.Teams[0] == KernelArguments::NoTeamsConstruct)
@@ -43,6 +35,18 @@ void logTable(DataEnvironment &Target) {
 }
 
 } // namespace
+
+Error findCode(Execution &Run, const void *RegionId) {
+  FERRY_TRY(checkRequirements(Run.On->device()));
+  Run.Code = Run.On->Kernels.find(RegionId);
+  if (!Run.Code) [[unlikely]] {
+    Expected<KernelRef> Found = Runtime::get().findKernel(*Run.On, RegionId);
+    if (!Found)
+      return Found.takeError();
+    Run.Code = std::move(*Found);
+  }
+  return {};
+}
 
 int runTarget(const Ident *Location, int64_t DeviceNumber, const void *RegionId,
               const KernelArguments &Arguments) {

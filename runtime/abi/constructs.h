@@ -1,8 +1,7 @@
 // Running a construct, whichever entry point it came through.
 #pragma once
 
-#include "runtime/abi/host_abi.h"
-#include "runtime/mapping/construct.h"
+#include "runtime/abi/execution.h"
 
 namespace ferry::abi {
 
@@ -16,6 +15,8 @@ inline constexpr DataDirective DataBegin{"mapping data", &Construct::enterData},
 
 void runData(const DataDirective &Directive, const Ident *Location, int64_t DeviceNumber,
              int32_t Count, const MapArguments &Maps, bool NoWait);
+/// Sets the Code of \p Run, if its device is fit for the program.
+Error findCode(Execution &Run, const void *RegionId);
 /// Not zero if the caller is to run the region on the host.
 int runTarget(const Ident *Location, int64_t DeviceNumber, const void *RegionId,
               const KernelArguments &Arguments);

@@ -1,6 +1,7 @@
 // omp_target_memcpy, omp_target_memset and their rectangular and asynchronous forms.
 #include "runtime/abi/routines.h"
 #include "runtime/mapping/raw_copy.h"
+#include "runtime/mapping/shared_memory.h"
 
 #include <climits>
 #include <functional>
@@ -18,8 +19,14 @@ Expected<Location> locate(const void *Address, size_t Offset, int Number) {
     return Target.takeError();
   if (!Address)
     return failure("a pointer is null");
-  return Location{*Target ? &(*Target)->Hardware : nullptr,
-                  static_cast<std::byte *>(const_cast<void *>(Address)) + Offset};
+  Device *Owner = *Target ? &(*Target)->Hardware : nullptr;
+  // Where memory is shared, a host address is also the device's, but not to the driver's copies.
+  if (Owner && sharesHostMemory(*Owner)) {
+    FERRY_TRY(Owner->threadStream().takeError());
+    if (!Owner->native().isDriverMemory(Address))
+      Owner = nullptr;
+  }
+  return Location{Owner, static_cast<std::byte *>(const_cast<void *>(Address)) + Offset};
 }
 
 Expected<Job> copyJob(Expected<Location> To, Expected<Location> From, size_t Bytes) {

@@ -27,4 +27,9 @@ Error launchPlain(Stream &On, const Kernel &Code, const LaunchRequest &Asked,
   return On.native().launch(*Code.Native, announceGrid(On, Code, Asked, Place), Parameters);
 }
 
+Error launchPacked(Stream &On, const Kernel &Code, const LaunchRequest &Asked,
+                   std::span<const std::byte> Parameters) {
+  return On.native().launchPacked(*Code.Native, announceGrid(On, Code, Asked, {}), Parameters);
+}
+
 } // namespace ferry

@@ -8,5 +8,7 @@ namespace ferry {
 
 Error launchPlain(Stream &On, const Kernel &Code, const LaunchRequest &Asked,
                   std::span<void *const> Parameters, SourcePlace Place);
+Error launchPacked(Stream &On, const Kernel &Code, const LaunchRequest &Asked,
+                   std::span<const std::byte> Parameters);
 
 } // namespace ferry

@@ -180,7 +180,9 @@ bool Construct::staysClose(const MapItem &Item) {
     bool Shared = false;
     Table->visit(Pointer, 1, [&](Mapping &Holder) {
       std::scoped_lock Guard(Holder.Lock);
-      Shared = Holder.isShared();
+      // A library's pointer to a shared variable stays in use after the mapping has gone.
+      Shared = Holder.isShared() ||
+               (Holder.More && Holder.More->Variable && Holder.More->Variable->StartsAsOnHost);
     });
     return Shared;
   };

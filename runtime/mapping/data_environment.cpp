@@ -24,10 +24,8 @@ bool requiresSharedMemory(const Library &Owner) { return Owner.Requirements & Un
 
 /// Under unified_shared_memory, a library lists a pointer to each of its variables instead. Gives
 /// the variable, or else null.
-const void *sharedVariableBehind(const Library &Owner, const Symbol &Listed) {
-  return requiresSharedMemory(Owner) && Listed.Name.ends_with("_decl_tgt_ref_ptr")
-             ? *static_cast<void **>(Listed.Host)
-             : nullptr;
+const void *sharedVariableBehind(const Symbol &Listed) {
+  return Listed.StartsAsOnHost ? *static_cast<void **>(Listed.Host) : nullptr;
 }
 
 void warnIfLibrariesDisagree(const Library &Added) {
@@ -66,7 +64,7 @@ void DataEnvironment::addVariables(const std::shared_ptr<Library> &Owner) {
                       Phase::Unloaded),
         Variable);
     // Its size is unknown, but its first byte makes it present, and keeps a copy from being made.
-    if (const void *Host = sharedVariableBehind(*Owner, Variable)) {
+    if (const void *Host = sharedVariableBehind(Variable)) {
       std::unique_ptr<Mapping> Shared = makePermanent(Host, 1, Phase::Ready);
       Shared->DeviceBegin = Shared->Begin;
       Add(std::move(Shared), Variable);
@@ -96,7 +94,7 @@ void DataEnvironment::removeVariables(const Library &Owner) {
   auto IsOwn = [&](const Mapping &Map) { return Map.More && Map.More->Owner.get() == &Owner; };
   for (const Symbol &Variable : Owner.Variables) {
     removePermanent(address(Variable.Host), IsOwn);
-    if (const void *Host = sharedVariableBehind(Owner, Variable))
+    if (const void *Host = sharedVariableBehind(Variable))
       removePermanent(address(Host), IsOwn);
   }
   SharedMemoryDemands -= requiresSharedMemory(Owner);

@@ -44,7 +44,7 @@ Expected<void *> lockHost(Device &For, void *Host, size_t Bytes) {
     return reinterpret_cast<void *>(Locked.OnDevice + (Begin - Locked.Begin));
   }
 
-  plugin::Device *Pinner = For.native().canAccess(Host, Bytes) ? nullptr : &For.native();
+  plugin::Device *Pinner = For.native().isDriverMemory(Host) ? nullptr : &For.native();
   Expected<void *> Address = Pinner ? Pinner->pin(Host, Bytes) : Expected<void *>(Host);
   if (Address)
     Known.ByEnd[Begin + Bytes] = {Begin, reinterpret_cast<uintptr_t>(*Address), 1, Pinner};

@@ -6,6 +6,7 @@
 // RUN: not --crash %run %t negative 2>&1 | FileCheck %s --check-prefix=NEGATIVE
 // RUN: not --crash %run %t device 2>&1 | FileCheck %s --check-prefix=DEVICE
 // RUN: not --crash %run %t free 2>&1 | FileCheck %s --check-prefix=FREE
+// RUN: not --crash %run %t host-free 2>&1 | FileCheck %s --check-prefix=HOST-FREE
 // RUN: %run %t update 2>&1 | FileCheck %s --check-prefix=UPDATE
 #include <omp.h>
 #include <string.h>
@@ -35,6 +36,11 @@ int main(int Count, char **Words) {
     void *Memory = omp_target_alloc(8, 0);
     omp_target_free(Memory, 0);
     omp_target_free(Memory, 0);
+  } else if (!strcmp(Case, "host-free")) {
+    // HOST-FREE: error: omp_target_free: {{.*}} freed already
+    void *Memory = omp_target_alloc(8, omp_get_initial_device());
+    omp_target_free(Memory, omp_get_initial_device());
+    omp_target_free(Memory, omp_get_initial_device());
   } else {
     // UPDATE: warning: ignoring an item {{.*}}'Data[4:8]' {{.*}} lies only partly
 #pragma omp target update from(Data[4 : 8])
