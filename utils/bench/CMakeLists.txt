@@ -1,9 +1,14 @@
 # Built by the wrapper, as a user's program is.
-set(FERRY_BENCH_ARCHS "sm_75,sm_80,sm_90,sm_100,sm_120" CACHE STRING "GPUs to build benchmarks for")
-set(archs host)
-if(FERRY_HAVE_CUDA)
-  set(archs "${FERRY_BENCH_ARCHS},host")
+set(FERRY_BENCH_ARCHS "sm_75,sm_80,sm_90,sm_100,sm_120,gfx90a,gfx942,gfx1100"
+    CACHE STRING "GPUs to build benchmarks for")
+string(REPLACE "," ";" archs "${FERRY_BENCH_ARCHS},host")
+if(NOT FERRY_HAVE_CUDA)
+  list(FILTER archs EXCLUDE REGEX "^sm_")
 endif()
+if(NOT FERRY_HAVE_HSA)
+  list(FILTER archs EXCLUDE REGEX "^gfx")
+endif()
+list(JOIN archs "," archs)
 
 # overheads-host has no GPU image, so both runtimes take their host plugin on any machine.
 foreach(pair "overheads;${archs}" "overheads-host;host")

@@ -18,13 +18,29 @@ import lit.TestRunner
 from lit.ShCommands import Pipeline
 from lit.TestRunner import IntegratedTestKeywordParser, ParserKind
 
-FEATURES = {"gpu", "real-gpu", "cuda", "nvidia"}
 COMPILERS = {"%compile": ["ferry-cc"], "%compile-cxx": ["ferry-c++", "-std=c++20"]}
 SETTING = re.compile(r"\w+=.*")
 
 
 class StaysBehindError(Exception):
     """Says why a test cannot travel."""
+
+
+@dataclass(frozen=True)
+class Family:
+    """GPUs for which a test is built in the same way."""
+
+    features: frozenset[str]
+    triple: str
+    warp_size: int
+
+    @staticmethod
+    def of(arch: str) -> "Family":
+        arch = arch.strip().lower()
+        if arch.startswith("gfx"):
+            features = frozenset({"gpu", "real-gpu", "hsa", "amd"})
+            return Family(features, "amdgcn-amd-amdhsa", 64 if arch.startswith("gfx9") else 32)
+        return Family(frozenset({"gpu", "real-gpu", "cuda", "nvidia"}), "nvptx64-nvidia-cuda", 32)
 
 
 @dataclass(frozen=True)
@@ -59,13 +75,16 @@ def pipelines(node: Any) -> Iterator[Any]:
 
 
 class Reader:
-    def __init__(self, source: Path, build: Path, test: Path) -> None:
+    def __init__(self, source: Path, build: Path, family: Family, test: Path) -> None:
+        self.features = set(family.features)
         self.test = test
         self.paths = [
             ("%support", str(source / "test/support")),
             ("%examples", str(source / "examples")),
             ("%source", str(source)),
             ("%build", str(build)),
+            ("%triple", family.triple),
+            ("%warp-size", str(family.warp_size)),
             (r"%s\b", str(test)),
             (r"%S\b", str(test.parent)),
         ]
@@ -84,9 +103,9 @@ class Reader:
 
     def parse(self) -> tuple[Any, Any, int]:
         """Returns the RUN lines or lit's refusal, the BUNDLE lines, and the devices needed."""
-        script, extra = self.parse_with(FEATURES)
+        script, extra = self.parse_with(self.features)
         if isinstance(script, lit.Test.Result):
-            return *self.parse_with(FEATURES | {"two-devices"}), 1 if extra else 2
+            return *self.parse_with(self.features | {"two-devices"}), 1 if extra else 2
         return script, extra, 1
 
     def parse_with(self, features: set[str]) -> tuple[Any, Any]:
@@ -101,7 +120,7 @@ class Reader:
     def add(self, script: Any, expectation: str, devices: int) -> None:
         if isinstance(script, lit.Test.Result):
             raise StaysBehindError(f"it is not for a real GPU ({script.output.partition(': ')[2]})")
-        conditions = dict.fromkeys(FEATURES, True)
+        conditions = dict.fromkeys(self.features, True)
         for line in lit.TestRunner.applySubstitutions(script, list(self.paths), conditions):
             command = re.sub(r"^%dbg\([^)]*\)", "", line).strip()
             if not command:
@@ -153,10 +172,10 @@ class Reader:
                 raise StaysBehindError(f"it refers to {word}")
 
 
-def find(source: Path, build: Path) -> Iterator[tuple[str, Plan]]:
+def find(source: Path, build: Path, family: Family) -> Iterator[tuple[str, Plan]]:
     """Yields the name and the plan of every lit test."""
     root = source / "test/lit"
     for test in sorted(root.rglob("*")):
         name = test.relative_to(root)
         if test.suffix in (".c", ".cpp", ".test") and "Inputs" not in name.parts:
-            yield str(name), Reader(source, build, test).read()
+            yield str(name), Reader(source, build, family, test).read()

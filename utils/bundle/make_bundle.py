@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import lit_tests
-from lit_tests import Program, Run
+from lit_tests import Family, Program, Run
 
 HERE = Path(__file__).resolve().parent
 SOURCE = HERE.parent.parent
@@ -31,6 +31,7 @@ class Bundle:
         self.build: Path = options.build.resolve()
         self.folder: Path = options.output or self.build / "gpu-bundle"
         self.architectures: str = options.arch
+        self.families = {Family.of(arch) for arch in self.architectures.split(",")}
         self.only: re.Pattern[str] = options.only
         self.programs: dict[Program, str] = {}
         self.rows: list[list[str]] = []
@@ -74,7 +75,7 @@ class Bundle:
                 self.add_run(name, Run(program, [], [], "pass", 1))
 
     def add_lit_tests(self) -> None:
-        for name, plan in lit_tests.find(SOURCE, self.build):
+        for name, plan in lit_tests.find(SOURCE, self.build, *self.families):
             if not self.only.search(name):
                 continue
             for run in plan.runs:
@@ -179,6 +180,10 @@ def main() -> None:
     try:
         if "host" in bundle.architectures.lower():
             raise BundleError("a test must not pass on the host device; name only GPUs in --arch")
+        if len(bundle.families) > 1:
+            raise BundleError(
+                "a bundle is for GPUs of one vendor and one warp size; make one for each"
+            )
         bundle.write()
         mebibytes = bundle.size() / 2**20
         if bundle.size() > MAX_BYTES:

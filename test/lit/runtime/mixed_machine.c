@@ -53,9 +53,9 @@ static void relay(int From, int To, long Factor) {
 
 /// More than one buffer's worth goes from the host through every device, and back.
 static void tour(int Devices) {
-  unsigned char *Data = malloc(Large), *Here = Data;
+  unsigned char *Here = omp_target_alloc(Large, Devices);
   for (int Index = 0; Index < Large; ++Index)
-    Data[Index] = Index % 251;
+    Here[Index] = Index % 251;
   for (int To = 0, From = Devices; To <= Devices; From = To++) {
     unsigned char *There = omp_target_alloc(Large, To);
     EXPECT_EQ(omp_target_memcpy(There, Here, Large, 0, 0, To, From), 0, "to device %d", To);
