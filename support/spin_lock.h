@@ -25,7 +25,7 @@ private:
   unsigned Rounds = 0;
 };
 
-/// A one-byte lock for a few instructions' work. Never hold it across a driver call or a wait.
+/// A one-byte lock for brief work, or for what threads seldom share. Never hold it across a wait.
 class SpinLock {
 public:
   void lock() {

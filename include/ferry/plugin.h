@@ -42,7 +42,7 @@ struct DeviceInfo {
   /// Zero for a device without a grid: its kernel is one call, which makes its own threads.
   uint32_t WarpSize = 0;
   uint32_t MaxBlocks = 1;
-  /// Blocks times threads, along one axis.
+  /// Blocks times threads.
   uint64_t MaxGridThreads = UINT64_MAX;
   uint32_t MaxResidentThreads = 1;
   /// The rate of the device's steady counter.

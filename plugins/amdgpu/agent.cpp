@@ -171,8 +171,8 @@ Error Agent::choosePools() {
   std::vector<hsa_agent_t> Cpus = Whole.Cpus;
   if (hsa_agent_t Nearest{}; !ask(Hsa, Handle, NearestCpuAttribute, Nearest) && Nearest.handle)
     Cpus.insert(Cpus.begin(), Nearest);
-  for (hsa_agent_t Cpu : Cpus) {
-    Expected<std::vector<Pool>> Hosts = poolsOf(Hsa, Cpu);
+  for (hsa_agent_t Each : Cpus) {
+    Expected<std::vector<Pool>> Hosts = poolsOf(Hsa, Each);
     if (!Hosts)
       return Hosts.takeError();
     const Pool *Arguments = findPool(*Hosts, HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_KERNARG_INIT);
@@ -181,6 +181,7 @@ Error Agent::choosePools() {
     // The pool for arguments is fine-grained too, but the GPU does not cache it.
     const Pool *Shared = findPool(*Hosts, HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED,
                                   HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_KERNARG_INIT);
+    Cpu = Each;
     ArgumentPool = Arguments->Handle;
     SharedPool = Shared ? Shared->Handle : ArgumentPool;
     return {};
@@ -209,6 +210,8 @@ Error Agent::free(void *Address) const {
 }
 
 void *Agent::addressOfPinned(const void *Host, size_t Bytes) const {
+  if (void *Ours = Whole.Locked.find(Host, Bytes))
+    return Ours;
   hsa_amd_pointer_info_t Block{};
   Block.size = sizeof Block;
   uint32_t Count = 0;
@@ -217,8 +220,10 @@ void *Agent::addressOfPinned(const void *Host, size_t Bytes) const {
     return nullptr;
   bool IsOpen = std::ranges::count(std::span(Allowed, Count), Handle.handle, &hsa_agent_t::handle);
   std::free(Allowed);
-  if (!IsOpen || Block.type == HSA_EXT_POINTER_TYPE_UNKNOWN ||
-      !contains(Block.hostBaseAddress, Block.sizeInBytes, Host, Bytes))
+  bool IsOnHost = Block.type == HSA_EXT_POINTER_TYPE_LOCKED ||
+                  (Block.type == HSA_EXT_POINTER_TYPE_HSA &&
+                   std::ranges::count(Whole.Cpus, Block.agentOwner.handle, &hsa_agent_t::handle));
+  if (!IsOpen || !IsOnHost || !contains(Block.hostBaseAddress, Block.sizeInBytes, Host, Bytes))
     return nullptr;
   return static_cast<std::byte *>(Block.agentBaseAddress) +
          (static_cast<const std::byte *>(Host) - static_cast<std::byte *>(Block.hostBaseAddress));

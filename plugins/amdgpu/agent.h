@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plugins/amdgpu/hsa_api.h"
+#include "plugins/amdgpu/pinned_ranges.h"
 
 #include <ferry/plugin.h>
 
@@ -14,6 +15,9 @@ struct Machine {
   uint64_t TicksPerSecond = 0;
 
   Error survey(const Api &Hsa);
+
+  /// Where the kernel driver maps pages on demand, the runtime keeps no record of a lock.
+  mutable PinnedRanges Locked;
 };
 
 /// Threads: constant after read(), so any. Ownership: borrows the table and the machine.
@@ -48,6 +52,9 @@ public:
   DeviceInfo Info;
   /// Its own target id, and the generic ones that the driver knows it to run.
   std::vector<std::string> Targets;
+  /// The CPU whose memory it uses. Naming it for the host's side of a copy selects the PCIe
+  /// engines.
+  hsa_agent_t Cpu{};
   hsa_profile_t Profile = HSA_PROFILE_BASE;
   uint32_t MaxBlockThreads = 0, MaxSharedBytes = 0, LeastQueueSize = 0, MostQueueSize = 0;
 

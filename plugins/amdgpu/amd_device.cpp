@@ -117,11 +117,13 @@ Expected<void *> AmdDevice::pin(void *Host, size_t Bytes) {
   void *Address = nullptr;
   // No list of agents means all of them.
   FERRY_TRY(FERRY_HSA(Gpu.Hsa, hsa_amd_memory_lock, Host, Bytes, nullptr, 0, &Address));
+  Gpu.Whole.Locked.add(Host, Bytes, Address);
   return Address;
 }
 
 Error AmdDevice::unpin(void *Host) {
   FERRY_TRY(Gpu.Hsa.refuseForkedChild());
+  Gpu.Whole.Locked.remove(Host);
   return FERRY_HSA(Gpu.Hsa, hsa_amd_memory_unlock, Host);
 }
 

@@ -2,7 +2,6 @@
 
 #include "plugins/amdgpu/amd_device.h"
 #include "plugins/amdgpu/dispatch.h"
-#include "support/spin_lock.h"
 
 namespace ferry::plugin::amdgpu {
 namespace {
@@ -33,26 +32,27 @@ Error AmdStream::copyToDevice(void *To, const void *From, size_t Bytes, HostMemo
   FERRY_TRY(Gpu.Hsa.refuseForkedChild());
   const void *Pinned = Kind == HostMemory::Pinned ? From : Gpu.addressOfPinned(From, Bytes);
   return enqueueCopy({Pinned ? Route::Direct : Route::FromPageable, bytes(To),
-                      bytes(Pinned ? Pinned : From), Bytes});
+                      bytes(Pinned ? Pinned : From), Bytes, Gpu.Handle, Gpu.Cpu});
 }
 
 Error AmdStream::copyToHost(void *To, const void *From, size_t Bytes, HostMemory Kind) {
   FERRY_TRY(Gpu.Hsa.refuseForkedChild());
   void *Pinned = Kind == HostMemory::Pinned ? To : Gpu.addressOfPinned(To, Bytes);
   return enqueueCopy({Pinned ? Route::Direct : Route::ToPageable, bytes(Pinned ? Pinned : To),
-                      bytes(From), Bytes});
+                      bytes(From), Bytes, Gpu.Cpu, Gpu.Handle});
 }
 
 Error AmdStream::copyFromDevice(void *To, Device &Source, const void *From, size_t Bytes) {
   FERRY_TRY(Gpu.Hsa.refuseForkedChild());
   const Agent &Other = static_cast<AmdDevice &>(Source).agent();
+  // Each GPU that a copy names must reach both ends, so a direct one names only this.
   bool Reaches = &Other == &Gpu || Other.shareWith(Gpu, From);
-  return enqueueCopy(
-      {Reaches ? Route::Direct : Route::ThroughHost, bytes(To), bytes(From), Bytes, Other.Handle});
+  return enqueueCopy({Reaches ? Route::Direct : Route::ThroughHost, bytes(To), bytes(From), Bytes,
+                      Gpu.Handle, Reaches ? Gpu.Handle : Other.Handle});
 }
 
 Error AmdStream::fill(void *To, uint8_t Value, size_t Bytes) {
-  return enqueueCopy({Route::Fill, bytes(To), nullptr, Bytes, {}, Value});
+  return enqueueCopy({Route::Fill, bytes(To), nullptr, Bytes, Gpu.Handle, Gpu.Handle, Value});
 }
 
 Error AmdStream::enqueueCopy(const Transfer &Copy) {

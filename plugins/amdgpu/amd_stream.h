@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plugins/amdgpu/pipeline.h"
+#include "support/spin_lock.h"
 
 namespace ferry::plugin::amdgpu {
 
@@ -28,7 +29,7 @@ public:
   void listKernels(const hsa_queue_t *Queue, std::vector<std::string> &Names);
 
 private:
-  using Lock = std::unique_lock<std::mutex>;
+  using Lock = std::unique_lock<SpinLock>;
 
   Error enqueueCopy(const Transfer &Copy);
   /// Waits while the host holds too much of this stream's work, and then takes the lock.
@@ -41,7 +42,8 @@ private:
 
   AmdDevice &Owner;
   const Agent &Gpu;
-  std::mutex Mutex;
+  /// Never held across a wait. Only a thread that needs this stream's ticket contends for it.
+  SpinLock Mutex;
   std::unique_ptr<Pipeline> Work;
   /// Why accepted work was lost, after which the stream takes no more.
   std::string Breakage;

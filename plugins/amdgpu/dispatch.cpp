@@ -32,16 +32,16 @@ Error checkLaunch(const Agent &Gpu, const AmdKernel &Code, const Grid &Shape,
   if (ParameterBytes < Code.Needs.ParameterBytes)
     return failure("the kernel takes {} bytes of parameters, not {}", Code.Needs.ParameterBytes,
                    ParameterBytes);
-  uint64_t BlockThreads = 1;
+  // Six factors of 32 bits could overflow any integer.
+  double BlockThreads = 1, Blocks = 1;
   for (size_t Axis = 0; Axis < 3; ++Axis) {
-    uint64_t Along = uint64_t{Shape.Blocks[Axis]} * Shape.Threads[Axis];
-    if (!Along || Along > Gpu.Info.MaxGridThreads)
-      return failure("a grid has from 1 to {} threads along each axis, not {}",
-                     Gpu.Info.MaxGridThreads, Along);
-    BlockThreads = std::min<uint64_t>(BlockThreads * Shape.Threads[Axis], UINT32_MAX);
+    BlockThreads *= Shape.Threads[Axis];
+    Blocks *= Shape.Blocks[Axis];
   }
+  if (double All = Blocks * BlockThreads; All < 1 || All > UINT32_MAX)
+    return failure("a grid has from 1 to {} threads, not {:.0f}", UINT32_MAX, All);
   if (BlockThreads > Code.MaxThreads)
-    return failure("the kernel takes at most {} threads in a block, not {}", Code.MaxThreads,
+    return failure("the kernel takes at most {} threads in a block, not {:.0f}", Code.MaxThreads,
                    BlockThreads);
   if (uint64_t{Code.Needs.SharedBytes} + Shape.DynamicSharedBytes > Gpu.MaxSharedBytes)
     return failure("asking for {} bytes of shared memory: the GPU has {} for a block, and the "

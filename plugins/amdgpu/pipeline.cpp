@@ -163,7 +163,7 @@ Expected<bool> Pipeline::issuePart(Transfer &Copy, Signal &Done) {
   size_t Left = Copy.Bytes - Copy.Issued, Bytes = std::min(Left, StagingBuffers::Bytes);
   std::byte *To = Copy.To + Copy.Issued;
   const std::byte *From = Buffer;
-  hsa_agent_t Mover = Gpu.Handle;
+  hsa_agent_t ToAgent = Copy.ToAgent, FromAgent = Copy.FromAgent;
   switch (Copy.Way) {
   case Route::Direct:
     From = Copy.From;
@@ -180,15 +180,14 @@ Expected<bool> Pipeline::issuePart(Transfer &Copy, Signal &Done) {
     // The second half gives the buffer back.
     Next.Staged = Copy.Halfway;
     From = Buffer ? Copy.From + Copy.Issued : Copy.Halfway;
-    if (Buffer) {
-      To = Buffer;
-      Mover = Copy.Peer;
-    }
+    To = Buffer ? Buffer : To;
+    (Buffer ? ToAgent : FromAgent) = Gpu.Cpu;
     break;
   case Route::Fill:
     // The driver's own fill blocks and is in no order, so the filled part is doubled instead.
     if (Buffer) {
       std::memset(Buffer, Copy.FillValue, Bytes);
+      FromAgent = Gpu.Cpu;
     } else {
       From = Copy.To;
       Bytes = std::min(Left, Copy.Issued);
@@ -197,7 +196,7 @@ Expected<bool> Pipeline::issuePart(Transfer &Copy, Signal &Done) {
   }
 
   if (Error Failure =
-          FERRY_HSA(Gpu.Hsa, hsa_amd_memory_async_copy, To, Mover, From, Mover, Bytes,
+          FERRY_HSA(Gpu.Hsa, hsa_amd_memory_async_copy, To, ToAgent, From, FromAgent, Bytes,
                     Next.Awaited ? 1 : 0, Next.Awaited ? &Next.Awaited->Raw : nullptr, Done.Raw)) {
     if (Buffer)
       Staging.giveBack(Buffer);

@@ -28,7 +28,8 @@ struct Transfer {
   std::byte *To;
   const std::byte *From;
   size_t Bytes;
-  hsa_agent_t Peer{};
+  /// Whose memory each end is, as the driver is to see it.
+  hsa_agent_t ToAgent, FromAgent;
   uint8_t FillValue = 0;
 
   /// How much has been handed to the hardware.

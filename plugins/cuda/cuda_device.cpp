@@ -153,8 +153,12 @@ Error CudaDevice::free(MemoryKind Kind, void *Address) {
 }
 
 Expected<void *> CudaDevice::pin(void *Host, size_t Bytes) {
-  FERRY_TRY(FERRY_CUDA_IN(Primary, cuMemHostRegister, Host, Bytes,
-                          CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP));
+  constexpr unsigned Flags = CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP;
+  // The driver refuses constant data unless it is told.
+  if (Error Failure = FERRY_CUDA_IN(Primary, cuMemHostRegister, Host, Bytes, Flags))
+    if (FERRY_CUDA_IN(Primary, cuMemHostRegister, Host, Bytes,
+                      Flags | CU_MEMHOSTREGISTER_READ_ONLY))
+      return Failure;
   CUdeviceptr Address = 0;
   if (Error Failure = FERRY_CUDA_IN(Primary, cuMemHostGetDevicePointer, &Address, Host, 0)) {
     warnOnFailure(unpin(Host));

@@ -11,10 +11,15 @@
 extern "C" {
 // libomp's own answers, under their Fortran names.
 int omp_get_level_();
+int omp_get_max_teams_();
+int omp_get_thread_limit_();
 int omp_get_thread_num_();
 int omp_get_num_threads_();
 int omp_get_team_size_(const int *Level);
 int omp_get_ancestor_thread_num_(const int *Level);
+void __kmpc_fork_call(const void *Location, int Count, void *Body, ...);
+void __kmpc_push_num_threads(const void *Location, int Thread, int Threads);
+void __kmpc_set_thread_limit(const void *Location, int Thread, int Threads);
 void __kmpc_serialized_parallel(const void *Location, int Thread);
 void __kmpc_end_serialized_parallel(const void *Location, int Thread);
 }
@@ -25,6 +30,8 @@ struct Region {
   /// How many of libomp's levels lie outside the region.
   int OuterLevels;
   bool HasOwnTeam;
+  /// The clauses of its teams construct, or zero.
+  int Teams, ThreadLimit;
 };
 /// All zero on a thread that has not launched the region that it works for.
 thread_local Region Current;
@@ -36,13 +43,33 @@ constexpr struct {
 } Nowhere{{0, 2, 0, 0}, ";unknown;unknown;0;0;;"};
 
 int (*LibompThreadId)(const void *);
+void (*LibompPushTeams)(const void *, int, int, int);
+void *LibompForkTeams;
+
+template <typename T> void findInLibomp(T &Function, const char *Name) {
+  Function = reinterpret_cast<T>(dlsym(RTLD_NEXT, Name));
+}
+
 [[gnu::constructor(101)]] void findLibomp() {
-  LibompThreadId =
-      reinterpret_cast<decltype(LibompThreadId)>(dlsym(RTLD_NEXT, "__kmpc_global_thread_num"));
+  findInLibomp(LibompThreadId, "__kmpc_global_thread_num");
+  findInLibomp(LibompPushTeams, "__kmpc_push_num_teams");
+  findInLibomp(LibompForkTeams, "__kmpc_fork_teams");
 }
 
 int innerLevels() { return omp_get_level_() - Current.OuterLevels; }
 bool isInOuterTeam() { return Current.OuterLevels && !innerLevels(); }
+
+void takeOwnTeam(int Thread) {
+  __kmpc_serialized_parallel(&Nowhere, Thread);
+  ++Current.OuterLevels;
+  Current.HasOwnTeam = true;
+}
+
+/// Inside `parallel`, libomp mistakes the outer team for a league of one: iterations are lost, and
+/// reductions hang. A parallel region of one thread stands in for such a league.
+bool needsStandIn() {
+  return Current.OuterLevels && (Current.Teams ? Current.Teams : omp_get_max_teams_()) <= 1;
+}
 
 } // namespace
 
@@ -56,7 +83,7 @@ extern "C" {
 [[gnu::used, gnu::retain, gnu::visibility("protected")]] void
 __ferry_run_region(void (*Kernel)(void *), void *Parameters) {
   Region Outer = Current;
-  Current = {omp_get_level_(), false};
+  Current = {omp_get_level_(), false, 0, 0};
   Kernel(Parameters);
   if (Current.HasOwnTeam)
     __kmpc_end_serialized_parallel(&Nowhere, LibompThreadId(&Nowhere));
@@ -66,11 +93,40 @@ __ferry_run_region(void (*Kernel)(void *), void *Parameters) {
 /// Compiled code asks for this before any construct that binds to the current team.
 int __kmpc_global_thread_num(const void *Location) {
   int Thread = LibompThreadId(Location);
-  if (isInOuterTeam() && omp_get_num_threads_() > 1) {
-    __kmpc_serialized_parallel(&Nowhere, Thread);
-    Current = {Current.OuterLevels + 1, true};
-  }
+  if (isInOuterTeam() && omp_get_num_threads_() > 1)
+    takeOwnTeam(Thread);
   return Thread;
+}
+
+void __kmpc_push_num_teams(const void *Location, int Thread, int Teams, int ThreadLimit) {
+  Current.Teams = Teams;
+  if (needsStandIn())
+    Current.ThreadLimit = ThreadLimit;
+  else
+    LibompPushTeams(Location, Thread, Teams, ThreadLimit);
+}
+
+/// Gives the function that is to start the teams. They are the last thing that a region does.
+[[gnu::used]] void *__ferry_choose_fork() {
+  int Thread = __kmpc_global_thread_num(&Nowhere);
+  if (!needsStandIn())
+    return LibompForkTeams;
+  // `distribute` shares its loop out over the enclosing team, unless that has one thread too.
+  if (!Current.HasOwnTeam)
+    takeOwnTeam(Thread);
+  ++Current.OuterLevels;
+  if (Current.ThreadLimit > 0)
+    __kmpc_set_thread_limit(&Nowhere, Thread, Current.ThreadLimit);
+  __kmpc_push_num_threads(&Nowhere, Thread, 1);
+  return reinterpret_cast<void *>(__kmpc_fork_call);
+}
+
+/// C++ cannot pass variable arguments on. All of these are integers or pointers.
+[[gnu::naked]] void __kmpc_fork_teams() {
+  asm("push %rdi; push %rsi; push %rdx; push %rcx; push %r8; push %r9; push %rax\n"
+      "call __ferry_choose_fork; mov %rax, %r11\n"
+      "pop %rax; pop %r9; pop %r8; pop %rcx; pop %rdx; pop %rsi; pop %rdi\n"
+      "jmp *%r11");
 }
 
 int omp_is_initial_device() { return 0; }
@@ -79,6 +135,10 @@ int omp_get_device_num() { return __omp_rtl_device_environment.DeviceNum; }
 int omp_get_level() { return innerLevels(); }
 int omp_get_thread_num() { return isInOuterTeam() ? 0 : omp_get_thread_num_(); }
 int omp_get_num_threads() { return isInOuterTeam() ? 1 : omp_get_num_threads_(); }
+
+int omp_get_thread_limit() {
+  return Current.ThreadLimit > 0 ? Current.ThreadLimit : omp_get_thread_limit_();
+}
 
 int omp_get_team_size(int Level) {
   int Real = Level > 0 ? Level + Current.OuterLevels : Level;

@@ -1,11 +1,15 @@
 """Configures lit. The tests under test/lit form one suite per target; GoogleTest forms the rest."""
 
+import atexit
+import functools
 import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -99,9 +103,10 @@ def substitutions(build: Build, target: Target) -> list[tuple[str, str]]:
     cc = quoted(build.root / "bin/ferry-cc")
     cxx = quoted(build.root / "bin/ferry-c++")
     flags = f"--offload-arch={target.arch} {WARNINGS}"
+    reuse = quoted(build.source / "test/support/compile_once.sh")
     values = {
-        "%compile": f"{cc} {flags}",
-        "%compile-cxx": f"{cxx} -std=c++20 {flags}",
+        "%compile": f"{reuse} {cc} {flags}",
+        "%compile-cxx": f"{reuse} {cxx} -std=c++20 {flags}",
         # The target's settings are in the environment, so that a test can override them.
         "%run": "",
         "%arch": target.arch,
@@ -125,12 +130,20 @@ def substitutions(build: Build, target: Target) -> list[tuple[str, str]]:
     return [(re.escape(name), values[name]) for name in sorted(values, key=len, reverse=True)]
 
 
+@functools.cache
+def programs_folder() -> str:
+    """Where compile_once.sh keeps programs. It lasts for one run of lit, so none is ever stale."""
+    folder = tempfile.mkdtemp(prefix="ferry-test-programs-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
+
+
 def configure_programs(config: Any, build: Build, target: Target) -> None:
     config.test_format = lit.formats.ShTest()
     config.test_source_root = str(build.source / "test/lit")
     config.suffixes = [".c", ".cpp", ".test"]
     config.excludes = ["Inputs"]
-    config.environment.update(target.environment)
+    config.environment.update(target.environment, FERRY_TEST_PROGRAMS=programs_folder())
     config.substitutions.extend(substitutions(build, target))
     config.available_features.update(target.features, [target.vendor])
     if build.cuda:

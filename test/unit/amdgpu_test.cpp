@@ -115,9 +115,9 @@ TEST_P(SharedQueues, HoldLaunchesBackWhileTheRingIsFull) {
 
 TEST_P(SharedQueues, SurviveALaunchThatTheHardwareWouldRefuse) {
   long *Data = counting();
-  for (const Grid &Bad :
-       {Grid{{1, 1, 1}, {1025, 1, 1}}, Grid{{1, 1, 1}, {32, 32, 2}}, Grid{{1, 0, 1}},
-        Grid{{1 << 24, 1, 1}, {256, 1, 1}}, Grid{.DynamicSharedBytes = 1 << 20}})
+  for (const Grid &Bad : {Grid{{1, 1, 1}, {1025, 1, 1}}, Grid{{1, 1, 1}, {32, 32, 2}},
+                          Grid{{1, 0, 1}}, Grid{{1 << 24, 1, 1}, {256, 1, 1}},
+                          Grid{{1 << 16, 1 << 16, 1}}, Grid{.DynamicSharedBytes = 1 << 20}})
     EXPECT_TRUE(launch(*Queue, *Scale, Data + 1, {2}, Bad));
   EXPECT_TRUE(launch(*Queue, *Scale, Data + 1)) << "a parameter is missing";
   ASSERT_OK(launch(*Queue, *Scale, Data + 1, {2}));

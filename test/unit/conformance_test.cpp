@@ -109,6 +109,7 @@ TEST_P(Conformance, PinsTheProgramsMemory) {
   EXPECT_TRUE(Target->canAccess(Pinned + 1, Bytes - sizeof(long)));
   EXPECT_EQ(Target->canAccess(Pinned + 1, 1 << 20), AnyMemory);
   long *Data = allocate(MemoryKind::Device);
+  EXPECT_EQ(Target->canAccess(Data, Bytes), AnyMemory);
   EXPECT_EQ(Target->isDriverMemory(Data + 1), Target->info().Maker != Vendor::Host);
 
   std::unique_ptr<Module> Code = load();
@@ -119,6 +120,10 @@ TEST_P(Conformance, PinsTheProgramsMemory) {
   EXPECT_EQ(read(Data, 1).front(), 7);
   ASSERT_OK(Target->unpin(Own.data()));
   EXPECT_EQ(Own[1], 21);
+
+  static const std::array<long, Length> ReadOnly{1};
+  must(Target->pin(const_cast<long *>(ReadOnly.data()), Bytes));
+  ASSERT_OK(Target->unpin(const_cast<long *>(ReadOnly.data())));
 }
 
 TEST_P(Conformance, TakesMoreLaunchesThanAnyQueueHolds) {

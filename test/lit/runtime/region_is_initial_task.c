@@ -1,7 +1,7 @@
 // A region is no part of the team of the thread that meets it, even on the host device.
 // UNSUPPORTED: eager
 // RUN: %compile -O2 %s -o %t && %run %t
-// RUN: %if host %{ %compile -O0 %s -o %t && %run %t %}
+// RUN: %if host %{ %compile -O0 %s -o %t && env OMP_MAX_ACTIVE_LEVELS=3 %run %t %}
 #include "../Inputs/expect.h"
 
 enum { Terms = 100, Sum = Terms * (Terms - 1) / 2 };
@@ -42,16 +42,36 @@ static void regions(int Me) {
   for (int Term = 0; Term < Terms; ++Term)
     Total += Term;
   EXPECT_EQ(Total, 2 * Sum, "teams on thread %d", Me);
+#pragma omp target teams distribute parallel for reduction(+ : Total)
+  for (int Term = 0; Term < Terms; ++Term)
+    Total += Term;
+  EXPECT_EQ(Total, 3 * Sum, "teams without a clause on thread %d", Me);
+
+  int Facts = 0;
+#pragma omp target teams num_teams(1) thread_limit(2) map(tofrom : Total, Facts)
+  {
+    Facts = 100 * omp_get_num_teams() + 10 * omp_get_team_num() + omp_get_level();
+#pragma omp distribute
+    for (int Term = 0; Term < Terms; ++Term)
+      Total += Term;
+#pragma omp parallel
+    if (omp_get_num_threads() > 2 || omp_get_thread_limit() > 2)
+      Facts = -1;
+  }
+  EXPECT_EQ(Total, 4 * Sum, "one team on thread %d", Me);
+  EXPECT_EQ(Facts, 100, "one team on thread %d", Me);
 }
 
 int main(void) {
   targetIsGpu();
-#pragma omp parallel num_threads(3)
+#pragma omp parallel num_threads(6)
   {
     int Me = omp_get_thread_num();
     // Different counts, so that a barrier of the outer team would hang.
-    for (int Time = 0; Time <= Me; ++Time)
+    for (int Time = 0; Time <= Me % 2; ++Time)
       regions(Me);
+#pragma omp parallel num_threads(1)
+    regions(Me);
     EXPECT_EQ(omp_get_thread_num(), Me, "the thread is back in its team");
     EXPECT_EQ(omp_get_level(), 1, "the thread is back at its level");
   }
