@@ -1,11 +1,12 @@
 // Many host threads launch one teams reduction at once. Its records and counters belong to one
 // launch, and start clean for the next.
 // RUN: %compile -DWARP_SIZE=%warp-size -O0 %s -o %t
-// RUN: %run %t plain 1 && %run %t plain 8 && %run %t plain 64
-// RUN: %run %t openmp 1 && %run %t openmp 8 && %run %t openmp 64
+// RUN: %run %t plain 1 && %run %t plain 8 && %run %t plain 64 %if amd %{10%}
+// RUN: %run %t openmp 1 && %run %t openmp 8 && %run %t openmp 64 %if amd %{10%}
 // RUN: %compile -DWARP_SIZE=%warp-size -O2 %s -o %t
-// RUN: %run %t plain 1 && %run %t plain 8 && %run %t plain 64
-// RUN: %run %t openmp 1 && %run %t openmp 8 && %run %t openmp 64
+// RUN: %run %t plain 1 && %run %t plain 8 && %run %t plain 64 %if amd %{10%}
+// RUN: %run %t openmp 1 && %run %t openmp 8 && %run %t openmp 64 %if amd %{10%}
+// Simulated wavefronts cost several times as much as warps, so 64 threads launch fewer there.
 #include "Inputs/launchers.h"
 
 enum { TwoWarps = 2 * WARP_SIZE, Count = 3 * TwoWarps + 8 };
