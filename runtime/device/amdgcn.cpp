@@ -4,6 +4,10 @@
 #include "runtime/device/host_settings.h"
 #include "runtime/device/libc/libc.h"
 
+/// From gfx10 on, a permutation stays within each half of a wavefront of 64 lanes. The wrappers'
+/// compiler plugin sets this when it links such an image.
+extern "C" [[gnu::weak]] const bool __ferry_permutes_by_halves = false;
+
 namespace ferry::gpu {
 namespace {
 
@@ -45,7 +49,19 @@ void syncLanes(LaneMask) {
 void gatherLanes(LaneMask) {}
 
 uint32_t readLane(LaneMask, uint32_t Value, uint32_t Source) {
-  return __builtin_amdgcn_ds_bpermute(Source * sizeof(Value), Value);
+  uint32_t Result = __builtin_amdgcn_ds_bpermute(Source * sizeof(Value), Value);
+  if (!__ferry_permutes_by_halves)
+    return Result;
+  constexpr uint32_t Half = 32;
+  const uint32_t Self = threadId() % warpSize();
+  for (LaneMask Rest = lanesWhere(Source / Half != Self / Half); Rest != 0; Rest &= Rest - 1) {
+    const uint32_t Lane = __builtin_ctzll(Rest);
+    const uint32_t Fetched =
+        __builtin_amdgcn_readlane(Value, __builtin_amdgcn_readlane(Source, Lane));
+    if (Lane == Self)
+      Result = Fetched;
+  }
+  return Result;
 }
 
 // There is one hardware barrier. It counts live wavefronts, and by itself orders no memory.

@@ -24,6 +24,10 @@ if(FERRY_HAVE_CUDA OR FERRY_HAVE_HSA)
                                LIBRARY_OUTPUT_DIRECTORY "${FERRY_LIB_DIR}/ferry")
 endif()
 
+if(FERRY_HAVE_HSA)
+  configure_file(allow_stdint.h "${FERRY_LIB_DIR}/amdgcn-amd-amdhsa/allow_stdint.h" COPYONLY)
+endif()
+
 function(ferry_add_wrapper name driver)
   add_executable(${name} main.cpp)
   target_compile_definitions(

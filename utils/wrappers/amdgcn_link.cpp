@@ -38,6 +38,9 @@ struct MatchWaveSize : PassInfoMixin<MatchWaveSize> {
       if (!F.isDeclaration() && !List.contains("+wavefrontsize64"))
         F.addFnAttr(Features, (List + (List.empty() ? "" : ",") + "+wavefrontsize64").str());
     }
+    if (GlobalVariable *ByHalves = M.getNamedGlobal("__ferry_permutes_by_halves");
+        ByHalves && !Wide->getFnAttribute("target-cpu").getValueAsString().starts_with("gfx9"))
+      ByHalves->setInitializer(ConstantInt::get(ByHalves->getValueType(), 1));
     return PreservedAnalyses::none();
   }
 };

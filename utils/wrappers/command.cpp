@@ -85,6 +85,8 @@ private:
       addForCompiler(AmdTriple, "-nogpulib");
     // As for NVIDIA: lanes of one wavefront cannot wait for each other at a static's guard.
     addForCompiler(AmdTriple, "-fno-threadsafe-statics");
+    addForCompiler(AmdTriple, "-D__CLANG_STDINT_H");
+    addForCompiler(AmdTriple, "--include=" + (LibraryDir / AmdTriple / "allow_stdint.h").native());
     for (const std::string &Option : R.AmdOptions)
       addForCompiler(AmdTriple, Option);
     addGpuTargets(AmdTriple, R.Offload.Amd, "the HSA headers");
