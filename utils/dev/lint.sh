@@ -40,7 +40,7 @@ check_tidy() {
 }
 
 check_shell() {
-  shellcheck --external-sources --check-sourced dev .ci/run utils/bundle/run
+  shellcheck --external-sources --check-sourced dev .ci/run utils/bundle/run test/support/compile_once.sh
 }
 
 check_ruff() {

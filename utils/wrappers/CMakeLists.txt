@@ -14,15 +14,14 @@ target_compile_definitions(
 target_link_libraries(ferry-wrapper PUBLIC absl::strings fmt::fmt
                       PRIVATE nlohmann_json::nlohmann_json)
 
-if(FERRY_HAVE_CUDA OR FERRY_HAVE_HSA)
-  # Clang loads it, and supplies LLVM's symbols.
-  add_library(ferry-clang-fixes MODULE amdgcn_link.cpp clang_fixes.cpp lock_step.cpp)
-  target_include_directories(ferry-clang-fixes SYSTEM PRIVATE "${FERRY_LLVM_PREFIX}/include")
-  target_compile_definitions(ferry-clang-fixes PRIVATE FERRY_VERSION="${PROJECT_VERSION}")
-  set_target_properties(
-    ferry-clang-fixes PROPERTIES PREFIX "" OUTPUT_NAME clang-fixes CXX_VISIBILITY_PRESET default
-                               LIBRARY_OUTPUT_DIRECTORY "${FERRY_LIB_DIR}/ferry")
-endif()
+# Clang loads it, and supplies LLVM's symbols.
+add_library(ferry-clang-fixes MODULE amdgcn_link.cpp clang_fixes.cpp deferred_captures.cpp
+                                     lock_step.cpp)
+target_include_directories(ferry-clang-fixes SYSTEM PRIVATE "${FERRY_LLVM_PREFIX}/include")
+target_compile_definitions(ferry-clang-fixes PRIVATE FERRY_VERSION="${PROJECT_VERSION}")
+set_target_properties(
+  ferry-clang-fixes PROPERTIES PREFIX "" OUTPUT_NAME clang-fixes CXX_VISIBILITY_PRESET default
+                             LIBRARY_OUTPUT_DIRECTORY "${FERRY_LIB_DIR}/ferry")
 
 if(FERRY_HAVE_HSA)
   configure_file(allow_stdint.h "${FERRY_LIB_DIR}/amdgcn-amd-amdhsa/allow_stdint.h" COPYONLY)
@@ -35,9 +34,9 @@ function(ferry_add_wrapper name driver)
                     FERRY_VERSION="${PROJECT_VERSION}")
   target_link_libraries(${name} PRIVATE ferry-wrapper)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${FERRY_BIN_DIR}")
-  add_dependencies(${name} ferry-host-device)
+  add_dependencies(${name} ferry-clang-fixes ferry-host-device)
   if(FERRY_HAVE_CUDA OR FERRY_HAVE_HSA)
-    add_dependencies(${name} ferry-clang-fixes ferry-device-runtime)
+    add_dependencies(${name} ferry-device-runtime)
   endif()
 endfunction()
 

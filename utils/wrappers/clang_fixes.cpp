@@ -1,5 +1,6 @@
-// A compiler plugin that mends faults of clang 22 in GPU code.
+// A compiler plugin that mends faults of clang 22.
 #include "utils/wrappers/amdgcn_passes.h"
+#include "utils/wrappers/deferred_captures.h"
 #include "utils/wrappers/shared_limit.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -106,6 +107,7 @@ struct DropFullDebugInfo : PassInfoMixin<DropFullDebugInfo> {
 };
 
 void registerPasses(PassBuilder &Builder) {
+  ferry::wrapper::registerDeferredCapturePass(Builder);
   ferry::wrapper::registerLockStepPasses(Builder);
   ferry::wrapper::registerAmdgcnLinkPasses(Builder);
   Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel) {
