@@ -39,7 +39,8 @@ function(ferry_compile_device_code out triple)
 endfunction()
 
 # Links and optimizes modules into `directory`/`triple`/libompdevice.a, as the target
-# `parent`-`triple`, on which `parent` depends. Only the entry points stay visible.
+# `parent`-`triple`, on which `parent` depends. Only C names, `new`, `delete` and names in `std`
+# stay visible.
 function(ferry_add_device_runtime parent triple directory)
   set(target ${parent}-${triple})
   set(linked "${CMAKE_CURRENT_BINARY_DIR}/${target}.linked.bc")
@@ -50,7 +51,7 @@ function(ferry_add_device_runtime parent triple directory)
     BYPRODUCTS "${linked}" "${optimized}"
     COMMAND "${FERRY_LLVM_BIN}/llvm-link" ${ARGN} -o "${linked}"
     COMMAND "${FERRY_LLVM_BIN}/opt" "-passes=internalize,default<O2>"
-            "-internalize-public-api-list=__*,omp_*,*printf,malloc,free,mem*,*abs" "${linked}" -o
+            "-internalize-public-api-list=[!_]*,_[!Z]*,_Z[nd]*,_ZSt*" "${linked}" -o
             "${optimized}"
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${directory}/${triple}"
     COMMAND "${CMAKE_COMMAND}" -E rm -f "${archive}"

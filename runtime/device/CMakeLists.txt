@@ -13,7 +13,6 @@ include("${PROJECT_SOURCE_DIR}/cmake/DeviceRuntime.cmake")
 
 set(common_sources
     arena.cpp
-    assert.cpp
     barrier.cpp
     host_settings.cpp
     kernel.cpp
@@ -27,10 +26,11 @@ set(common_sources
     team.cpp
     work_order.cpp
     worksharing.cpp)
-set(nvptx64-nvidia-cuda_sources nvptx.cpp)
-# NVIDIA's driver and compiler have their own C library.
-set(amdgcn-amd-amdhsa_sources amdgcn.cpp libc/builtins.cpp libc/heap.cpp libc/print.cpp
-                              libc/services.cpp)
+list(APPEND common_sources libc/at_exit.cpp libc/complex.cpp libc/heap.cpp libc/new.cpp
+     libc/stdio.cpp libc/numbers.cpp libc/stop.cpp libc/string.cpp)
+# NVIDIA's driver has a heap and a printf of its own.
+set(nvptx64-nvidia-cuda_sources nvptx.cpp libc/driver_heap.cpp)
+set(amdgcn-amd-amdhsa_sources amdgcn.cpp libc/arena_heap.cpp libc/print.cpp libc/services.cpp)
 
 add_custom_target(ferry-device-runtime)
 foreach(triple IN LISTS FERRY_GPU_TRIPLES)

@@ -16,16 +16,17 @@ target_link_libraries(ferry-wrapper PUBLIC absl::strings fmt::fmt
 
 # Clang loads it, and supplies LLVM's symbols.
 add_library(ferry-clang-fixes MODULE amdgcn_link.cpp clang_fixes.cpp deferred_captures.cpp
-                                     lock_step.cpp)
+                                     library_passes.cpp lock_step.cpp)
 target_include_directories(ferry-clang-fixes SYSTEM PRIVATE "${FERRY_LLVM_PREFIX}/include")
 target_compile_definitions(ferry-clang-fixes PRIVATE FERRY_VERSION="${PROJECT_VERSION}")
 set_target_properties(
   ferry-clang-fixes PROPERTIES PREFIX "" OUTPUT_NAME clang-fixes CXX_VISIBILITY_PRESET default
                              LIBRARY_OUTPUT_DIRECTORY "${FERRY_LIB_DIR}/ferry")
 
-if(FERRY_HAVE_HSA)
-  configure_file(allow_stdint.h "${FERRY_LIB_DIR}/amdgcn-amd-amdhsa/allow_stdint.h" COPYONLY)
-endif()
+# In GPU code, these stand in front of clang's headers of the same names.
+foreach(header __clang_openmp_device_functions.h math.h new)
+  configure_file(include/${header} "${FERRY_LIB_DIR}/ferry/include/${header}" COPYONLY)
+endforeach()
 
 function(ferry_add_wrapper name driver)
   add_executable(${name} main.cpp)

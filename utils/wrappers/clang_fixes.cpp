@@ -1,6 +1,7 @@
 // A compiler plugin that mends faults of clang 22.
 #include "utils/wrappers/amdgcn_passes.h"
 #include "utils/wrappers/deferred_captures.h"
+#include "utils/wrappers/library_passes.h"
 #include "utils/wrappers/shared_limit.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -108,6 +109,7 @@ struct DropFullDebugInfo : PassInfoMixin<DropFullDebugInfo> {
 
 void registerPasses(PassBuilder &Builder) {
   ferry::wrapper::registerDeferredCapturePass(Builder);
+  ferry::wrapper::registerLibraryPasses(Builder);
   ferry::wrapper::registerLockStepPasses(Builder);
   ferry::wrapper::registerAmdgcnLinkPasses(Builder);
   Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel) {

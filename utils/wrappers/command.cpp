@@ -84,10 +84,8 @@ private:
       add("--rocm-device-lib-path=" + Folder->native());
     else
       addForCompiler(AmdTriple, "-nogpulib");
-    // As for NVIDIA: lanes of one wavefront cannot wait for each other at a static's guard.
+    // As clang does for NVIDIA. The plugin guards statics in a way that suits a wavefront.
     addForCompiler(AmdTriple, "-fno-threadsafe-statics");
-    addForCompiler(AmdTriple, "-D__CLANG_STDINT_H");
-    addForCompiler(AmdTriple, "--include=" + (LibraryDir / AmdTriple / "allow_stdint.h").native());
     for (const std::string &Option : R.AmdOptions)
       addForCompiler(AmdTriple, Option);
     addGpuTargets(AmdTriple, R.Offload.Amd, "the HSA headers");
@@ -105,6 +103,7 @@ private:
     add("-foffload-lto");
     addForCompiler(Triple, sharedLimit());
     addForCompiler(Triple, "-fpass-plugin=" + ClangFixes.native());
+    addForCompiler(Triple, "-isystem" + (LibraryDir / "ferry/include").native());
   }
 
   void addHostRuntime() {
@@ -127,6 +126,8 @@ private:
       if (const auto Toolkit = findCudaToolkit(R))
         addForDriver(NvidiaTriple, "--cuda-path=" + *Toolkit);
     addForLinker(NvidiaTriple, "-mllvm=-load-pass-plugin=" + ClangFixes.native());
+    // The back end crashes on a conversion between 128-bit integers and floating point.
+    addForLinker(NvidiaTriple, "-mllvm=-expand-fp-convert-bits=64");
     addGpuLink(NvidiaTriple, "always-inline,globaldce");
   }
 

@@ -1,66 +1,85 @@
-// malloc and free. All launches on a device share the heap, and no thread waits for another.
-#include "runtime/device/arena.h"
+// malloc and its relatives.
 #include "runtime/device/arithmetic.h"
 #include "runtime/device/failure.h"
 #include "runtime/device/libc/libc.h"
-#include "runtime/device/libc/services.h"
+#include "runtime/device/libc/raw_heap.h"
 
-using namespace ferry;
 using namespace ferry::device;
 
 namespace {
 
-/// It lies before each block.
-struct alignas(Arena::Alignment) Header {
-  /// With the header.
+/// It lies right before each block.
+struct alignas(raw_heap::Alignment) Header {
+  /// Of the raw memory: the padding, the header and the block.
   uint64_t Bytes;
-  /// The header's own address while the block is in use.
-  const Header *Self;
+  /// What lies before the header, to align the block.
+  uint32_t Padding;
+  /// seal(), while the block is in use.
+  uint32_t Seal;
+
+  uint32_t seal() const { return reinterpret_cast<uintptr_t>(this) | 1; }
+  size_t room() const { return Bytes - Padding - sizeof(Header); }
 };
 
-constexpr uint64_t BytesPerWord = 2 * sizeof(Header) * Arena::UnitsPerWord;
-constexpr uint64_t MaxWords = UINT32_MAX / Arena::UnitsPerWord;
-
-/// The arena's claims come out of the heap too.
-uint32_t claimWords() {
-  const uint64_t Bytes = max(serviceTable().MemoryBytes, services::ReservedBytes);
-  return min((Bytes - services::ReservedBytes) / (BytesPerWord + sizeof(uint32_t)), MaxWords);
+/// \p Alignment is a power of two, and at least the raw heap's.
+void *allocate(size_t Alignment, size_t Bytes) {
+  if (Alignment > UINT32_MAX || __builtin_add_overflow(Bytes, Alignment, &Bytes))
+    return nullptr;
+  char *Raw = static_cast<char *>(raw_heap::take(Bytes));
+  if (!Raw)
+    return nullptr;
+  const uint32_t Padding = -reinterpret_cast<uintptr_t>(Raw + sizeof(Header)) & (Alignment - 1);
+  auto *Taken = reinterpret_cast<Header *>(Raw + Padding);
+  *Taken = {Bytes, Padding, Taken->seal()};
+  return Taken + 1;
 }
 
-Arena heap(uint32_t Words) {
-  char *Start = static_cast<char *>(serviceTable().Memory) + services::ReservedBytes;
-  const uint64_t Bytes = Words * BytesPerWord;
-  return {Start, Bytes, reinterpret_cast<uint32_t *>(Start + Bytes), Words, gpu::Scope::Device};
+Header &headerOf(void *Block) {
+  Header *Taken = static_cast<Header *>(Block) - 1;
+  if (reinterpret_cast<uintptr_t>(Block) % alignof(Header) != 0 || !raw_heap::mayContain(Taken) ||
+      Taken->Seal != Taken->seal())
+    fail("ferry: error: a kernel frees 0x%llx, which is not a block of the device heap or is free "
+         "already; free only what a kernel's malloc returned, and only once\n",
+         Block);
+  return *Taken;
 }
 
 } // namespace
 
 extern "C" {
 
-[[gnu::weak, gnu::noinline, gnu::flatten]] void *malloc(size_t Bytes) {
-  const uint32_t Words = claimWords();
-  if (Words == 0 || __builtin_add_overflow(Bytes, sizeof(Header), &Bytes))
-    return nullptr;
-  // Small blocks start out in one eighth of the heap, so that they leave room for large ones.
-  const uint32_t Spread = (gpu::blockId() * gpu::blockSize() + gpu::threadId()) % (Words / 8 + 1);
-  auto *Taken = static_cast<Header *>(heap(Words).take(Bytes, Spread));
-  if (!Taken)
-    return nullptr;
-  *Taken = {Bytes, Taken};
-  return Taken + 1;
+[[gnu::weak, gnu::noinline]] void *malloc(size_t Bytes) { return allocate(sizeof(Header), Bytes); }
+
+[[gnu::weak, gnu::noinline]] void *aligned_alloc(size_t Alignment, size_t Bytes) {
+  return __builtin_popcountl(Alignment) == 1 ? allocate(max(Alignment, sizeof(Header)), Bytes)
+                                             : nullptr;
 }
 
 [[gnu::weak, gnu::noinline]] void free(void *Block) {
   if (!Block)
     return;
-  Header *Taken = static_cast<Header *>(Block) - 1;
-  const uint32_t Words = claimWords();
-  if (Words == 0 || !heap(Words).contains(Taken) || Taken->Self != Taken)
-    fail("ferry: error: a kernel frees 0x%llx, which is not a block of the device heap or is free "
-         "already; free only what a kernel's malloc returned, and only once\n",
-         Block);
-  Taken->Self = nullptr;
-  heap(Words).giveBack(Taken, Taken->Bytes);
+  Header &Taken = headerOf(Block);
+  Taken.Seal = 0;
+  raw_heap::giveBack(reinterpret_cast<char *>(&Taken) - Taken.Padding, Taken.Bytes);
+}
+
+// Without the attribute, the optimizer may turn this into a call of calloc.
+[[gnu::weak, clang::no_builtin]] void *calloc(size_t Count, size_t Each) {
+  size_t Bytes = 0;
+  void *Block = __builtin_mul_overflow(Count, Each, &Bytes) ? nullptr : malloc(Bytes);
+  return Block ? __builtin_memset(Block, 0, Bytes) : nullptr;
+}
+
+[[gnu::weak]] void *realloc(void *Block, size_t Bytes) {
+  if (!Block)
+    return malloc(Bytes);
+  const size_t Room = headerOf(Block).room();
+  void *Moved = malloc(Bytes);
+  if (!Moved)
+    return Bytes <= Room ? Block : nullptr;
+  __builtin_memcpy(Moved, Block, min(Room, Bytes));
+  free(Block);
+  return Moved;
 }
 
 } // extern "C"

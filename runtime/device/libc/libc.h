@@ -1,17 +1,25 @@
-// The C library of a GPU whose driver has none. It rests on what the plugin puts in the table of
-// ferry/device_services.h. A program's own definition of any of these functions wins.
+// The C library of kernels. Its definitions are weak, so that a program's own win.
 #pragma once
 
 #include <stdarg.h>
 #include <stddef.h>
 
+// NVIDIA's driver owns the plain names. The wrappers' compiler plugin renames a program's likewise.
+#ifdef __NVPTX__
+#define FERRY_HEAP_NAME(Name) asm("__ferry_" #Name)
+#else
+#define FERRY_HEAP_NAME(Name)
+#endif
+
 extern "C" {
 
-/// Returns null if the heap is full, or the host gave none.
-void *malloc(size_t Bytes);
-void free(void *Block);
+/// These return null if the heap is full, or the host gave none.
+void *malloc(size_t Bytes) FERRY_HEAP_NAME(malloc);
+void *aligned_alloc(size_t Alignment, size_t Bytes);
+void free(void *Block) FERRY_HEAP_NAME(free);
 
-/// Returns the number of arguments, as CUDA's does, or -1 if the host takes no output.
+/// Returns the number of arguments, or a negative one if the host takes no output. On NVIDIA GPUs it
+/// is the driver's.
 int vprintf(const char *Format, va_list Arguments);
 
 } // extern "C"

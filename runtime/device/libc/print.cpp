@@ -1,4 +1,4 @@
-// printf. A call copies its format and arguments into the print ring, and the host formats them.
+// AMD's vprintf. It copies its format and arguments into the print ring; the host formats them.
 #include "runtime/device/atomic.h"
 #include "runtime/device/libc/libc.h"
 #include "runtime/device/libc/services.h"
@@ -123,14 +123,6 @@ extern "C" {
     gpu::fence(gpu::Scope::System);
     Done = true;
   } while (lanesMustRetry(Done));
-  return Count;
-}
-
-[[gnu::weak]] int printf(const char *Format, ...) {
-  va_list Arguments;
-  va_start(Arguments, Format);
-  const int Count = vprintf(Format, Arguments);
-  va_end(Arguments);
   return Count;
 }
 

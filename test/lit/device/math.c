@@ -1,33 +1,44 @@
-// Kernels have the vendor's math library.
+// Every function of <math.h> and <complex.h> that kernels have agrees with the host's.
 // REQUIRES: !amd || rocm-libs
 // UNSUPPORTED: eager
 // RUN: %compile -O0 %s -o %t -lm && %run %t
 // RUN: %compile -O2 %s -o %t -lm && %run %t
-#include "../Inputs/expect.h"
+#define _GNU_SOURCE
+#include "Inputs/compare_math.h"
 
 #include <math.h>
 
-enum { Count = 40, Functions = 6 };
+// F(name) is the function for T, and X, Y and N are arguments.
+// clang-format off
+#define REAL_FUNCTIONS(F, T)                                                                       \
+  ONE(F(acos)) ONE(F(acosh)) ONE(F(asin)) ONE(F(asinh)) ONE(F(atan)) ONE(F(atanh)) ONE(F(cbrt))    \
+  ONE(F(ceil)) ONE(F(cos)) ONE(F(cosh)) ONE(F(erf)) ONE(F(erfc)) ONE(F(exp)) ONE(F(exp10))         \
+  ONE(F(exp2)) ONE(F(expm1)) ONE(F(fabs)) ONE(F(floor)) ONE(F(lgamma)) ONE(F(log)) ONE(F(log10))   \
+  ONE(F(log1p)) ONE(F(log2)) ONE(F(logb)) ONE(F(nearbyint)) ONE(F(rint)) ONE(F(round))             \
+  ONE(F(sin)) ONE(F(sinh)) ONE(F(sqrt)) ONE(F(tan)) ONE(F(tanh)) ONE(F(tgamma)) ONE(F(trunc))      \
+  BESSEL(F(j0)) BESSEL(F(j1)) BESSEL(F(y0)) BESSEL(F(y1)) ONE(!!isfinite) ONE(!!isinf) ONE(!!isnan)\
+  ONE(!!isnormal) ONE(!!signbit) ONE(fpclassify)                                                   \
+  TWO(F(atan2)) TWO(F(copysign)) TWO(F(fdim)) TWO(F(fmax)) TWO(F(fmin)) TWO(F(fmod))               \
+  TWO(F(hypot)) TWO(F(pow)) TWO(F(remainder)) TWO(isless) TWO(isunordered)                         \
+  CHECKED((F(nextafter)(X, Y) - X) * 1e20) CHECKED(F(fma)(X, Y, X)) CHECKED(F(nan)(""))            \
+  CHECKED(F(ldexp)(X, N)) CHECKED(F(scalbn)(X, N)) CHECKED(F(scalbln)(X, N))                       \
+  CHECKED(F(jn)(2, Y)) CHECKED(F(yn)(N, Y)) CHECKED(F(ilogb)(Y))                                   \
+  CHECKED(F(lrint)(Y)) CHECKED(F(llrint)(Y)) CHECKED(F(lround)(Y)) CHECKED(F(llround)(Y))          \
+  { int Int = 0; T Part = 0, Other = 0;                                                            \
+    CHECKED(F(frexp)(Y, &Int)) CHECKED(Int) CHECKED(F(modf)(X, &Part)) CHECKED(Part)               \
+    CHECKED(F(remquo)(Y, 0.75, &Int)) CHECKED(Int % 8)                                             \
+    F(sincos)(X, &Part, &Other); CHECKED(Part) CHECKED(Other) }
+// clang-format on
+#define ONE(Function) CHECKED(Function(X))
+#define TWO(Function) CHECKED(Function(X, Y))
+// In double, libdevice bounds only the absolute error of these.
+#define BESSEL(Function) CHECKED(Function(X) + (sizeof(X) == sizeof(double) ? 100 : 0))
+#define DOUBLE(Name) Name
+#define FLOAT(Name) Name##f
 
-static void evaluate(double X, double *Results) {
-  Results[0] = sin(X);
-  Results[1] = exp(X / 8);
-  Results[2] = log(X);
-  Results[3] = pow(X, 1.5);
-  Results[4] = sqrt(X);
-  Results[5] = cosf((float)X);
+static void inDouble(struct Results *Out, double X, double Y, int N) {
+  REAL_FUNCTIONS(DOUBLE, double)
 }
+static void inFloat(struct Results *Out, float X, float Y, int N) { REAL_FUNCTIONS(FLOAT, float) }
 
-int main(void) {
-  double Results[Count][Functions], Expected[Functions];
-  targetIsGpu();
-#pragma omp target parallel for map(from : Results)
-  for (int I = 0; I < Count; ++I)
-    evaluate(0.3 + I, Results[I]);
-  for (int I = 0; I < Count; ++I) {
-    evaluate(0.3 + I, Expected);
-    for (int F = 0; F < Functions; ++F)
-      EXPECT(fabs(Results[I][F] - Expected[F]) <= (F == 5 ? 1e-6 : 1e-14) * (1 + fabs(Expected[F])),
-             "function %d of %g is %.17g", F, 0.3 + I, Results[I][F]);
-  }
-}
+int main(void) { return compareWithHost(); }

@@ -1,9 +1,16 @@
-// A kernel's printf writes what the host's does.
+// A kernel's printf and its relatives write what the host's do.
 // UNSUPPORTED: eager
-// RUN: %compile -O0 %s -o %t && %run %t > %t.device && %run %t host > %t.host
-// RUN: diff %t.host %t.device && grep -c . %t.device | grep -x 8
-// RUN: %compile -O2 %s -o %t && %run %t > %t.device && diff %t.host %t.device
+// RUN: %compile -O0 %s -o %t && %run %t > %t.device 2>&1 && %run %t host > %t.host 2>&1
+// RUN: diff %t.host %t.device && grep -c . %t.device | grep -x 13
+// RUN: %compile -O2 %s -o %t && %run %t > %t.device 2>&1 && diff %t.host %t.device
 #include "../Inputs/expect.h"
+
+static void printList(const char *Format, ...) {
+  va_list Arguments;
+  va_start(Arguments, Format);
+  vprintf(Format, Arguments);
+  va_end(Arguments);
+}
 
 static void printAll(const char *Mapped) {
   char OnStack[] = "stack";
@@ -17,6 +24,16 @@ static void printAll(const char *Mapped) {
   printf("%p\n", (void *)0x1234);
   printf("a line ");
   printf("in %s\n", "pieces");
+  puts("100% of a line");
+  fputs("%d ", stdout);
+  putchar('a');
+  putc('b', stdout);
+  fputc('\n', stdout);
+  printList("%d %g %c %s\n", 1, 2.5, '3', OnStack);
+  fprintf(stdout, "%c %ld %d %g\n", '1', 1L << 40, 3, 4.5F);
+  fflush(stdout);
+  // A GPU has only the standard output.
+  fprintf(stderr, "%s\n", "an error");
 }
 
 int main(int Argc, char **Argv) {
