@@ -17,7 +17,6 @@ int omp_get_thread_num_();
 int omp_get_num_threads_();
 int omp_get_team_size_(const int *Level);
 int omp_get_ancestor_thread_num_(const int *Level);
-void __kmpc_fork_call(const void *Location, int Count, void *Body, ...);
 void __kmpc_push_num_threads(const void *Location, int Thread, int Threads);
 void __kmpc_set_thread_limit(const void *Location, int Thread, int Threads);
 void __kmpc_serialized_parallel(const void *Location, int Thread);
@@ -27,6 +26,8 @@ void __kmpc_end_serialized_parallel(const void *Location, int Thread);
 namespace {
 
 struct Region {
+  /// libomp is not asked until the region needs it: it crashes on a thread that is ending.
+  bool AwaitsLevels;
   /// How many of libomp's levels lie outside the region.
   int OuterLevels;
   bool HasOwnTeam;
@@ -44,7 +45,7 @@ constexpr struct {
 
 int (*LibompThreadId)(const void *);
 void (*LibompPushTeams)(const void *, int, int, int);
-void *LibompForkTeams;
+void *LibompFork, *LibompForkTeams;
 
 template <typename T> void findInLibomp(T &Function, const char *Name) {
   Function = reinterpret_cast<T>(dlsym(RTLD_NEXT, Name));
@@ -53,11 +54,18 @@ template <typename T> void findInLibomp(T &Function, const char *Name) {
 [[gnu::constructor(101)]] void findLibomp() {
   findInLibomp(LibompThreadId, "__kmpc_global_thread_num");
   findInLibomp(LibompPushTeams, "__kmpc_push_num_teams");
+  findInLibomp(LibompFork, "__kmpc_fork_call");
   findInLibomp(LibompForkTeams, "__kmpc_fork_teams");
 }
 
-int innerLevels() { return omp_get_level_() - Current.OuterLevels; }
-bool isInOuterTeam() { return Current.OuterLevels && !innerLevels(); }
+int outerLevels() {
+  if (Current.AwaitsLevels)
+    Current = {false, omp_get_level_(), false, 0, 0};
+  return Current.OuterLevels;
+}
+
+int innerLevels() { return omp_get_level_() - outerLevels(); }
+bool isInOuterTeam() { return outerLevels() && !innerLevels(); }
 
 void takeOwnTeam(int Thread) {
   __kmpc_serialized_parallel(&Nowhere, Thread);
@@ -68,7 +76,7 @@ void takeOwnTeam(int Thread) {
 /// Inside `parallel`, libomp mistakes the outer team for a league of one: iterations are lost, and
 /// reductions hang. A parallel region of one thread stands in for such a league.
 bool needsStandIn() {
-  return Current.OuterLevels && (Current.Teams ? Current.Teams : omp_get_max_teams_()) <= 1;
+  return outerLevels() && (Current.Teams ? Current.Teams : omp_get_max_teams_()) <= 1;
 }
 
 } // namespace
@@ -83,7 +91,7 @@ extern "C" {
 [[gnu::used, gnu::retain, gnu::visibility("protected")]] void
 __ferry_run_region(void (*Kernel)(void *), void *Parameters) {
   Region Outer = Current;
-  Current = {omp_get_level_(), false, 0, 0};
+  Current = {true, 0, false, 0, 0};
   Kernel(Parameters);
   if (Current.HasOwnTeam)
     __kmpc_end_serialized_parallel(&Nowhere, LibompThreadId(&Nowhere));
@@ -107,7 +115,7 @@ void __kmpc_push_num_teams(const void *Location, int Thread, int Teams, int Thre
 }
 
 /// Gives the function that is to start the teams. They are the last thing that a region does.
-[[gnu::used]] void *__ferry_choose_fork() {
+[[gnu::used]] void *__ferry_before_teams() {
   int Thread = __kmpc_global_thread_num(&Nowhere);
   if (!needsStandIn())
     return LibompForkTeams;
@@ -118,16 +126,24 @@ void __kmpc_push_num_teams(const void *Location, int Thread, int Teams, int Thre
   if (Current.ThreadLimit > 0)
     __kmpc_set_thread_limit(&Nowhere, Thread, Current.ThreadLimit);
   __kmpc_push_num_threads(&Nowhere, Thread, 1);
-  return reinterpret_cast<void *>(__kmpc_fork_call);
+  return LibompFork;
+}
+
+[[gnu::used]] void *__ferry_before_parallel() {
+  outerLevels();
+  return LibompFork;
 }
 
 /// C++ cannot pass variable arguments on. All of these are integers or pointers.
-[[gnu::naked]] void __kmpc_fork_teams() {
-  asm("push %rdi; push %rsi; push %rdx; push %rcx; push %r8; push %r9; push %rax\n"
-      "call __ferry_choose_fork; mov %rax, %r11\n"
-      "pop %rax; pop %r9; pop %r8; pop %rcx; pop %rdx; pop %rsi; pop %rdi\n"
-      "jmp *%r11");
-}
+#define FERRY_FORWARD(Name, Chooser)                                                               \
+  [[gnu::naked]] void Name() {                                                                     \
+    asm("push %rdi; push %rsi; push %rdx; push %rcx; push %r8; push %r9; push %rax\n"              \
+        "call " #Chooser "; mov %rax, %r11\n"                                                      \
+        "pop %rax; pop %r9; pop %r8; pop %rcx; pop %rdx; pop %rsi; pop %rdi\n"                     \
+        "jmp *%r11");                                                                              \
+  }
+FERRY_FORWARD(__kmpc_fork_teams, __ferry_before_teams)
+FERRY_FORWARD(__kmpc_fork_call, __ferry_before_parallel)
 
 int omp_is_initial_device() { return 0; }
 int omp_get_device_num() { return __omp_rtl_device_environment.DeviceNum; }
@@ -141,12 +157,12 @@ int omp_get_thread_limit() {
 }
 
 int omp_get_team_size(int Level) {
-  int Real = Level > 0 ? Level + Current.OuterLevels : Level;
+  int Real = Level > 0 ? Level + outerLevels() : Level;
   return omp_get_team_size_(&Real);
 }
 
 int omp_get_ancestor_thread_num(int Level) {
-  int Real = Level > 0 ? Level + Current.OuterLevels : Level;
+  int Real = Level > 0 ? Level + outerLevels() : Level;
   return omp_get_ancestor_thread_num_(&Real);
 }
 

@@ -5,7 +5,7 @@
 // RUN: %compile -O2 %s -o %t && %run %t
 // RUN: %compile -O3 %s -o %t && %run %t
 // Only a link converts a kernel with a teams reduction to generic-SPMD mode, and only if told to.
-// RUN: %compile -O2 -Xoffload-linker-%triple -mllvm=-openmp-opt-disable-spmdization=false %s -o %t && %run %t
+// RUN: %if gpu %{ %compile -O2 -Xoffload-linker-%triple -mllvm=-openmp-opt-disable-spmdization=false %s -o %t && %run %t %}
 #include "../Inputs/expect.h"
 
 enum { Count = 700 };

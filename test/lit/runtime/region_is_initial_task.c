@@ -21,6 +21,13 @@ static void regions(int Me) {
   for (int Index = 0; Index < COUNT_OF(Seen); ++Index)
     EXPECT_EQ(Seen[Index], 0, "routine %d on thread %d", Index, Me);
 
+  int Inner = -1;
+#pragma omp target map(from : Inner)
+#pragma omp parallel
+  if (omp_get_thread_num() == 0)
+    Inner = omp_get_level();
+  EXPECT_EQ(Inner, 1, "a region that starts with parallel, on thread %d", Me);
+
   int Total = 0, Singles = 0, Levels = 0;
 #pragma omp target map(tofrom : Total, Singles, Levels)
   {
