@@ -24,7 +24,7 @@ set_target_properties(
                              LIBRARY_OUTPUT_DIRECTORY "${FERRY_LIB_DIR}/ferry")
 
 # In GPU code, these stand in front of clang's headers of the same names.
-foreach(header __clang_openmp_device_functions.h math.h new)
+foreach(header __clang_openmp_device_functions.h complex.h math.h new)
   configure_file(include/${header} "${FERRY_LIB_DIR}/ferry/include/${header}" COPYONLY)
 endforeach()
 

@@ -5,6 +5,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 using namespace llvm;
@@ -20,6 +21,54 @@ struct RenameHeapFunctions : PassInfoMixin<RenameHeapFunctions> {
     for (const StringRef Name : {"malloc", "free"})
       if (Function *F = M.getFunction(Name))
         F->setName("__ferry_" + Name);
+    return PreservedAnalyses::none();
+  }
+};
+
+/// Leads the math that missed the vendor's library to the stand-ins of include/math.h.
+struct UseMathStandIns : PassInfoMixin<UseMathStandIns> {
+  static constexpr StringRef Prefix = "__ferry_math_";
+
+  /// The libraries, and clang's variants that call them, use only what the back end can do.
+  static bool isOutsideLibrary(const Use &Call) {
+    const StringRef Caller = cast<Instruction>(Call.getUser())->getFunction()->getName();
+    return !Caller.starts_with("__ocml") && !Caller.starts_with("__nv_") &&
+           !Caller.starts_with(Prefix) && !Caller.contains("$ompvariant");
+  }
+
+  static Function *standInFor(Function &F) {
+    StringRef Name = F.getName();
+    const bool IsFloat = Name.consume_front("llvm.") && Name.ends_with(".f32");
+    // Every GPU has exact instructions for these.
+    if (F.getIntrinsicID() == Intrinsic::sqrt || F.getIntrinsicID() == Intrinsic::fabs)
+      return nullptr;
+    Function *Found =
+        F.getParent()->getFunction((Prefix + Name.split('.').first + (IsFloat ? "f" : "")).str());
+    return Found && Found->getFunctionType() == F.getFunctionType() ? Found : nullptr;
+  }
+
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
+    const auto IsStandIn = [](const Function &F) { return F.getName().starts_with(Prefix); };
+    if (none_of(M, IsStandIn))
+      return PreservedAnalyses::all();
+    for (Function &F : make_filter_range(M, IsStandIn))
+      F.setLinkage(GlobalValue::InternalLinkage);
+    SmallVector<std::pair<Function *, Function *>> Named;
+    for (Function &F : M) {
+      Function *StandIn = F.isDeclaration() ? standInFor(F) : nullptr;
+      if (StandIn && F.isIntrinsic())
+        F.replaceUsesWithIf(StandIn, isOutsideLibrary);
+      else if (StandIn)
+        Named.emplace_back(&F, StandIn);
+    }
+    // A definition in another of the program's files wins.
+    for (const auto [Declared, StandIn] : Named) {
+      Declared->replaceAllUsesWith(StandIn);
+      StandIn->takeName(Declared);
+      StandIn->setLinkage(GlobalValue::LinkOnceAnyLinkage);
+      StandIn->setVisibility(GlobalValue::HiddenVisibility);
+    }
+    GlobalDCEPass().run(M, Analyses);
     return PreservedAnalyses::none();
   }
 };
@@ -135,6 +184,7 @@ struct FinalizeStatics : PassInfoMixin<FinalizeStatics> {
 void ferry::wrapper::registerLibraryPasses(PassBuilder &Builder) {
   Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel) {
     Passes.addPass(RenameHeapFunctions());
+    Passes.addPass(UseMathStandIns());
     Passes.addPass(LockStaticInitializers());
     Passes.addPass(FinalizeStatics());
   });

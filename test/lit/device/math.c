@@ -2,10 +2,11 @@
 // REQUIRES: !amd || rocm-libs
 // UNSUPPORTED: eager
 // RUN: %compile -O0 %s -o %t -lm && %run %t
-// RUN: %compile -O2 %s -o %t -lm && %run %t
+// RUN: %compile -O2 -DOPTIMIZED %s -o %t -lm && %run %t
 #define _GNU_SOURCE
 #include "Inputs/compare_math.h"
 
+#include <complex.h>
 #include <math.h>
 
 // F(name) is the function for T, and X, Y and N are arguments.
@@ -28,7 +29,25 @@
     CHECKED(F(frexp)(Y, &Int)) CHECKED(Int) CHECKED(F(modf)(X, &Part)) CHECKED(Part)               \
     CHECKED(F(remquo)(Y, 0.75, &Int)) CHECKED(Int % 8)                                             \
     F(sincos)(X, &Part, &Other); CHECKED(Part) CHECKED(Other) }
+#define COMPLEX_FUNCTIONS(F, T)                                                                    \
+  const T _Complex Z = __builtin_complex(fabs(X) < 40 ? X : -Y, X == 0 ? 0 : Y);                   \
+  T _Complex W;                                                                                    \
+  CHECKED(F(cabs)(Z)) CHECKED(F(carg)(Z)) BOTH(F(conj)(Z)) BOTH(F(cproj)(Z)) BOTH(F(cexp)(Z))      \
+  BOTH(F(clog)(Z)) BOTH(F(csqrt)(Z)) BOTH(F(csin)(Z)) BOTH(F(ccos)(Z)) BOTH(F(ctan)(Z))            \
+  BOTH(F(csinh)(Z)) BOTH(F(ccosh)(Z)) BOTH(F(ctanh)(Z)) BOTH(F(casin)(Z)) BOTH(F(cacos)(Z))        \
+  BOTH(F(catan)(Z)) BOTH(F(casinh)(Z)) BOTH(F(cacosh)(Z)) BOTH(F(catanh)(Z))                       \
+  BOTH(F(cpow)(Z, 0.75 + 0.25 * I)) BOTH(Z * (Z + 1)) BOTH(Z / (Z + 2 * I))                        \
+  BOTH(F(csqrt)(Y)) BOTH(F(casin)(Y)) BOTH(F(cacosh)(Y)) BOTH(F(catanh)(Y))
 // clang-format on
+// Optimizing them takes long, and they bring no new instruction.
+#ifdef OPTIMIZED
+#undef COMPLEX_FUNCTIONS
+#define COMPLEX_FUNCTIONS(F, T)
+#endif
+#define BOTH(Expression)                                                                           \
+  W = Expression;                                                                                  \
+  record(Out, creal(W), NAME_OF(Expression));                                                      \
+  record(Out, cimag(W), NAME_OF(Expression));
 #define ONE(Function) CHECKED(Function(X))
 #define TWO(Function) CHECKED(Function(X, Y))
 // In double, libdevice bounds only the absolute error of these.
@@ -38,7 +57,14 @@
 
 static void inDouble(struct Results *Out, double X, double Y, int N) {
   REAL_FUNCTIONS(DOUBLE, double)
+  COMPLEX_FUNCTIONS(DOUBLE, double)
+  double (*volatile Pointer)(double) = N % 2 ? cos : sqrt;
+  CHECKED(Pointer(X))
+  CHECKED(__builtin_sin(X))
 }
-static void inFloat(struct Results *Out, float X, float Y, int N) { REAL_FUNCTIONS(FLOAT, float) }
+static void inFloat(struct Results *Out, float X, float Y, int N) {
+  REAL_FUNCTIONS(FLOAT, float)
+  COMPLEX_FUNCTIONS(FLOAT, float)
+}
 
 int main(void) { return compareWithHost(); }
