@@ -14,6 +14,8 @@ include("${PROJECT_SOURCE_DIR}/cmake/DeviceRuntime.cmake")
 set(common_sources
     arena.cpp
     barrier.cpp
+    flang_loops.cpp
+    flang_routines.cpp
     host_settings.cpp
     kernel.cpp
     locks.cpp

@@ -43,3 +43,21 @@ endfunction()
 
 ferry_add_wrapper(ferry-cc clang)
 ferry_add_wrapper(ferry-c++ clang++)
+
+add_executable(ferry-flang flang_jobs.cpp flang_main.cpp flang_plan.cpp)
+target_compile_definitions(
+  ferry-flang PRIVATE FERRY_FLANG="${FERRY_LLVM_BIN}/flang" FERRY_HOST_TRIPLE="${host_triple}"
+                      FERRY_VERSION="${PROJECT_VERSION}")
+target_link_libraries(ferry-flang PRIVATE ferry-wrapper)
+set_target_properties(ferry-flang PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${FERRY_BIN_DIR}")
+add_dependencies(ferry-flang ferry-cc)
+
+if(FERRY_HAVE_CUDA OR FERRY_HAVE_HSA)
+  add_library(ferry-flang-fixes MODULE flang_fixes.cpp flang_math.cpp flang_regions.cpp)
+  target_include_directories(ferry-flang-fixes SYSTEM PRIVATE "${FERRY_LLVM_PREFIX}/include")
+  target_compile_definitions(ferry-flang-fixes PRIVATE FERRY_VERSION="${PROJECT_VERSION}")
+  set_target_properties(
+    ferry-flang-fixes PROPERTIES PREFIX "" OUTPUT_NAME flang-fixes CXX_VISIBILITY_PRESET default
+                                 LIBRARY_OUTPUT_DIRECTORY "${FERRY_LIB_DIR}/ferry")
+  add_dependencies(ferry-flang ferry-flang-fixes)
+endif()

@@ -28,20 +28,20 @@ public:
     // A device's pass would add its output to the host's, or use up the standard input.
     if (R.OnlyPreprocesses)
       add("--offload-host-only");
-    if (R.Links) {
-      addHostRuntime();
-      addInputsTargets();
-      addNvidiaLink();
-      addAmdLink();
-    }
+    if (R.Links)
+      addLink();
     add("--end-no-unused-arguments");
     const auto EndOfOptions = std::ranges::find(R.ClangArguments, "--");
     Arguments.insert(Arguments.end(), R.ClangArguments.begin(), EndOfOptions);
-    // The first folder wins, so the user can name another build of the device runtime.
     if (R.Links)
-      for (const std::string &Triple : {NvidiaTriple, AmdTriple})
-        addForLinker(Triple, "-L" + (LibraryDir / Triple).native());
+      addDeviceRuntimeFolders();
     Arguments.insert(Arguments.end(), EndOfOptions, R.ClangArguments.end());
+    return std::move(Arguments);
+  }
+
+  std::vector<std::string> buildLink() && {
+    addLink();
+    addDeviceRuntimeFolders();
     return std::move(Arguments);
   }
 
@@ -106,6 +106,19 @@ private:
     addForCompiler(Triple, "-isystem" + (LibraryDir / "ferry/include").native());
   }
 
+  void addLink() {
+    addHostRuntime();
+    addInputsTargets();
+    addNvidiaLink();
+    addAmdLink();
+  }
+
+  /// The first folder wins, so the user can name another build of the device runtime before these.
+  void addDeviceRuntimeFolders() {
+    for (const std::string &Triple : {NvidiaTriple, AmdTriple})
+      addForLinker(Triple, "-L" + (LibraryDir / Triple).native());
+  }
+
   void addHostRuntime() {
     // RUNPATH rather than RPATH, so that LD_LIBRARY_PATH wins. -Wl, would split a path at a comma.
     add("-L" + LibraryDir.native(), "-Xlinker", "--enable-new-dtags");
@@ -122,9 +135,8 @@ private:
   }
 
   void addNvidiaLink() {
-    if (R.Offload.Nvidia.empty())
-      if (const auto Toolkit = findCudaToolkit(R))
-        addForDriver(NvidiaTriple, "--cuda-path=" + *Toolkit);
+    if (const auto Toolkit = findCudaToolkit(R))
+      addForDriver(NvidiaTriple, "--cuda-path=" + *Toolkit);
     addForLinker(NvidiaTriple, "-mllvm=-load-pass-plugin=" + ClangFixes.native());
     // The back end crashes on a conversion between 128-bit integers and floating point.
     addForLinker(NvidiaTriple, "-mllvm=-expand-fp-convert-bits=64");
@@ -174,6 +186,10 @@ private:
 
 std::vector<std::string> clangArguments(const Request &R, const fs::path &LibraryDir) {
   return CommandBuilder(R, LibraryDir).build();
+}
+
+std::vector<std::string> linkArguments(const Request &R, const fs::path &LibraryDir) {
+  return CommandBuilder(R, LibraryDir).buildLink();
 }
 
 } // namespace ferry::wrapper

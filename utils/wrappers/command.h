@@ -12,4 +12,7 @@ namespace ferry::wrapper {
 /// missing.
 std::vector<std::string> clangArguments(const Request &R, const std::filesystem::path &LibraryDir);
 
+/// Only those that set up the link, which flang's driver takes too.
+std::vector<std::string> linkArguments(const Request &R, const std::filesystem::path &LibraryDir);
+
 } // namespace ferry::wrapper

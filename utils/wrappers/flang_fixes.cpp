@@ -1,0 +1,85 @@
+// A compiler plugin that mends faults of flang 22 in GPU code.
+#include "utils/wrappers/flang_passes.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Plugins/PassPlugin.h>
+
+using namespace llvm;
+
+namespace {
+
+/// Flang lets all lanes of a wavefront into `critical` at once, where they would wait for each
+/// other for ever. As a simple lock, it gets the remedy of lock_step.cpp.
+void lockInsteadOf(Module &M, StringRef Critical, StringRef Routine) {
+  Function *Old = M.getFunction(Critical);
+  if (!Old)
+    return;
+  for (User *Use : make_early_inc_range(Old->users())) {
+    auto *Call = cast<CallInst>(Use);
+    IRBuilder<> Builder(Call);
+    Builder.CreateCall(M.getOrInsertFunction(Routine, Builder.getVoidTy(), Builder.getPtrTy()),
+                       Call->getArgOperand(2));
+    Call->eraseFromParent();
+  }
+}
+
+/// Flang copies a kernel's attributes to the functions that it outlines. And any function may reach
+/// a barrier, so the optimizer must not copy a call into both arms of a branch.
+void mendAttributes(Module &M) {
+  for (Function &F : M) {
+    if (F.isIntrinsic())
+      continue;
+    F.setConvergent();
+    if (!F.hasKernelCallingConv())
+      for (const StringRef Name :
+           {"amdgpu-flat-work-group-size", "amdgpu-max-num-workgroups", "nvvm.maxntid",
+            "nvvm.maxclusterrank", "omp_target_num_teams", "omp_target_thread_limit"})
+        F.removeFnAttr(Name);
+  }
+}
+
+/// The back end reports the calls that are left when the program is linked.
+void refuseFortranLibrary(Module &M) {
+  for (Function &F : M)
+    if (F.isDeclaration() && F.getName().starts_with("_Fortran"))
+      F.addFnAttr("dontcall-error",
+                  "a kernel needs the Fortran library, which GPUs do not have; keep I/O, STOP and "
+                  "ALLOCATE on the host, and write array operations as loops or try -O2");
+}
+
+struct MendFlangCode : PassInfoMixin<MendFlangCode> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    // With -save-temps, flang runs its passes more than once.
+    constexpr StringRef Mark = "ferry.flang.mended";
+    if (!M.getTargetTriple().isGPU() || M.getNamedMetadata(Mark))
+      return PreservedAnalyses::all();
+    M.getOrInsertNamedMetadata(Mark);
+    if (M.getTargetTriple().isAMDGCN()) {
+      lockInsteadOf(M, "__kmpc_critical", "omp_set_lock");
+      lockInsteadOf(M, "__kmpc_critical_with_hint", "omp_set_lock");
+      lockInsteadOf(M, "__kmpc_end_critical", "omp_unset_lock");
+    }
+    ferry::wrapper::linkMathematics(M);
+    ferry::wrapper::mendGenericKernels(M);
+    mendAttributes(M);
+    refuseFortranLibrary(M);
+    return PreservedAnalyses::none();
+  }
+  static bool isRequired() { return true; }
+};
+
+void registerPasses(PassBuilder &Builder) {
+  Builder.registerPipelineStartEPCallback([&Builder](ModulePassManager &Passes, OptimizationLevel) {
+    Passes.addPass(MendFlangCode());
+    // Libdevice came too late for the target's own run of this. Only NVIDIA's target has the pass.
+    consumeError(Builder.parsePassPipeline(Passes, "nvvm-reflect"));
+  });
+}
+
+} // namespace
+
+extern "C" [[gnu::visibility("default")]] PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "ferry-flang-fixes", FERRY_VERSION, registerPasses};
+}

@@ -1,0 +1,77 @@
+// ferry-flang: flang, set up to build OpenMP offload programs on Ferry.
+#include "utils/wrappers/flang_plan.h"
+#include "utils/wrappers/installation.h"
+#include "utils/wrappers/vendor_files.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+using namespace ferry::wrapper;
+
+namespace {
+
+constexpr std::string_view Usage =
+    R"(usage: ferry-flang --offload-arch=LIST [OPTION...] FLANG-ARGUMENT...
+
+Compiles and links Fortran programs with OpenMP offload on Ferry.
+
+  --offload-arch=LIST  the GPUs to build for, separated by commas: sm_NN, gfxNNN, or native
+                       (a link needs none: it keeps whatever its inputs were built for)
+  --cuda-path=DIR, --rocm-path=DIR, --no-embed-ir
+                       as for ferry-cc
+  --help, --version
+
+Every other argument goes to {}, or to $FERRY_FLANG.
+
+example: ferry-flang -O2 --offload-arch=sm_90,gfx90a heat.f90 -o heat
+)";
+
+std::string requireFlang() {
+  const char *Chosen = std::getenv("FERRY_FLANG");
+  std::string Flang = Chosen && *Chosen ? Chosen : FERRY_FLANG;
+  if (!isPresent(Flang))
+    throw UsageError(fmt::format("'{}' is missing; install flang 22 (Debian's package is "
+                                 "flang-22), or set FERRY_FLANG to its path",
+                                 Flang));
+  return Flang;
+}
+
+void run(const Request &R) {
+  if (R.Help)
+    return fmt::print(Usage, FERRY_FLANG);
+  if (R.Version) {
+    fmt::print("ferry-flang {}\n", FERRY_VERSION);
+    return runJob({requireFlang(), "--version"});
+  }
+  const std::filesystem::path LibraryDir = installationDir() / "lib";
+  Job Driver = hasInputs(R) ? flangArguments(R, LibraryDir) : R.ClangArguments;
+  Driver.insert(Driver.begin(), requireFlang());
+  if (!hasInputs(R))
+    return runJob(Driver);
+
+  const bool OnlyPrints = std::ranges::count(R.ClangArguments, "-###") != 0;
+  const bool Verbose = OnlyPrints || std::ranges::count(R.ClangArguments, "-v") != 0;
+  const JobRunner Runner;
+  std::vector<Job> Jobs = Runner.jobsOf(Driver, Verbose);
+  adaptJobs(Jobs, R, LibraryDir);
+  for (const Job &Next : Jobs) {
+    if (Verbose)
+      printJob(Next);
+    if (!OnlyPrints)
+      runJob(Next);
+  }
+}
+
+} // namespace
+
+int main(int Argc, char **Argv) {
+  try {
+    run(parseRequest({Argv + 1, Argv + Argc}));
+    return 0;
+  } catch (const JobFailed &Failure) {
+    return Failure.Status;
+  } catch (const std::exception &Error) {
+    fmt::print(stderr, "ferry-flang: error: {}\n", Error.what());
+    return 1;
+  }
+}
