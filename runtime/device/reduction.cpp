@@ -170,4 +170,25 @@ void *__kmpc_reduction_get_fixed_buffer() { return nullptr; }
   return Self.Id == 0;
 }
 
+void __kmpc_barrier(const Ident *, RegionHint);
+
+/// The same for flang, whose teams reduce inside their parallel region. All of its members call.
+[[gnu::always_inline]] int32_t __ferry_teams_reduce_in_region(
+    const Ident *Where, void * /*Buffer*/, uint32_t CompiledCapacity, uint64_t /*Bytes*/,
+    void *List, ShuffleFn Shuffle, GatherWarpsFn GatherWarps, RecordFn Store,
+    RecordFn CombineIntoRecord, RecordFn Load, RecordFn CombineIntoList) {
+  const RecordAccess Access = {Store, CombineIntoRecord, Load, CombineIntoList};
+  const ReductionScratch Scratch = reductionScratch(CompiledCapacity);
+  const Place Self = currentPlace();
+  if (Self.Id == 0)
+    team().FinishesReduction = deposit(Scratch, Access, List);
+  __kmpc_barrier(Where, RegionHint::None);
+  if (!team().FinishesReduction)
+    return 0;
+  collect(Scratch, Access, List, Self);
+  if (Self.Size > 1)
+    reduceThreads(List, Shuffle, GatherWarps, min(Self.Size, recordsInUse(Scratch)));
+  return Self.Id == 0;
+}
+
 } // extern "C"

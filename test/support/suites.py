@@ -102,11 +102,13 @@ def substitutions(build: Build, target: Target) -> list[tuple[str, str]]:
 
     cc = quoted(build.root / "bin/ferry-cc")
     cxx = quoted(build.root / "bin/ferry-c++")
+    flang = quoted(build.root / "bin/ferry-flang")
     flags = f"--offload-arch={target.arch} {WARNINGS}"
     reuse = quoted(build.source / "test/support/compile_once.sh")
     values = {
         "%compile": f"{reuse} {cc} {flags}",
         "%compile-cxx": f"{reuse} {cxx} -std=c++20 {flags}",
+        "%compile-fortran": f"{reuse} {flang} --offload-arch={target.arch} -Werror",
         # The target's settings are in the environment, so that a test can override them.
         "%run": "",
         "%arch": target.arch,
@@ -115,6 +117,7 @@ def substitutions(build: Build, target: Target) -> list[tuple[str, str]]:
         "%ferry": quoted(build.root / "bin/ferry"),
         "%ferry-cc": cc,
         "%ferry-c++": cxx,
+        "%ferry-flang": flang,
         "%ferry-lib": quoted(build.root / "lib"),
         "%simulator-lib": quoted(build.simulator_lib),
         "%clang": quoted(build.llvm / "bin/clang"),
@@ -141,7 +144,7 @@ def programs_folder() -> str:
 def configure_programs(config: Any, build: Build, target: Target) -> None:
     config.test_format = lit.formats.ShTest()
     config.test_source_root = str(build.source / "test/lit")
-    config.suffixes = [".c", ".cpp", ".test"]
+    config.suffixes = [".c", ".cpp", ".f90", ".test"]
     config.excludes = ["Inputs"]
     config.environment.update(target.environment, FERRY_TEST_PROGRAMS=programs_folder())
     config.substitutions.extend(substitutions(build, target))
@@ -152,6 +155,8 @@ def configure_programs(config: Any, build: Build, target: Target) -> None:
         config.available_features.add("hsa")
     if build.hsa and build.has_rocm_libraries:
         config.available_features.add("rocm-libs")
+    if (build.llvm / "bin/flang").exists():
+        config.available_features.add("flang")
     if (build.llvm / "lib/libomptarget.so.22.1").exists():
         config.available_features.add("llvm-runtime")
 

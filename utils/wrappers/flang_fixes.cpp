@@ -1,8 +1,10 @@
 // A compiler plugin that mends faults of flang 22 in GPU code.
 #include "utils/wrappers/flang_passes.h"
 
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
 
@@ -23,6 +25,14 @@ void lockInsteadOf(Module &M, StringRef Critical, StringRef Routine) {
                        Call->getArgOperand(2));
     Call->eraseFromParent();
   }
+}
+
+/// PTX has no dots in names. This gives the lock of each `critical` the name that clang would.
+void renameLocks(Module &M) {
+  for (GlobalVariable &Lock : M.globals())
+    if (StringRef Name = Lock.getName();
+        Name.consume_front(".gomp_critical_user_") && Name.consume_back(".var"))
+      Lock.setName(("_gomp_critical_user_" + Name + "$var").str());
 }
 
 /// Flang copies a kernel's attributes to the functions that it outlines. And any function may reach
@@ -49,6 +59,13 @@ void refuseFortranLibrary(Module &M) {
                   "ALLOCATE on the host, and write array operations as loops or try -O2");
 }
 
+/// Around some reductions, flang's debug information names the wrong function. The link would stop.
+void dropBrokenDebugInfo(Module &M) {
+  bool IsBroken = false;
+  if (!M.debug_compile_units().empty() && !verifyModule(M, nullptr, &IsBroken) && IsBroken)
+    StripDebugInfo(M);
+}
+
 struct MendFlangCode : PassInfoMixin<MendFlangCode> {
   static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
     // With -save-temps, flang runs its passes more than once.
@@ -56,13 +73,18 @@ struct MendFlangCode : PassInfoMixin<MendFlangCode> {
     if (!M.getTargetTriple().isGPU() || M.getNamedMetadata(Mark))
       return PreservedAnalyses::all();
     M.getOrInsertNamedMetadata(Mark);
+    dropBrokenDebugInfo(M);
     if (M.getTargetTriple().isAMDGCN()) {
       lockInsteadOf(M, "__kmpc_critical", "omp_set_lock");
       lockInsteadOf(M, "__kmpc_critical_with_hint", "omp_set_lock");
       lockInsteadOf(M, "__kmpc_end_critical", "omp_unset_lock");
+    } else {
+      renameLocks(M);
     }
     ferry::wrapper::linkMathematics(M);
     ferry::wrapper::mendGenericKernels(M);
+    ferry::wrapper::markReductionsInRegions(M);
+    ferry::wrapper::exposeRegionsInLoops(M);
     mendAttributes(M);
     refuseFortranLibrary(M);
     return PreservedAnalyses::none();

@@ -1,6 +1,7 @@
 // Flang leaves most mathematics as calls to the C library, or as intrinsics that become such calls.
 #include "utils/wrappers/flang_passes.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IRReader/IRReader.h>

@@ -5,7 +5,6 @@
 #include "utils/wrappers/flang_passes.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/CaptureTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -266,5 +265,34 @@ void ferry::wrapper::mendGenericKernels(Module &M) {
     for (Instruction &I : instructions(*F))
       if (calls(I, StartRegion))
         openToWorkers(cast<CallInst>(I));
+  }
+}
+
+void ferry::wrapper::markReductionsInRegions(Module &M) {
+  Function *Start = M.getFunction(StartRegion);
+  Function *Reduce = M.getFunction("__kmpc_nvptx_teams_reduce_nowait_v2");
+  if (!Start || !Reduce)
+    return;
+  Functions InRegions;
+  for (User *Call : Start->users())
+    InRegions.insert_range(sequentialCode(*cast<Function>(Call->getOperand(BodyArgument))));
+  Reduce->replaceUsesWithIf(
+      M.getOrInsertFunction("__ferry_teams_reduce_in_region", Reduce->getFunctionType())
+          .getCallee(),
+      [&](Use &U) { return InRegions.contains(cast<CallInst>(U.getUser())->getFunction()); });
+}
+
+void ferry::wrapper::exposeRegionsInLoops(Module &M) {
+  for (Function &Loop : M) {
+    StringRef Name = Loop.getName();
+    if (!Name.consume_front("__kmpc_") || !Name.contains("_static_loop_"))
+      continue;
+    for (User *Use : make_early_inc_range(Loop.users())) {
+      auto *Call = cast<CallInst>(Use);
+      const Functions Body = sequentialCode(*cast<Function>(Call->getArgOperand(1)));
+      if (any_of(Body, isRegionStart) || any_of(Body, isForeignProcedure))
+        Call->setCalledFunction(
+            M.getOrInsertFunction(("__ferry_" + Name).str(), Loop.getFunctionType()));
+    }
   }
 }

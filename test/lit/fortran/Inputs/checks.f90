@@ -1,0 +1,17 @@
+! Reports every wrong value, and fails the program at its end.
+module checks
+  implicit none
+  integer, private :: failures = 0
+contains
+  subroutine expect(what, holds)
+    character(*), intent(in) :: what
+    logical, intent(in) :: holds
+    if (holds) return
+    print '(2a)', 'wrong: ', what
+    failures = failures + 1
+  end subroutine
+
+  subroutine finish()
+    if (failures > 0) error stop
+  end subroutine
+end module
