@@ -1,10 +1,10 @@
 // A compiler plugin that mends faults of flang 22 in GPU code.
 #include "utils/wrappers/flang_passes.h"
 
-#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/Verifier.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
 
@@ -59,11 +59,34 @@ void refuseFortranLibrary(Module &M) {
                   "ALLOCATE on the host, and write array operations as loops or try -O2");
 }
 
-/// Around some reductions, flang's debug information names the wrong function. The link would stop.
-void dropBrokenDebugInfo(Module &M) {
-  bool IsBroken = false;
-  if (!M.debug_compile_units().empty() && !verifyModule(M, nullptr, &IsBroken) && IsBroken)
-    StripDebugInfo(M);
+/// Flang's code for these would give wrong results, whatever the runtime did.
+void refuseMiscompiledConstructs(Module &M) {
+  const auto IsDescriptor = [](const Instruction &I) {
+    const auto *Variable = dyn_cast<AllocaInst>(&I);
+    const auto *Fields = Variable ? dyn_cast<StructType>(Variable->getAllocatedType()) : nullptr;
+    // An address and the size of an element; a derived type's fields would have a name.
+    return Fields && Fields->isLiteral() && Fields->getNumElements() > 2 &&
+           Fields->getElementType(0)->isPointerTy();
+  };
+  const auto ShufflesDescriptor = [&](const Function &F) {
+    return F.getName().starts_with("_omp_reduction_shuffle") &&
+           any_of(instructions(F), IsDescriptor);
+  };
+  if (any_of(M, ShufflesDescriptor))
+    M.getContext().emitError("flang 22 miscompiles a reduction of an array, allocatable or pointer "
+                             "on a GPU; reduce into plain scalars, or use atomic");
+  if (M.getFunction("__kmpc_ordered"))
+    M.getContext().emitError("flang 22 does not schedule a loop with `ordered` on a GPU; move the "
+                             "ordered part to a serial loop");
+}
+
+/// Some of flang's calls to the runtime have no line. A region's body that is inlined through one
+/// would keep lines of the wrong function, which stops the link.
+void giveCallsLines(Module &M) {
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      if (F.getSubprogram() && isa<CallInst>(I) && !I.getDebugLoc())
+        I.setDebugLoc(DILocation::get(M.getContext(), 0, 0, F.getSubprogram()));
 }
 
 struct MendFlangCode : PassInfoMixin<MendFlangCode> {
@@ -73,7 +96,7 @@ struct MendFlangCode : PassInfoMixin<MendFlangCode> {
     if (!M.getTargetTriple().isGPU() || M.getNamedMetadata(Mark))
       return PreservedAnalyses::all();
     M.getOrInsertNamedMetadata(Mark);
-    dropBrokenDebugInfo(M);
+    refuseMiscompiledConstructs(M);
     if (M.getTargetTriple().isAMDGCN()) {
       lockInsteadOf(M, "__kmpc_critical", "omp_set_lock");
       lockInsteadOf(M, "__kmpc_critical_with_hint", "omp_set_lock");
@@ -86,6 +109,7 @@ struct MendFlangCode : PassInfoMixin<MendFlangCode> {
     ferry::wrapper::markReductionsInRegions(M);
     ferry::wrapper::exposeRegionsInLoops(M);
     mendAttributes(M);
+    giveCallsLines(M);
     refuseFortranLibrary(M);
     return PreservedAnalyses::none();
   }

@@ -47,6 +47,9 @@ void refuseUnsupported(const Request &R) {
   if (R.Offload.empty() && compiles(R) && !R.OnlyPreprocesses)
     throw UsageError("flang 22 builds only for GPUs; name one with --offload-arch=sm_NN, gfxNNN "
                      "or native");
+  if (R.Compiles && !hasPrefix(R.ClangArguments, "-x"))
+    throw UsageError("this compiles only Fortran; compile C and C++ with ferry-cc -c or "
+                     "ferry-c++ -c, and link the objects here");
   if (!R.AmdOptions.empty())
     throw UsageError(fmt::format("flang 22 has no {}; drop that option", R.AmdOptions.front()));
 }
@@ -143,14 +146,9 @@ std::vector<std::string> flangArguments(const Request &R, const fs::path &Librar
 
 void adaptJobs(std::vector<Job> &Jobs, const Request &R, const fs::path &LibraryDir) {
   keepNvidiaCodeAsIr(Jobs);
-  for (Job &Command : Jobs) {
-    if (has(Command, "-cc1"))
-      throw UsageError(fmt::format("'{}' is not Fortran; compile it with ferry-cc -c or "
-                                   "ferry-c++ -c, and link the object here",
-                                   Command.back()));
+  for (Job &Command : Jobs)
     if (has(Command, "-fopenmp-is-target-device"))
       adaptDeviceJob(Command, R, LibraryDir);
-  }
 }
 
 } // namespace ferry::wrapper

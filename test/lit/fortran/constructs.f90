@@ -1,7 +1,7 @@
 ! Loops, regions and reductions give what they would on the CPU, in each of flang's kernel modes.
 ! REQUIRES: flang, gpu
 ! RUN: %compile-fortran -O0 %s -o %t0 && %run %t0
-! RUN: %compile-fortran -O2 %s -o %t2 && %run %t2
+! RUN: %compile-fortran -O2 -g %s -o %t2 && %run %t2
 include 'Inputs/checks.f90'
 
 program constructs

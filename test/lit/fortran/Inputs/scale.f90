@@ -1,0 +1,20 @@
+module scaling
+  implicit none
+  integer :: factor = 3
+  !$omp declare target(factor)
+contains
+  ! Its region has the workers of whichever kernel calls it.
+  subroutine scale_all(values, n, threads)
+    use omp_lib
+    !$omp declare target
+    integer, intent(in) :: n
+    integer, intent(inout) :: values(n)
+    integer, intent(out) :: threads
+    integer :: i
+    !$omp parallel do num_threads(5)
+    do i = 1, n
+      values(i) = factor * values(i)
+      if (i == n) threads = omp_get_num_threads()
+    end do
+  end subroutine
+end module
