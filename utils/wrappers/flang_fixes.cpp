@@ -50,6 +50,13 @@ void mendAttributes(Module &M) {
   }
 }
 
+/// An AMD image would keep every procedure, and with it calls that no kernel makes.
+void hideProcedures(Module &M) {
+  for (Function &F : M)
+    if (!F.isDeclaration() && !F.hasLocalLinkage() && !F.hasKernelCallingConv())
+      F.setVisibility(GlobalValue::HiddenVisibility);
+}
+
 /// The back end reports the calls that are left when the program is linked.
 void refuseFortranLibrary(Module &M) {
   for (Function &F : M)
@@ -109,6 +116,7 @@ struct MendFlangCode : PassInfoMixin<MendFlangCode> {
     ferry::wrapper::markReductionsInRegions(M);
     ferry::wrapper::exposeRegionsInLoops(M);
     mendAttributes(M);
+    hideProcedures(M);
     giveCallsLines(M);
     refuseFortranLibrary(M);
     return PreservedAnalyses::none();

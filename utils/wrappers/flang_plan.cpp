@@ -85,7 +85,7 @@ void adaptDeviceJob(Job &Command, const Request &R, const fs::path &LibraryDir) 
     More.insert(More.end(), {"-mllvm", "-ferry-math-library=" + Library});
   if (has(Command, "-emit-llvm-bc"))
     More.emplace_back("-flto=full");
-  // By default a complex division calls a function that no GPU has.
+  // By default a complex division is a call, for which flang has no convention on NVIDIA GPUs.
   if (!hasPrefix(Command, "-complex-range="))
     More.emplace_back("-complex-range=improved");
   Command.insert(Command.begin() + 2, More.begin(), More.end());

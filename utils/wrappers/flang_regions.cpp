@@ -100,20 +100,20 @@ private:
   GlobalVariable *Environment;
 };
 
-Value *allocateShared(IRBuilder<> &Builder, uint64_t Bytes) {
+Value *allocateShared(IRBuilder<> &Builder, Value *Bytes) {
   Module &M = *Builder.GetInsertBlock()->getModule();
   CallInst *Block = Builder.CreateCall(
       M.getOrInsertFunction("__kmpc_alloc_shared", Builder.getPtrTy(), Builder.getInt64Ty()),
-      Builder.getInt64(Bytes));
+      Bytes);
   Block->addRetAttr(Attribute::getWithAlignment(M.getContext(), Align(16)));
   return Block;
 }
 
-void freeShared(IRBuilder<> &Builder, Value *Block, uint64_t Bytes) {
+void freeShared(IRBuilder<> &Builder, Value *Block, Value *Bytes) {
   Module &M = *Builder.GetInsertBlock()->getModule();
   Builder.CreateCall(M.getOrInsertFunction("__kmpc_free_shared", Builder.getVoidTy(),
                                            Builder.getPtrTy(), Builder.getInt64Ty()),
-                     {Block, Builder.getInt64(Bytes)});
+                     {Block, Bytes});
 }
 
 /// What a worker calls: it fetches the captures, and passes them to \p Body.
@@ -157,10 +157,10 @@ uint64_t capturedBytes(const Function &Body) {
 void openToWorkers(CallInst &Start) {
   auto &Body = *cast<Function>(Start.getArgOperand(BodyArgument));
   Start.setArgOperand(WrapperArgument, wrapperOf(Body));
-  const uint64_t Bytes = capturedBytes(Body);
-  if (Bytes == 0)
-    return;
   IRBuilder<> Builder(&Start);
+  ConstantInt *Bytes = Builder.getInt64(capturedBytes(Body));
+  if (Bytes->isZero())
+    return;
   Value *Captures = Start.getArgOperand(CapturesArgument);
   Value *Copy = allocateShared(Builder, Bytes);
   Builder.CreateMemCpy(Copy, {}, Builder.CreateLoad(Builder.getPtrTy(), Captures), {}, Bytes);
@@ -214,17 +214,19 @@ void shareVariables(Function &F) {
   SmallVector<Instruction *> Exits;
   for (Instruction &I : instructions(F)) {
     auto *Variable = dyn_cast<AllocaInst>(&I);
-    if (Variable && isa<ConstantInt>(Variable->getArraySize()) && isProgramsVariable(*Variable) &&
-        mayBeShared(*Variable))
+    if (Variable && (isa<ConstantInt>(Variable->getArraySize()) || I.getParent() == Start) &&
+        isProgramsVariable(*Variable) && mayBeShared(*Variable))
       Variables.push_back(Variable);
     if (IsKernel ? calls(I, "__kmpc_target_deinit") : isa<ReturnInst>(I))
       Exits.push_back(&I);
   }
 
   for (AllocaInst *Variable : Variables) {
-    const uint64_t Bytes = F.getDataLayout().getTypeAllocSize(Variable->getAllocatedType()) *
-                           cast<ConstantInt>(Variable->getArraySize())->getZExtValue();
-    IRBuilder<> Builder(Start, Start->getFirstInsertionPt());
+    IRBuilder<> Builder(Start,
+                        Variable->getParent() == Start ? Variable->getIterator() : Start->begin());
+    Value *Bytes = Builder.CreateMul(
+        Builder.getInt64(F.getDataLayout().getTypeAllocSize(Variable->getAllocatedType())),
+        Builder.CreateZExt(Variable->getArraySize(), Builder.getInt64Ty()));
     Value *Block = allocateShared(Builder, Bytes);
     if (Variable->getAddressSpace() == 0)
       Variable->replaceAllUsesWith(Block);

@@ -62,7 +62,8 @@ contains
         largest = max(largest, mod(i * 37, 501))
         every = every .and. i /= 777
       end do
-      call expect('reductions', total == n * (n + 1) / 2 + 0.5d0 .and. largest == 500 .and. .not. every)
+      call expect('sum', total == n * (n + 1) / 2 + 0.5d0)
+      call expect('max and .and.', largest == 500 .and. .not. every)
     end do
   end subroutine
 

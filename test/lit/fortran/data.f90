@@ -1,7 +1,9 @@
 ! Allocatable arrays, pointers, derived types and module variables reach the device and come back.
 ! REQUIRES: flang, gpu
 ! RUN: %compile-fortran -O0 %s -o %t0 && %run %t0
-! RUN: %compile-fortran -O2 %s -o %t2 && %run %t2
+! With these options, flang makes no-loop kernels.
+! RUN: %compile-fortran -O2 -fopenmp-assume-teams-oversubscription \
+! RUN:   -fopenmp-assume-threads-oversubscription %s -o %t2 && %run %t2
 include 'Inputs/checks.f90'
 
 module model
@@ -79,6 +81,11 @@ program data
   end do
   call expect('array of a type', all(points%y == [3, 4, 5, 6]))
   call expect('allocatable component', all(plate%heat == spread([2, 3, 4, 5], 1, 3)))
+  !$omp target map(plate)
+  plate%heat(1, 1) = plate%cells
+  plate%cells = size(plate%heat)
+  !$omp end target
+  call expect('whole variable', plate%heat(1, 1) == 3 .and. plate%cells == 12)
 
   table = [(i * i, i = 1, 10)]
   offset = 7

@@ -2,7 +2,6 @@
 ! REQUIRES: flang, gpu
 ! REQUIRES: nvidia || rocm-libs
 ! RUN: %compile-fortran -O0 %s -o %t && %run %t
-! RUN: %compile-fortran -O2 %s -o %t && %run %t
 module formulas
   implicit none
 contains

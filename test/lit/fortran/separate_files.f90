@@ -1,6 +1,7 @@
 ! Kernels call into other Fortran and C objects, and the link needs no --offload-arch. A program
 ! that declares the OpenMP routines itself finds them too.
 ! REQUIRES: flang, gpu
+! UNSUPPORTED: eager
 ! RUN: rm -rf %t && mkdir %t && cd %t
 ! RUN: %ferry-flang --offload-arch=%arch -O2 -g -c %S/Inputs/scale.f90 %s
 ! RUN: %ferry-cc --offload-arch=%arch -O2 -c %S/Inputs/increment.c

@@ -10,10 +10,13 @@ contains
     integer, intent(in) :: n
     integer, intent(inout) :: values(n)
     integer, intent(out) :: threads
-    integer :: i
+    integer :: i, factors(n)
+    do i = 1, n
+      factors(i) = factor
+    end do
     !$omp parallel do num_threads(5)
     do i = 1, n
-      values(i) = factor * values(i)
+      values(i) = factors(i) * values(i)
       if (i == n) threads = omp_get_num_threads()
     end do
   end subroutine
