@@ -6,6 +6,7 @@ add_library(
   ferry-core STATIC
   image/code_object.cpp
   image/images.cpp
+  image/needs.cpp
   image/offload_binary.cpp
   launch/device.cpp
   launch/device_finder.cpp

@@ -9,6 +9,12 @@ bool stringIs(ByteSpan Strings, uint64_t Offset, std::string_view Wanted) {
          std::memcmp(Text.data(), Wanted.data(), Wanted.size()) == 0;
 }
 
+std::string_view stringAt(ByteSpan Strings, uint64_t Offset) {
+  ByteSpan Rest = slice(Strings, Offset, Strings.size() - Offset);
+  std::string_view Text(reinterpret_cast<const char *>(Rest.data()), Rest.size());
+  return Text.substr(0, Text.find('\0'));
+}
+
 } // namespace
 
 std::optional<ElfFile> ElfFile::open(ByteSpan Bytes) {
@@ -29,13 +35,17 @@ ByteSpan ElfFile::contents(const Elf64_Shdr &Section) const {
                                        : slice(Bytes, Section.sh_offset, Section.sh_size);
 }
 
-ByteSpan ElfFile::section(std::string_view Name) const {
+Elf64_Shdr ElfFile::sectionHeader(std::string_view Name) const {
   ByteSpan Names = contents(sectionHeader(Header.e_shstrndx));
   for (unsigned Index = 0; Index < Header.e_shnum; ++Index)
     if (Elf64_Shdr Section = sectionHeader(Index); stringIs(Names, Section.sh_name, Name))
-      return contents(Section);
+      return Section;
   return {};
 }
+
+ByteSpan ElfFile::section(std::string_view Name) const { return contents(sectionHeader(Name)); }
+
+uint64_t ElfFile::addressOf(std::string_view Name) const { return sectionHeader(Name).sh_addr; }
 
 template <typename Predicate>
 std::optional<Elf64_Sym> ElfFile::searchSymbols(Predicate Stop) const {
@@ -61,10 +71,8 @@ std::optional<Elf64_Sym> ElfFile::findSymbol(std::string_view Name) const {
 std::vector<std::string_view> ElfFile::symbolsFrom(std::string_view Prefix) const {
   std::vector<std::string_view> Found;
   searchSymbols([&](const Elf64_Sym &Symbol, ByteSpan Names) {
-    ByteSpan Rest = slice(Names, Symbol.st_name, Names.size() - Symbol.st_name);
-    std::string_view Name(reinterpret_cast<const char *>(Rest.data()), Rest.size());
-    if (Name.starts_with(Prefix))
-      Found.push_back(Name.substr(0, Name.find('\0')));
+    if (std::string_view Name = stringAt(Names, Symbol.st_name); Name.starts_with(Prefix))
+      Found.push_back(Name);
     return false;
   });
   return Found;
@@ -76,6 +84,33 @@ ByteSpan ElfFile::contentsOf(std::string_view Name) const {
     return {};
   Elf64_Shdr Section = sectionHeader(Symbol->st_shndx);
   return slice(contents(Section), Symbol->st_value - Section.sh_addr, Symbol->st_size);
+}
+
+std::vector<std::string_view> ElfFile::imports() const {
+  const Elf64_Shdr Table = sectionHeader(".dynsym");
+  std::vector<std::string_view> Found;
+  for (uint64_t Offset = 0; auto Symbol = readAt<Elf64_Sym>(contents(Table), Offset);
+       Offset += sizeof(Elf64_Sym))
+    if (Symbol->st_shndx == SHN_UNDEF && ELF64_ST_BIND(Symbol->st_info) == STB_GLOBAL)
+      Found.push_back(stringAt(contents(sectionHeader(Table.sh_link)), Symbol->st_name));
+  return Found;
+}
+
+bool ElfFile::relocatesAgainst(std::string_view Name) const {
+  for (unsigned Index = 0; Index < Header.e_shnum; ++Index) {
+    const Elf64_Shdr List = sectionHeader(Index), Table = sectionHeader(List.sh_link);
+    // Dynamic relocations name no section. Debug information is not loaded.
+    if ((List.sh_type != SHT_REL && List.sh_type != SHT_RELA) ||
+        (List.sh_info != 0 && !(sectionHeader(List.sh_info).sh_flags & SHF_ALLOC)))
+      continue;
+    const uint64_t Step = List.sh_type == SHT_REL ? sizeof(Elf64_Rel) : sizeof(Elf64_Rela);
+    for (uint64_t Offset = 0; auto Next = readAt<Elf64_Rel>(contents(List), Offset); Offset += Step)
+      if (auto Symbol =
+              readAt<Elf64_Sym>(contents(Table), ELF64_R_SYM(Next->r_info) * sizeof(Elf64_Sym));
+          Symbol && stringIs(contents(sectionHeader(Table.sh_link)), Symbol->st_name, Name))
+        return true;
+  }
+  return false;
 }
 
 } // namespace ferry

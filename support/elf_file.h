@@ -37,21 +37,28 @@ public:
 
   const Elf64_Ehdr &header() const { return Header; }
   ByteSpan section(std::string_view Name) const;
+  /// Where the section is in the loaded file.
+  uint64_t addressOf(std::string_view Section) const;
+  std::optional<Elf64_Sym> findSymbol(std::string_view Name) const;
   bool defines(std::string_view Symbol) const { return findSymbol(Symbol).has_value(); }
   /// The defined symbols that begin with \p Prefix. One may be listed twice.
   std::vector<std::string_view> symbolsFrom(std::string_view Prefix) const;
   /// The initial value of a variable.
   ByteSpan contentsOf(std::string_view Symbol) const;
+  /// The dynamic symbols that something else must define.
+  std::vector<std::string_view> imports() const;
+  /// Whether the loader puts the symbol's address into code or data.
+  bool relocatesAgainst(std::string_view Symbol) const;
 
 private:
   ElfFile(ByteSpan Bytes, const Elf64_Ehdr &Header) : Bytes(Bytes), Header(Header) {}
 
   /// All zero, which reads as an empty section, if there is no such one.
   Elf64_Shdr sectionHeader(uint64_t Index) const;
+  Elf64_Shdr sectionHeader(std::string_view Name) const;
   ByteSpan contents(const Elf64_Shdr &Section) const;
   /// The first defined symbol for which Stop(Symbol, Strings) holds.
   template <typename Predicate> std::optional<Elf64_Sym> searchSymbols(Predicate Stop) const;
-  std::optional<Elf64_Sym> findSymbol(std::string_view Name) const;
 
   ByteSpan Bytes;
   Elf64_Ehdr Header;

@@ -46,6 +46,28 @@ KernelMetadata readKernel(const Json &Kernel) {
   return Read;
 }
 
+/// A service of HIP's or OpenCL's runtime that the kernel uses, or null. Throws as readKernel does.
+const char *foreignService(const Json &Kernel, const ElfFile &CodeObject) {
+  const Json Arguments = Kernel.value(".args", Json::array());
+  const auto Asks = [&](const char *Kind) {
+    return std::ranges::any_of(Arguments,
+                               [&](const Json &A) { return A.at(".value_kind") == Kind; });
+  };
+  // Where the compiler cannot tell, a kernel asks for everything. Its functions then show the
+  // truth.
+  const bool IsExact = !Asks("hidden_completion_action");
+  const auto Uses = [&](const char *Kind, std::string_view Functions) {
+    return Asks(Kind) && (IsExact || !CodeObject.symbolsFrom(Functions).empty());
+  };
+  if (Asks("hidden_printf_buffer"))
+    return "a printf buffer";
+  if (Uses("hidden_heap_v1", "__ockl_dm_"))
+    return "HIP's heap";
+  if (Uses("hidden_hostcall_buffer", "__ockl_hostcall_"))
+    return "hostcall (HIP's printf)";
+  return nullptr;
+}
+
 } // namespace
 
 unsigned codeObjectVersion(const ElfFile &CodeObject) {
@@ -64,8 +86,14 @@ Expected<KernelTable> readKernelMetadata(const ElfFile &CodeObject) {
     for (ByteSpan Note : metadataNotes(CodeObject)) {
       const auto *First = reinterpret_cast<const uint8_t *>(Note.data());
       const Json Whole = Json::from_msgpack(First, First + Note.size());
-      for (const Json &Kernel : Whole.at("amdhsa.kernels"))
-        Kernels.emplace(Kernel.at(".name"), readKernel(Kernel));
+      for (const Json &Kernel : Whole.at("amdhsa.kernels")) {
+        const std::string Name = Kernel.at(".name");
+        if (const char *Service = foreignService(Kernel, CodeObject))
+          return failure("its kernel {} needs {}, which Ferry does not provide; use the printf and "
+                         "malloc of ferry-cc",
+                         Name, Service);
+        Kernels.emplace(Name, readKernel(Kernel));
+      }
     }
   } catch (const Json::exception &Problem) {
     return failure("its metadata is damaged ({}); build the program again", Problem.what());

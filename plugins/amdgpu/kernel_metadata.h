@@ -26,7 +26,8 @@ struct KernelMetadata {
 
 using KernelTable = std::map<std::string, KernelMetadata>;
 
-/// WrongImage for a code object version other than 5 and 6.
+/// WrongImage for a code object version other than 5 and 6. Fails if a kernel needs a service of
+/// another runtime.
 Expected<KernelTable> readKernelMetadata(const ElfFile &CodeObject);
 unsigned codeObjectVersion(const ElfFile &CodeObject);
 

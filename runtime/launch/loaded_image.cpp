@@ -1,6 +1,7 @@
 #include "runtime/launch/loaded_image.h"
 
 #include "runtime/image/images.h"
+#include "runtime/image/needs.h"
 #include "runtime/launch/device.h"
 #include "runtime/launch/structors.h"
 #include "support/errors.h"
@@ -18,6 +19,8 @@ Expected<std::unique_ptr<LoadedImage>> LoadedImage::load(std::span<const plugin:
     std::optional<ElfFile> Elf = ElfFile::open(Code->Bytes);
     if (!Elf)
       continue;
+    if (Error Unmet = checkNeeds(*Elf))
+      return std::move(Unmet).context(format("loading the {} image", Code->Arch));
     Expected<std::unique_ptr<plugin::Module>> Module = Target.load(*Code);
     if (Module.error().is(ErrorKind::WrongImage)) {
       Refusals += format(" (its {} image was refused: {})", Code->Arch, Module.error().message());

@@ -85,9 +85,9 @@ struct LockStaticInitializers : PassInfoMixin<LockStaticInitializers> {
   static BranchInst *branchOn(LoadInst &Test) {
     using namespace PatternMatch;
     auto *Branch = dyn_cast<BranchInst>(Test.getParent()->getTerminator());
-    const bool Matches =
-        Branch && Branch->isConditional() && !Test.isAtomic() &&
-        match(Branch->getCondition(), m_SpecificICmp(CmpInst::ICMP_EQ, m_Specific(&Test), m_Zero()));
+    const bool Matches = Branch && Branch->isConditional() && !Test.isAtomic() &&
+                         match(Branch->getCondition(),
+                               m_SpecificICmp(CmpInst::ICMP_EQ, m_Specific(&Test), m_Zero()));
     return Matches ? Branch : nullptr;
   }
 

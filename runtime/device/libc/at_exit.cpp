@@ -1,5 +1,6 @@
 // Destructors of functions' static variables. Their list starts at `__dso_handle`. The wrappers'
-// compiler plugin defines that in an image that has any, and has the image's end call __cxa_finalize.
+// compiler plugin defines that in an image that has any, and has the image's end call
+// __cxa_finalize.
 #include "runtime/device/libc/libc.h"
 
 namespace {

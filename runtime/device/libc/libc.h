@@ -18,8 +18,8 @@ void *malloc(size_t Bytes) FERRY_HEAP_NAME(malloc);
 void *aligned_alloc(size_t Alignment, size_t Bytes);
 void free(void *Block) FERRY_HEAP_NAME(free);
 
-/// Returns the number of arguments, or a negative one if the host takes no output. On NVIDIA GPUs it
-/// is the driver's.
+/// Returns the number of arguments, or a negative one if the host takes no output. On NVIDIA GPUs
+/// it is the driver's.
 int vprintf(const char *Format, va_list Arguments);
 
 } // extern "C"

@@ -1,4 +1,5 @@
-// Kernels have <string.h>, the heap, every `new` and `delete`, and what compiled code calls unasked.
+// Kernels have <string.h>, the heap, every `new` and `delete`, and what compiled code calls
+// unasked.
 // UNSUPPORTED: eager
 // RUN: %compile-cxx -O0 %s -o %t && %run %t
 // RUN: %compile-cxx -O2 -D_FORTIFY_SOURCE=2 %s -o %t && %run %t
@@ -25,7 +26,7 @@ static int memory() {
   memmove(Text + 1, Text, Length);
   memmove(Text + 5, Text + 6, Length);
   memcpy(Text + 10, Text + 1, Length);
-  opaque(&memset)(Text + 14, '-', Length - 2);
+  opaque (&memset)(Text + 14, '-', Length - 2);
   REQUIRE(memcmp(Text, "00123678990123--", 4 * Length + 1) == 0);
   REQUIRE(memcmp(hide("a\0\x80"), "a\0\x7f", Length) > 0 && memcmp(Text, "01", Length - 2) < 0);
   REQUIRE(memchr(Text, 256 + '2', Length) == Text + 3 && !memchr(Text, '3', Length));
@@ -159,9 +160,9 @@ int main() {
 #pragma omp target map(Line)
   {
     Line = 0;
-    for (const int Failed : {memory(), strings(), heap(), newAndDelete<8>(), newAndDelete<256>(),
-                             operatorsByName(), classes(), integers(),
-                             complexWithoutHeader(0x1p100F), complexWithoutHeader(0x1p1000)})
+    for (const int Failed :
+         {memory(), strings(), heap(), newAndDelete<8>(), newAndDelete<256>(), operatorsByName(),
+          classes(), integers(), complexWithoutHeader(0x1p100F), complexWithoutHeader(0x1p1000)})
       Line = Line ? Line : Failed;
   }
   EXPECT_EQ(Line, 0, "the line that failed");

@@ -1,0 +1,54 @@
+#include "runtime/image/needs.h"
+
+#include "support/errors.h"
+
+namespace ferry {
+namespace {
+
+/// A code object reaches its own variables by their distance from the program counter, and keeps no
+/// relocation for that. The distance is the literal of an `s_add_u32`.
+bool codeReaches(const ElfFile &CodeObject, const Elf64_Sym &Variable) {
+  struct Addition {
+    uint32_t Instruction;
+    int32_t Literal;
+  };
+  constexpr uint32_t WithoutRegisters = 0xff80ff00, AddsLiteral = 0x8000ff00;
+  // On gfx12, another instruction lies between this one and the reading of the counter.
+  constexpr uint64_t Slack = 4;
+  const ByteSpan Code = CodeObject.section(".text");
+  const uint64_t Start = CodeObject.addressOf(".text");
+  for (uint64_t Offset = 0; auto Next = readAt<Addition>(Code, Offset); Offset += sizeof(uint32_t))
+    if ((Next->Instruction & WithoutRegisters) == AddsLiteral &&
+        Start + Offset + Next->Literal - Variable.st_value < Variable.st_size + Slack)
+      return true;
+  return false;
+}
+
+/// LLVM's device runtime defines the client in every image, so only a use of it counts.
+bool usesRpcClient(const ElfFile &Image) {
+  constexpr std::string_view Name = "__llvm_rpc_client";
+  const std::optional<Elf64_Sym> Client = Image.findSymbol(Name);
+  return Client && (Image.relocatesAgainst(Name) ||
+                    (Image.header().e_machine == EM_AMDGPU && codeReaches(Image, *Client)));
+}
+
+} // namespace
+
+Error checkNeeds(const ElfFile &Image) {
+  const uint16_t Machine = Image.header().e_machine;
+  if (Machine != EM_AMDGPU && Machine != EM_CUDA)
+    return {};
+  if (usesRpcClient(Image))
+    return failure(
+        "it calls the host through __llvm_rpc_client, as LLVM's C library for GPUs "
+        "does, and Ferry has no RPC server; link it with ferry-cc, without that library");
+  // NVIDIA's linker leaves only what the driver defines.
+  if (Machine == EM_AMDGPU)
+    if (const std::vector<std::string_view> Imports = Image.imports(); !Imports.empty())
+      return failure("it uses '{}', which it does not define; link the definition into the same "
+                     "program or library",
+                     Imports.front());
+  return {};
+}
+
+} // namespace ferry
