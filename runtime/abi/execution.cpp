@@ -16,6 +16,25 @@ const bool LibompCanPoll = [] {
   return Found;
 }();
 
+/// From when it is set, no construct is left for libomp to poll.
+std::atomic<bool> IsExiting{false};
+/// Polls that are seeing their construct to its end, because of that.
+std::atomic<int> LastPolls{0};
+
+/// libomp's exit stops its helper threads, and then waits for ever for tasks that they were
+/// polling. This runs just before, and has them finish those.
+[[gnu::destructor]] void endPolling() {
+  using Clock = std::chrono::steady_clock;
+  // Nobody may come: the task can be the exiting thread's own, or its parent's before a fork.
+  constexpr std::chrono::seconds Patience{2};
+  IsExiting = true;
+  Backoff Wait;
+  for (Clock::time_point LastSeen = Clock::now();
+       Runtime::get().hasDeferredWork() && Clock::now() - LastSeen < Patience; Wait.pause())
+    if (LastPolls)
+      LastSeen = Clock::now();
+}
+
 void **taskHandle() {
   int32_t Thread = __kmpc_global_thread_num(nullptr);
   return LibompCanPoll && __kmpc_omp_has_task_team(Thread)
@@ -99,7 +118,7 @@ Issue::Issue(DataEnvironment &Target, const char *Directive, SourcePlace Place, 
 }
 
 void Issue::finish(Error Issued) {
-  if (!Issued && TaskHandle && !Running->Work.pending().done()) {
+  if (!Issued && TaskHandle && !Running->Work.pending().done() && !IsExiting) {
     Running->Polls = {};
     *TaskHandle = Running;
     Running->Borrowed->Mutex.unlock();
@@ -115,6 +134,16 @@ void Issue::finish(Error Issued) {
 /// libomp calls this, on any thread, for as long as the handle is set.
 FERRY_EXPORT void __tgt_target_nowait_query(void **Handle) {
   auto &Polled = *static_cast<Execution *>(*Handle);
+  if (IsExiting) [[unlikely]] {
+    ++LastPolls;
+    Polled.Borrowed->Mutex.lock();
+    if (Error Failure = waitForAll(Polled.Work))
+      fail(Polled, std::move(Failure));
+    *Handle = nullptr;
+    recycle(Polled);
+    --LastPolls;
+    return;
+  }
   Expected<bool> Ended = Polled.Work.pending().poll();
   if (Ended && !*Ended) {
     // libomp polls without a break. Blocking would keep a helper from issuing other regions.

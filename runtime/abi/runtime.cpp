@@ -98,6 +98,11 @@ void Runtime::discover() {
   Discovered = Seen;
 }
 
+bool Runtime::hasDeferredWork() const {
+  return std::ranges::any_of(std::span(Devices).first(Count),
+                             [](const auto &Each) { return Each->Hardware.hasDeferredWork(); });
+}
+
 Error Runtime::noSuchDevice(int64_t Number, int Devices) {
   return failure("there is no device {}; the program has {}, numbered from 0, and {} is the host",
                  Number, Devices, Devices);

@@ -36,6 +36,9 @@ public:
   /// \p Number is below a result of deviceCount().
   DataEnvironment &device(int Number) { return *Devices[Number]; }
 
+  /// Whether some nowait construct is unfinished. It looks for no new device.
+  bool hasDeferredWork() const;
+
   /// The device of a construct, or null if the construct is to run on the host.
   DataEnvironment *deviceForConstruct(int64_t Number, SourcePlace Place);
   /// The device of a routine, or null for the host.

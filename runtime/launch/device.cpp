@@ -80,6 +80,11 @@ DeferredStream &Device::borrowDeferred() {
   return *LeastShared;
 }
 
+bool Device::hasDeferredWork() const {
+  return std::ranges::any_of(Deferred,
+                             [](const DeferredStream &Each) { return Each.Borrowers != 0; });
+}
+
 Error Device::prepare(DeferredStream &Borrowed) {
   if (Borrowed.Queue) [[likely]]
     return {};

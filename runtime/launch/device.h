@@ -39,6 +39,7 @@ public:
 
   /// An unborrowed stream if there is one, else the least shared. Takes no lock.
   DeferredStream &borrowDeferred();
+  bool hasDeferredWork() const;
   /// Gives \p Borrowed its Queue, if it has none yet. The caller holds its mutex.
   Error prepare(DeferredStream &Borrowed);
 

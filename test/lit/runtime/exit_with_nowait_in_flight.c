@@ -2,13 +2,16 @@
 // runtime must not tear itself down under them: the process ends with main's
 // status, without a crash or a hang.
 // RUN: %compile -O2 %s -o %t && %run %t
+// RUN: %run %t issued
 #include <omp.h>
 #include <stdio.h>
+#include <time.h>
 
 enum { REGIONS = 64, N = 1024, STEPS = 20000 };
 static unsigned blocks[REGIONS][N];
 
-int main(void) {
+int main(int count, char **words) {
+  (void)words;
   int on_host = 1;
 #pragma omp target map(from : on_host) nowait
   on_host = omp_is_initial_device();
@@ -23,5 +26,8 @@ int main(void) {
     for (int i = 1; i < STEPS; i++)
       block[i % N] = block[(i - 1) % N] * 1664525u + 1013904223u;
   }
+  // Long enough for libomp to have started every task, so that all it has left is to poll them.
+  if (count > 1)
+    nanosleep(&(struct timespec){.tv_nsec = 150000000}, NULL);
   return 0;
 }
