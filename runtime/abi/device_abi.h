@@ -51,13 +51,15 @@ struct DeviceExtension {
   uint32_t Version;
   uint32_t Reserved;
 };
-inline constexpr uint32_t ExtensionVersion = 1;
+inline constexpr uint32_t ExtensionVersion = 2;
+inline constexpr uint32_t VersionWithAtomicLocks = 2;
 
 inline constexpr uint32_t OverflowClaimWords = 256;
+inline constexpr uint32_t AtomicLockCount = 64;
 
 /// The device state of one launch. No two unfinished launches have the same one.
 ///
-/// The host zeroes the counters and claims once. Every kernel leaves them zero, so that a warm
+/// The host zeroes the counters, claims and locks once. Every kernel leaves them zero, so that a warm
 /// launch needs no copy.
 struct LaunchState {
   LaunchEnvironment Environment;
@@ -69,6 +71,8 @@ struct LaunchState {
   uint64_t OverflowBytes;
   /// The device runtime's record of which parts of Overflow are taken.
   uint32_t OverflowClaims[OverflowClaimWords];
+  /// For atomics that the hardware lacks.
+  uint32_t AtomicLocks[AtomicLockCount];
 };
 
 } // namespace ferry::abi

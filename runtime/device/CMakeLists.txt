@@ -12,20 +12,31 @@ add_custom_target(ferry-host-device ALL DEPENDS "${host_device_object}")
 include("${PROJECT_SOURCE_DIR}/cmake/DeviceRuntime.cmake")
 
 set(common_sources
+    affinity.cpp
+    allocators.cpp
     arena.cpp
     barrier.cpp
+    controls.cpp
+    copyprivate.cpp
+    dispatch.cpp
+    doacross.cpp
+    events.cpp
     flang_loops.cpp
     flang_routines.cpp
     host_settings.cpp
     kernel.cpp
     locks.cpp
     omp_api.cpp
+    ompx.cpp
     parallel.cpp
     reduction.cpp
     reduction_scratch.cpp
     shared_variables.cpp
     state_machine.cpp
+    task_frame.cpp
+    tasks.cpp
     team.cpp
+    wide_atomics.cpp
     work_order.cpp
     worksharing.cpp)
 list(APPEND common_sources libc/at_exit.cpp libc/complex.cpp libc/heap.cpp libc/new.cpp

@@ -27,16 +27,19 @@ constexpr double UsualClockHz = 100e6;
 
 } // namespace
 
-uint32_t threadId() { return __builtin_amdgcn_workitem_id_x(); }
-uint32_t blockSize() { return implicitArguments()->BlockSize[0]; }
-uint32_t blockId() { return __builtin_amdgcn_workgroup_id_x(); }
-uint32_t blockCount() { return implicitArguments()->BlockCount[0]; }
+uint32_t threadId(Axis Along) { return Along == Axis::X ? __builtin_amdgcn_workitem_id_x() : Along == Axis::Y ? __builtin_amdgcn_workitem_id_y() : __builtin_amdgcn_workitem_id_z(); }
+uint32_t blockSize(Axis Along) { return implicitArguments()->BlockSize[int(Along)]; }
+uint32_t blockId(Axis Along) { return Along == Axis::X ? __builtin_amdgcn_workgroup_id_x() : Along == Axis::Y ? __builtin_amdgcn_workgroup_id_y() : __builtin_amdgcn_workgroup_id_z(); }
+uint32_t blockCount(Axis Along) { return implicitArguments()->BlockCount[int(Along)]; }
 uint32_t warpSize() { return __builtin_amdgcn_wavefrontsize(); }
+
+bool isOnStack(const void *Address) { return __builtin_amdgcn_is_private((const __attribute__((address_space(0))) void *)Address); }
 
 bool lanesAreIndependent() { return false; }
 
 LaneMask activeLanes() { return lanesWhere(true); }
 LaneMask lanesWhere(bool Condition) { return __builtin_amdgcn_ballot_w64(Condition); }
+LaneMask ballot(LaneMask Lanes, bool Condition) { return Lanes & lanesWhere(Condition); }
 
 // A wavefront has one program counter, so this takes no instruction. It only binds the compiler.
 void syncLanes(LaneMask) {

@@ -16,12 +16,16 @@ template <typename T> T fetchAdd(T &Word, uint32_t Value) {
   return __atomic_fetch_add(&Word, Value, __ATOMIC_RELAXED);
 }
 
+inline void setBits(uint32_t &Word, uint32_t Bits) {
+  __atomic_fetch_or(&Word, Bits, __ATOMIC_RELAXED);
+}
+
 inline void clearBits(uint32_t &Word, uint32_t Bits) {
   __atomic_fetch_and(&Word, ~Bits, __ATOMIC_RELAXED);
 }
 
 /// On failure, \p Expected becomes the value that was found.
-inline bool compareExchange(uint32_t &Word, uint32_t &Expected, uint32_t Desired) {
+template <typename T> bool compareExchange(T &Word, T &Expected, T Desired) {
   return __atomic_compare_exchange_n(&Word, &Expected, Desired, /*weak=*/false, __ATOMIC_RELAXED,
                                      __ATOMIC_RELAXED);
 }

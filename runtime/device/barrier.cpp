@@ -1,5 +1,8 @@
 // The barrier of a parallel region, for any number of threads.
+#include "runtime/device/barrier.h"
+
 #include "runtime/device/arithmetic.h"
+#include "runtime/device/events.h"
 #include "runtime/device/atomic.h"
 #include "runtime/device/team.h"
 
@@ -38,8 +41,7 @@ void meetOtherWarps(uint32_t Warps) {
 
 } // namespace
 
-extern "C" void __kmpc_barrier(const Ident *, RegionHint Hint) {
-  const uint32_t Size = currentPlace(Hint).Size;
+void ferry::device::regionBarrier(uint32_t Size) {
   if (Size == 1)
     return;
   gatherWarp(Size);
@@ -49,3 +51,18 @@ extern "C" void __kmpc_barrier(const Ident *, RegionHint Hint) {
     return;
   softwareBarrier(Size);
 }
+
+extern "C" {
+
+void __kmpc_barrier(const Ident *, RegionHint Hint) {
+  awaitDescendants();
+  regionBarrier(currentPlace(Hint).Size);
+}
+
+/// Returns whether the region was cancelled.
+int32_t __kmpc_cancel_barrier(const Ident *Where, RegionHint Hint) {
+  __kmpc_barrier(Where, Hint);
+  return 0;
+}
+
+} // extern "C"

@@ -13,11 +13,22 @@ namespace ferry::gpu {
 
 inline constexpr uint32_t MaxBlockSize = 1024;
 
-uint32_t threadId();
-uint32_t blockSize();
-uint32_t blockId();
-uint32_t blockCount();
+/// OpenMP's own kernels have only the first.
+enum class Axis { X, Y, Z };
+
+uint32_t threadId(Axis Along = Axis::X);
+uint32_t blockSize(Axis Along = Axis::X);
+uint32_t blockId(Axis Along = Axis::X);
+uint32_t blockCount(Axis Along = Axis::X);
 uint32_t warpSize();
+
+/// The caller's number in a block of any shape. Warps are made of consecutive ones.
+inline uint32_t flatThreadId() {
+  return threadId() + blockSize() * (threadId(Axis::Y) + blockSize(Axis::Y) * threadId(Axis::Z));
+}
+
+/// Whether \p Address is in the caller's private memory.
+bool isOnStack(const void *Address);
 
 /// A bit for each lane of a warp.
 using LaneMask = uint64_t;
@@ -30,6 +41,8 @@ bool lanesAreIndependent();
 LaneMask activeLanes();
 /// Those of the lanes that happen to run with the caller, itself included, that pass true.
 LaneMask lanesWhere(bool Condition);
+/// Those of \p Lanes, all of which call it, that pass true.
+LaneMask ballot(LaneMask Lanes, bool Condition);
 /// Waits for \p Lanes, and orders memory among them.
 void syncLanes(LaneMask Lanes);
 /// Returns once all of \p Lanes, none of which has exited, are here together. It goes before any

@@ -10,6 +10,6 @@ namespace ferry::device {
 uint32_t deviceCount() { return __omp_rtl_device_environment.NumDevices; }
 uint32_t deviceNumber() { return __omp_rtl_device_environment.DeviceNum; }
 uint64_t clockHz() { return __omp_rtl_device_environment.ClockHz; }
-bool hostPassesLaunchState() { return __ferry_device_extension.Version >= 1; }
+uint32_t hostVersion() { return __ferry_device_extension.Version; }
 
 } // namespace ferry::device

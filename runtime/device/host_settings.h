@@ -16,7 +16,7 @@ uint32_t deviceNumber();
 /// The rate of gpu::clockTicks(), or zero if the host does not know it.
 uint64_t clockHz();
 
-/// Whether a kernel's first parameter is a whole abi::LaunchState. It is not under LLVM's host.
-bool hostPassesLaunchState();
+/// The host's abi::ExtensionVersion, which is 0 for LLVM's.
+uint32_t hostVersion();
 
 } // namespace ferry::device

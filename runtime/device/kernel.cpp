@@ -1,7 +1,7 @@
 // A kernel's prologue and epilogue.
 #include "runtime/device/shared_variables.h"
 #include "runtime/device/state_machine.h"
-#include "runtime/device/team.h"
+#include "runtime/device/task_frame.h"
 
 using namespace ferry;
 using namespace ferry::device;
@@ -18,24 +18,36 @@ Mode modeOf(const abi::KernelEnvironment &Kernel) {
   return Kernel.Mode == abi::GenericSpmd ? Mode::GenericSpmd : Mode::Spmd;
 }
 
-void startTeam(const abi::KernelEnvironment &Kernel, abi::LaunchEnvironment *Launch) {
-  const Mode ExecMode = modeOf(Kernel);
+void startTeam(Mode ExecMode, abi::LaunchEnvironment *Launch) {
   TeamState &Team = team();
   Team.Launch = Launch;
-  Team.ReductionRecordBytes = Kernel.ReductionRecordBytes;
-  Team.DefaultRegionSize = threadLimit(ExecMode);
+  Team.Initial.Allocator = DefaultAllocator;
+  Team.Initial.DefaultDevice = 0;
+  Team.Initial.Chunk = 1;
+  Team.Initial.Threads = threadLimit(ExecMode);
+  Team.Initial.ScheduleKind = 1; // omp_sched_static
+  Team.Initial.IsMonotonic = Team.Initial.IsDynamic = false;
+  Team.Initial.MayBeActive = true;
+  Team.MaxTeams = Team.TeamsThreadLimit = 0;
+  Team.AtomicLock = 0;
   Team.RegionSize = threadLimit(ExecMode);
   Team.BarrierWord = 0;
   Team.ExecMode = ExecMode;
-  // The optimizer's verdict leaves out calls outside regions that it cannot follow.
-  Team.MayNest = Kernel.MayNestParallelism || ExecMode != Mode::Spmd;
+  Team.InDoacross = Team.HasAffinityFormat = Team.HasEvents = false;
+  resetFrames();
   resetSharedVariables();
+}
+
+void startTeam(const abi::KernelEnvironment &Kernel, abi::LaunchEnvironment *Launch) {
+  startTeam(modeOf(Kernel), Launch);
+  team().ReductionRecordBytes = Kernel.ReductionRecordBytes;
+  // The optimizer's verdict leaves out calls outside regions that it cannot follow.
+  team().MayNest = Kernel.MayNestParallelism || modeOf(Kernel) != Mode::Spmd;
 }
 
 int32_t startGeneric(const abi::KernelEnvironment &Kernel, abi::LaunchEnvironment *Launch) {
   const uint32_t Id = gpu::threadId();
-  const uint32_t MainThread = (gpu::blockSize() - 1) / gpu::warpSize() * gpu::warpSize();
-  if (Id == MainThread) {
+  if (Id == mainThread()) {
     setLevel(0);
     startTeam(Kernel, Launch);
     return RunUserCode;
@@ -65,8 +77,23 @@ extern "C" {
 }
 
 [[gnu::always_inline]] void __kmpc_target_deinit() {
+  endImplicitTask();
   if (team().ExecMode == Mode::Generic)
     dismissWorkers();
 }
+
+// The wrappers' compiler plugin puts these around the kernels that clang gives no prologue, if they
+// use the runtime. See utils/wrappers/plain_kernels.cpp.
+
+void __ferry_plain_init(abi::LaunchEnvironment *Launch) {
+  setLevel(0);
+  if (gpu::flatThreadId() == 0) {
+    startTeam(Mode::Plain, Launch);
+    team().MayNest = true;
+  }
+  gpu::blockBarrier();
+}
+
+void __ferry_plain_deinit() { endImplicitTask(); }
 
 } // extern "C"

@@ -21,16 +21,19 @@ constexpr uint32_t LeadingWarpsBarrier = 1;
 
 } // namespace
 
-uint32_t threadId() { return __gpu_thread_id_x(); }
-uint32_t blockSize() { return __gpu_num_threads_x(); }
-uint32_t blockId() { return __gpu_block_id_x(); }
-uint32_t blockCount() { return __gpu_num_blocks_x(); }
+uint32_t threadId(Axis Along) { return __gpu_thread_id(int(Along)); }
+uint32_t blockSize(Axis Along) { return __gpu_num_threads(int(Along)); }
+uint32_t blockId(Axis Along) { return __gpu_block_id(int(Along)); }
+uint32_t blockCount(Axis Along) { return __gpu_num_blocks(int(Along)); }
 uint32_t warpSize() { return WarpSize; }
+
+bool isOnStack(const void *Address) { return __nvvm_isspacep_local(Address); }
 
 bool lanesAreIndependent() { return true; }
 
 LaneMask activeLanes() { return __gpu_lane_mask(); }
 LaneMask lanesWhere(bool Condition) { return __gpu_ballot(activeLanes(), Condition); }
+LaneMask ballot(LaneMask Lanes, bool Condition) { return __gpu_ballot(Lanes, Condition); }
 void syncLanes(LaneMask Lanes) { __gpu_sync_lane(Lanes); }
 
 // In relocatable code, functions share a warp's convergence registers. So a lane that leaves a spin

@@ -1,5 +1,4 @@
 // The OpenMP routines that describe where device code runs.
-#include "runtime/device/arithmetic.h"
 #include "runtime/device/failure.h"
 #include "runtime/device/host_settings.h"
 #include "runtime/device/team.h"
@@ -28,10 +27,6 @@ Place ancestorPlace(int Level) {
 
 } // namespace
 
-// The optimizer merges calls to a getter within one function, which is wrong once it has inlined a
-// region's body into the code around it. So no such call may be left by then.
-#define FERRY_GETTER [[gnu::always_inline]]
-
 extern "C" {
 
 FERRY_GETTER int omp_get_thread_num() { return currentPlace().Id; }
@@ -45,15 +40,6 @@ FERRY_GETTER int omp_in_parallel() { return inActiveRegion(); }
 FERRY_GETTER int omp_get_ancestor_thread_num(int Level) { return ancestorPlace(Level).Id; }
 FERRY_GETTER int omp_get_team_size(int Level) { return ancestorPlace(Level).Size; }
 
-FERRY_GETTER int omp_get_max_threads() { return level() == 0 ? team().DefaultRegionSize : 1; }
-
-/// Outside a region it has an effect, which keeps the optimizer from taking its kernel out of
-/// generic mode. Inside one it could only size nested regions, which always have one thread.
-void omp_set_num_threads(int Count) {
-  if (level() == 0)
-    team().DefaultRegionSize = min<uint32_t>(max(Count, 1), threadLimit(team().ExecMode));
-}
-
 int omp_get_team_num() { return gpu::blockId(); }
 int omp_get_num_teams() { return gpu::blockCount(); }
 
@@ -64,12 +50,5 @@ int omp_get_initial_device() { return deviceCount(); }
 
 double omp_get_wtime() { return double(gpu::clockTicks()) * gpu::secondsPerTick(); }
 double omp_get_wtick() { return gpu::secondsPerTick(); }
-
-// Settings that are fixed on a GPU.
-int omp_get_dynamic() { return 0; }
-int omp_get_nested() { return 0; }
-int omp_get_cancellation() { return 0; }
-int omp_get_max_active_levels() { return 1; }
-int omp_get_supported_active_levels() { return 1; }
 
 } // extern "C"

@@ -2,7 +2,7 @@
 #include "runtime/device/arithmetic.h"
 #include "runtime/device/failure.h"
 #include "runtime/device/state_machine.h"
-#include "runtime/device/team.h"
+#include "runtime/device/task_frame.h"
 #include "runtime/device/work_order.h"
 
 using namespace ferry;
@@ -37,11 +37,11 @@ template <uint32_t... Count>
 }
 
 uint32_t outermostSize(Mode ExecMode, bool Condition, int32_t NumThreads) {
-  if (!Condition)
+  if (!Condition || (ExecMode != Mode::Spmd && !controls().MayBeActive))
     return 1;
   if (NumThreads > 0)
     return min<uint32_t>(NumThreads, threadLimit(ExecMode));
-  return ExecMode == Mode::Spmd ? gpu::blockSize() : team().DefaultRegionSize;
+  return ExecMode == Mode::Spmd ? gpu::blockSize() : controls().Threads;
 }
 
 } // namespace
@@ -64,7 +64,7 @@ extern "C" {
   bool Synchronize = false;
   RegionHint Hint = RegionHint::None;
 
-  if (OuterLevel == 0) {
+  if (OuterLevel == 0 && ExecMode != Mode::Plain) {
     const uint32_t Size = outermostSize(ExecMode, Condition, NumThreads);
     if (ExecMode == Mode::Generic) {
       team().RegionSize = Size;
@@ -91,6 +91,7 @@ extern "C" {
   if (IsMember) {
     setLevel(OuterLevel + 1);
     call({Function, Captures, CaptureCount}, Hint, IndicesBelow<MaxCaptures + 1>{});
+    endImplicitTask();
     setLevel(OuterLevel);
   }
   if (Synchronize) {

@@ -1,6 +1,5 @@
 #include "runtime/device/reduction_scratch.h"
 
-#include "runtime/device/host_settings.h"
 #include "runtime/device/team.h"
 
 namespace ferry::device {
@@ -8,9 +7,9 @@ namespace ferry::device {
 ReductionScratch reductionScratch(uint32_t CompiledCapacity) {
   abi::LaunchEnvironment &Launch = *team().Launch;
   uint64_t Capacity = CompiledCapacity;
-  if (hostPassesLaunchState() && team().ReductionRecordBytes != 0)
+  if (launchState() && team().ReductionRecordBytes != 0)
     Capacity =
-        reinterpret_cast<abi::LaunchState &>(Launch).ReductionBytes / team().ReductionRecordBytes;
+        launchState()->ReductionBytes / team().ReductionRecordBytes;
   return {Launch.ReductionBuffer, Capacity, Launch.ReductionIteration, Launch.ReductionCount};
 }
 

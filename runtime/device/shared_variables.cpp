@@ -4,7 +4,6 @@
 
 #include "runtime/device/arena.h"
 #include "runtime/device/failure.h"
-#include "runtime/device/host_settings.h"
 #include "runtime/device/team.h"
 
 using namespace ferry;
@@ -24,7 +23,7 @@ Arena teamArena() {
 }
 
 Arena launchArena() {
-  auto &Launch = *reinterpret_cast<abi::LaunchState *>(team().Launch);
+  auto &Launch = *launchState();
   return {Launch.Overflow, Launch.OverflowBytes, Launch.OverflowClaims, abi::OverflowClaimWords,
           gpu::Scope::Device};
 }
@@ -32,7 +31,7 @@ Arena launchArena() {
 [[gnu::noinline, gnu::flatten]] void *allocate(uint64_t Bytes) {
   if (void *Block = teamArena().take(Bytes, gpu::threadId()))
     return Block;
-  if (hostPassesLaunchState())
+  if (launchState())
     if (void *Block = launchArena().take(Bytes, gpu::blockId() + gpu::threadId()))
       return Block;
   if (void *Block = gpu::heapAllocate(Bytes))
@@ -45,13 +44,16 @@ Arena launchArena() {
 [[gnu::noinline, gnu::flatten]] void release(void *Block, uint64_t Bytes) {
   if (teamArena().contains(Block))
     teamArena().giveBack(Block, Bytes);
-  else if (hostPassesLaunchState() && launchArena().contains(Block))
+  else if (launchState() && launchArena().contains(Block))
     launchArena().giveBack(Block, Bytes);
   else
     gpu::heapFree(Block);
 }
 
 } // namespace
+
+void *ferry::device::allocateShared(uint64_t Bytes) { return allocate(Bytes); }
+void ferry::device::releaseShared(void *Block, uint64_t Bytes) { release(Block, Bytes); }
 
 void ferry::device::resetSharedVariables() {
   for (uint32_t I = 0; I < TeamClaimWords; ++I)

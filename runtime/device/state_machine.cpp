@@ -1,6 +1,6 @@
 #include "runtime/device/state_machine.h"
 
-#include "runtime/device/team.h"
+#include "runtime/device/task_frame.h"
 #include "runtime/device/work_order.h"
 
 using namespace ferry;
@@ -14,8 +14,8 @@ bool __kmpc_kernel_parallel(void **Wrapper) {
   return *Wrapper && gpu::threadId() < team().RegionSize;
 }
 
-/// A worker is at level 1 for life, so leaving a region has nothing to undo.
-void __kmpc_kernel_end_parallel() {}
+/// A worker stays at level 1 for life.
+void __kmpc_kernel_end_parallel() { endImplicitTask(); }
 
 void __kmpc_get_shared_variables(void ***Captures) { *Captures = workOrder().Captures; }
 
@@ -33,8 +33,10 @@ void serveRegions() {
   for (;;) {
     gpu::blockBarrier();
     void *Wrapper;
-    if (__kmpc_kernel_parallel(&Wrapper))
+    if (__kmpc_kernel_parallel(&Wrapper)) {
       reinterpret_cast<void (*)(uint16_t, RegionHint)>(Wrapper)(0, RegionHint::None);
+      __kmpc_kernel_end_parallel();
+    }
     if (!Wrapper)
       return;
     __kmpc_barrier_simple_generic(nullptr, RegionHint::None);

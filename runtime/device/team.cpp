@@ -1,6 +1,7 @@
 #include "runtime/device/team.h"
 
 #include "runtime/device/arithmetic.h"
+#include "runtime/device/host_settings.h"
 
 namespace ferry::device {
 namespace {
@@ -14,10 +15,16 @@ constexpr Place Alone = {.Id = 0, .Size = 1};
 
 TeamState &team() { return *(TeamState *)&Team; }
 
-uint32_t level() { return Levels[gpu::threadId()]; }
-void setLevel(uint32_t Level) { Levels[gpu::threadId()] = min(Level, MaxLevel); }
+abi::LaunchState *launchState(uint32_t Version) {
+  return hostVersion() >= Version ? reinterpret_cast<abi::LaunchState *>(team().Launch) : nullptr;
+}
+
+uint32_t level() { return Levels[gpu::flatThreadId()]; }
+void setLevel(uint32_t Level) { Levels[gpu::flatThreadId()] = min(Level, MaxLevel); }
 
 uint32_t threadLimit(Mode ExecMode) {
+  if (ExecMode == Mode::Plain)
+    return 1;
   if (ExecMode != Mode::Generic)
     return gpu::blockSize();
   return gpu::blockSize() > gpu::warpSize() ? gpu::blockSize() - gpu::warpSize() : 1;
@@ -52,6 +59,9 @@ extern "C" {
 
 RegionHint __kmpc_global_thread_num(const Ident *) { return RegionHint::None; }
 uint32_t __kmpc_get_hardware_num_threads_in_block() { return gpu::blockSize(); }
+uint32_t __kmpc_get_hardware_num_blocks() { return gpu::blockCount(); }
+int8_t __kmpc_is_spmd_exec_mode() { return team().ExecMode != Mode::Generic; }
+uint16_t __kmpc_parallel_level(const Ident *, RegionHint) { return level(); }
 uint32_t __kmpc_get_warp_size() { return gpu::warpSize(); }
 
 } // extern "C"

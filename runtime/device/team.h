@@ -10,7 +10,14 @@
 namespace ferry::device {
 
 /// The source location that clang passes to most entry points.
-struct Ident;
+struct Ident {
+  int32_t Flags[4];
+  const char *Source;
+};
+
+// The optimizer merges calls to a getter within one function, which is wrong once it has inlined a
+// region's body into the code around it. So no such call may be left by then.
+#define FERRY_GETTER [[gnu::always_inline]]
 
 /// Who runs the code outside parallel regions.
 enum class Mode : uint8_t {
@@ -20,15 +27,38 @@ enum class Mode : uint8_t {
   GenericSpmd,
   /// Every thread. The code is the compiler's own, and threads share nothing through it.
   Spmd,
+  /// Every thread, each as a team of its own: a bare kernel, a constructor or a destructor.
+  Plain,
+};
+
+/// omp_default_mem_alloc.
+inline constexpr uintptr_t DefaultAllocator = 1;
+
+/// The internal control variables of which each task has a copy.
+struct Controls {
+  uintptr_t Allocator;
+  int32_t DefaultDevice;
+  /// With ScheduleKind and IsMonotonic, what `schedule(runtime)` means.
+  int32_t Chunk;
+  /// The size of an outermost region without a num_threads clause.
+  uint16_t Threads;
+  uint8_t ScheduleKind;
+  bool IsMonotonic, IsDynamic;
+  /// False if regions may only have one thread.
+  bool MayBeActive;
 };
 
 /// The team's leader writes it, and a barrier lies between that and any other thread's read.
 struct TeamState {
-  /// Valid only in a kernel with a teams reduction, unless hostPassesLaunchState().
+  /// Under LLVM's host, valid only in a kernel with a teams reduction. Null if there is none.
   abi::LaunchEnvironment *Launch;
   uint32_t ReductionRecordBytes;
-  /// The size of a region without a num_threads clause.
-  uint32_t DefaultRegionSize;
+  /// Those of the initial task.
+  Controls Initial;
+  /// What the program has set, or zero.
+  int32_t MaxTeams, TeamsThreadLimit;
+  /// For wide atomics in a kernel without the launch's state.
+  uint32_t AtomicLock;
   /// The size of the running outermost region, or else of the last one.
   uint32_t RegionSize;
   /// The software barrier's word. Any member changes it, atomically.
@@ -38,9 +68,21 @@ struct TeamState {
   bool MayNest;
   /// Tells the team that it was the last to finish a teams reduction.
   bool FinishesReduction;
+
+  // Only a feature's own code sets its flag. So where a kernel does not use the feature, the
+  // optimizer removes the flag's tests, and the code and the shared memory behind them.
+  bool InDoacross, HasAffinityFormat;
+  /// Any thread sets these two, for its own sake.
+  bool HasFrames, HasEvents;
 };
 
 TeamState &team();
+
+/// The launch's state, if the kernel has one of at least \p Version.
+abi::LaunchState *launchState(uint32_t Version = 1);
+
+/// The thread that runs a generic kernel's code outside regions.
+inline uint32_t mainThread() { return (gpu::blockSize() - 1) / gpu::warpSize() * gpu::warpSize(); }
 
 /// The number of parallel regions around the caller. It stops counting at MaxLevel.
 ///

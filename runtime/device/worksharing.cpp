@@ -1,22 +1,12 @@
 // Statically scheduled loops, and the constructs that pick one thread.
 #include "runtime/device/failure.h"
 #include "runtime/device/schedule.h"
-#include "runtime/device/team.h"
+#include "runtime/device/loop_kind.h"
 
 using namespace ferry;
 using namespace ferry::device;
 
 namespace {
-
-enum Schedule : int32_t {
-  StaticChunked = 33,
-  Static = 34,
-  StaticChunkedSimd = 45,
-  DistributeChunked = 91,
-  Distribute = 92,
-  /// `monotonic` and `nonmonotonic`. Static schedules satisfy both.
-  Modifiers = 3 << 29,
-};
 
 template <typename T>
 [[gnu::always_inline]] Share<T> shareOf(Place Worker, int32_t Kind, T Lower, T Upper,
@@ -36,6 +26,15 @@ template <typename T>
   default:
     fail("ferry: error: loop schedule %lld is unknown; build the program with clang 22\n", Kind);
   }
+}
+
+template <typename T>
+[[gnu::always_inline]] Share<T> threadsShare(Place Self, int32_t Kind, T Lower, T Upper,
+                                             __make_signed(T) Chunk) {
+  const Place Worker = loopPlace(Self);
+  if (!gpu::lanesAreIndependent() && team().InDoacross && Worker.Id >= Worker.Size)
+    return {T(Upper + 1), Upper, 0, 0};
+  return shareOf(Worker, Kind, Lower, Upper, Chunk);
 }
 
 /// In an SPMD kernel clang gives each thread its own copy of the team's lastprivate variables, and
@@ -59,7 +58,7 @@ template <typename T> void assign(const Share<T> &Mine, T *Lower, T *Upper, T *S
   [[gnu::always_inline]] void __kmpc_for_static_init_##Suffix(                                     \
       const Ident *, RegionHint Hint, int32_t Kind, int32_t *Last, __typeof(T) *Lower,             \
       __typeof(T) *Upper, __typeof(T) *Stride, T /*Step*/, T Chunk) {                              \
-    const auto Mine = shareOf(currentPlace(Hint), Kind, *Lower, *Upper, Chunk);                    \
+    const auto Mine = threadsShare(currentPlace(Hint), Kind, *Lower, *Upper, Chunk);                    \
     assign(Mine, Lower, Upper, Stride);                                                            \
     *Last = Mine.FinalChunk != 0;                                                                  \
   }                                                                                                \

@@ -1,0 +1,46 @@
+// The broadcast at the end of `single copyprivate`.
+//
+// Clang leaves the variables on the stack, where no other thread can read them, and does not tell
+// their sizes. The wrappers' compiler plugin moves them; see utils/wrappers/openmp_fixes.cpp.
+#include "runtime/device/barrier.h"
+#include "runtime/device/failure.h"
+#include "runtime/device/shared_variables.h"
+#include "runtime/device/team.h"
+
+using namespace ferry;
+using namespace ferry::device;
+
+namespace {
+
+/// The addresses of the variables of the thread that ran the region.
+FERRY_SHARED uintptr_t Source;
+
+} // namespace
+
+/// \p Copy assigns to the variables of one list of addresses from those of another.
+extern "C" [[gnu::always_inline]] void __kmpc_copyprivate(const Ident *, RegionHint Hint,
+                                                          uint64_t ListBytes, void **List,
+                                                          void (*Copy)(void **To, void **From),
+                                                          int32_t IsSource) {
+  const uint32_t Size = currentPlace(Hint).Size;
+  if (Size == 1)
+    return;
+  void **Published = nullptr;
+  if (IsSource) {
+    Published = static_cast<void **>(allocateShared(ListBytes));
+    for (uint64_t I = 0; I < ListBytes / sizeof(void *); ++I) {
+      if (gpu::isOnStack(List[I]))
+        fail("ferry: error: variable %llu of a copyprivate clause is on a GPU thread's stack, "
+             "which other threads cannot read; declare it in the function that has the clause\n",
+             I + 1);
+      Published[I] = List[I];
+    }
+    Source = reinterpret_cast<uintptr_t>(Published);
+  }
+  regionBarrier(Size);
+  if (!IsSource)
+    Copy(List, reinterpret_cast<void **>(Source));
+  regionBarrier(Size);
+  if (IsSource)
+    releaseShared(Published, ListBytes);
+}
