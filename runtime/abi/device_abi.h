@@ -59,8 +59,8 @@ inline constexpr uint32_t AtomicLockCount = 64;
 
 /// The device state of one launch. No two unfinished launches have the same one.
 ///
-/// The host zeroes the counters, claims and locks once. Every kernel leaves them zero, so that a warm
-/// launch needs no copy.
+/// The host zeroes the counters, claims and locks once. Every kernel leaves them zero, so that a
+/// warm launch needs no copy.
 struct LaunchState {
   LaunchEnvironment Environment;
   /// Size of Environment.ReductionBuffer, which is 16-aligned. It holds at least

@@ -42,7 +42,7 @@ private:
   size_t Capacity, Length = 0;
 };
 
-bool skip(const char *&Format, const char *Prefix) {
+[[gnu::noinline]] bool skip(const char *&Format, const char *Prefix) {
   const char *Rest = Format;
   while (*Prefix)
     if (*Rest++ != *Prefix++)
@@ -80,7 +80,7 @@ int64_t readField(const char *&Format) {
 }
 
 /// \p Format is just past the field's percent sign.
-void putField(Writer &Out, const char *&Format) {
+[[gnu::noinline]] void putField(Writer &Out, const char *&Format) {
   const bool PadsWithZeros = skip(Format, "0.");
   const bool PadsLeft = PadsWithZeros || skip(Format, ".");
   int64_t Padding = 0;

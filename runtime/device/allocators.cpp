@@ -14,7 +14,13 @@ constexpr uintptr_t NullAllocator = 0, HostAllocator = 100, SharedAllocator = 10
 constexpr uintptr_t LastPredefined = 102;
 constexpr uintptr_t HostSpace = 100, SharedSpace = 101;
 constexpr uintptr_t DefaultValue = UINTPTR_MAX;
-enum TraitKey : int32_t { Alignment = 2, PoolSize = 4, Fallback = 5, FallbackData = 6, LastKey = 8 };
+enum TraitKey : int32_t {
+  Alignment = 2,
+  PoolSize = 4,
+  Fallback = 5,
+  FallbackData = 6,
+  LastKey = 8
+};
 enum FallbackKind : uintptr_t { ToDefault = 11, ToNull = 12, ToAbort = 13, ToAllocator = 14 };
 
 struct Trait {
@@ -125,7 +131,7 @@ void *allocateOrFail(uint64_t Align, uint64_t Bytes, void *Handle) {
   return Block;
 }
 
-void release(void *Block) {
+[[gnu::noinline]] void release(void *Block) {
   if (!Block)
     return;
   const Header H = headerOf(Block);

@@ -27,13 +27,23 @@ constexpr double UsualClockHz = 100e6;
 
 } // namespace
 
-uint32_t threadId(Axis Along) { return Along == Axis::X ? __builtin_amdgcn_workitem_id_x() : Along == Axis::Y ? __builtin_amdgcn_workitem_id_y() : __builtin_amdgcn_workitem_id_z(); }
+uint32_t threadId(Axis Along) {
+  return Along == Axis::X   ? __builtin_amdgcn_workitem_id_x()
+         : Along == Axis::Y ? __builtin_amdgcn_workitem_id_y()
+                            : __builtin_amdgcn_workitem_id_z();
+}
 uint32_t blockSize(Axis Along) { return implicitArguments()->BlockSize[int(Along)]; }
-uint32_t blockId(Axis Along) { return Along == Axis::X ? __builtin_amdgcn_workgroup_id_x() : Along == Axis::Y ? __builtin_amdgcn_workgroup_id_y() : __builtin_amdgcn_workgroup_id_z(); }
+uint32_t blockId(Axis Along) {
+  return Along == Axis::X   ? __builtin_amdgcn_workgroup_id_x()
+         : Along == Axis::Y ? __builtin_amdgcn_workgroup_id_y()
+                            : __builtin_amdgcn_workgroup_id_z();
+}
 uint32_t blockCount(Axis Along) { return implicitArguments()->BlockCount[int(Along)]; }
 uint32_t warpSize() { return __builtin_amdgcn_wavefrontsize(); }
 
-bool isOnStack(const void *Address) { return __builtin_amdgcn_is_private((const __attribute__((address_space(0))) void *)Address); }
+bool isOnStack(const void *Address) {
+  return __builtin_amdgcn_is_private((const __attribute__((address_space(0))) void *)Address);
+}
 
 bool lanesAreIndependent() { return false; }
 

@@ -2,8 +2,8 @@
 #include "runtime/device/barrier.h"
 
 #include "runtime/device/arithmetic.h"
-#include "runtime/device/events.h"
 #include "runtime/device/atomic.h"
+#include "runtime/device/events.h"
 #include "runtime/device/team.h"
 
 using namespace ferry;

@@ -1,7 +1,7 @@
 // The broadcast at the end of `single copyprivate`.
 //
 // Clang leaves the variables on the stack, where no other thread can read them, and does not tell
-// their sizes. The wrappers' compiler plugin moves them; see utils/wrappers/openmp_fixes.cpp.
+// their sizes. The wrappers' compiler plugin moves them; see utils/wrappers/clauses.cpp.
 #include "runtime/device/barrier.h"
 #include "runtime/device/failure.h"
 #include "runtime/device/shared_variables.h"

@@ -72,7 +72,8 @@ Loop describe(int32_t Kind, uint64_t Lower, uint64_t Trips, int64_t Chunk) {
   }
 }
 
-void start(Place Self, int32_t Kind, uint64_t Lower, uint64_t Trips, int64_t Chunk) {
+[[gnu::noinline]] void start(Place Self, int32_t Kind, uint64_t Lower, uint64_t Trips,
+                             int64_t Chunk) {
   if (Self.Size == 1)
     return;
   regionBarrier(Self.Size); // Threads may still be in a `nowait` loop.
@@ -108,7 +109,7 @@ Range guidedChunk(Loop &L, uint32_t Threads) {
   return Nothing;
 }
 
-void awaitTurn(uint32_t Id) {
+[[gnu::noinline]] void awaitTurn(uint32_t Id) {
   while (relaxed::load(loop().Turn) != Id)
     gpu::pause();
   gpu::fence(gpu::Scope::Team);
@@ -133,7 +134,7 @@ Answer nextOrdered(Place Self, uint64_t Request) {
   return {Request % Lanes == Lane ? Work : Nothing, Work.Count == 0};
 }
 
-Answer next(Place Self, uint64_t Request) {
+[[gnu::noinline]] Answer next(Place Self, uint64_t Request) {
   Loop &L = loop();
   if (L.IsOrdered)
     return nextOrdered(Self, Request);
@@ -172,7 +173,8 @@ template <typename T>
 #define FERRY_DISPATCHED_LOOPS(Suffix, T)                                                          \
   void __kmpc_dispatch_init_##Suffix(const Ident *, RegionHint Hint, int32_t Kind, T Lower,        \
                                      T Upper, T /*Step*/, __make_signed(T) Chunk) {                \
-    start(currentPlace(Hint), Kind, Lower, Upper < Lower ? 0 : uint64_t(Upper) - Lower + 1, Chunk); \
+    start(currentPlace(Hint), Kind, Lower, Upper < Lower ? 0 : uint64_t(Upper) - Lower + 1,        \
+          Chunk);                                                                                  \
   }                                                                                                \
   [[gnu::always_inline]] int32_t __kmpc_dispatch_next_##Suffix(                                    \
       const Ident *, RegionHint Hint, int32_t *Last, __typeof(T) *Lower, __typeof(T) *Upper,       \

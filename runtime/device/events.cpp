@@ -85,7 +85,7 @@ void recordDependences(Event &Detached, Dependences List) {
     Detached.Items[I] = List.Items[I];
 }
 
-void adoptEvents(Event *List) {
+[[gnu::noinline]] void adoptEvents(Event *List) {
   while (Event *Detached = List) {
     Event *&First = ownFrame().Events;
     List = Detached->Next;

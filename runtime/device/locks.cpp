@@ -2,8 +2,8 @@
 // and launches that can name it contend for it.
 #include "runtime/device/locks.h"
 
-#include "runtime/device/shared_variables.h"
 #include "runtime/device/failure.h"
+#include "runtime/device/shared_variables.h"
 #include "runtime/device/task_frame.h"
 
 using namespace ferry;
@@ -57,7 +57,7 @@ void lockOrRefuse(uint32_t &Lock) {
 bool isFirstActiveLane() { return uint32_t(__builtin_ctzll(gpu::activeLanes())) == flatLaneId(); }
 
 /// The link to \p Lock in the current task's list, or null if the task does not own it.
-HeldLock **findHeld(const NestLock &Lock) {
+[[gnu::noinline]] HeldLock **findHeld(const NestLock &Lock) {
   if (TaskFrame *Frame = currentFrame())
     for (HeldLock **Link = &Frame->Locks; *Link; Link = &(*Link)->Next)
       if ((*Link)->Lock == &Lock)
@@ -65,7 +65,7 @@ HeldLock **findHeld(const NestLock &Lock) {
   return nullptr;
 }
 
-void rememberHeld(const NestLock &Lock) {
+[[gnu::noinline]] void rememberHeld(const NestLock &Lock) {
   HeldLock *&First = ownFrame().Locks;
   auto *Held = static_cast<HeldLock *>(allocateShared(sizeof(HeldLock)));
   *Held = {&Lock, First};

@@ -38,7 +38,8 @@ uint64_t shuffleDown(gpu::LaneMask Lanes, uint64_t Value, uint32_t Offset, uint3
 #define FERRY_SHUFFLE(Suffix, T, Bits)                                                             \
   FERRY_INLINE T ompx_shfl_down_sync_##Suffix(uint64_t Lanes, T Value, unsigned Offset,            \
                                               int Width) {                                         \
-    return __builtin_bit_cast(T, shuffleDown(Lanes, __builtin_bit_cast(Bits, Value), Offset, Width)); \
+    return __builtin_bit_cast(T,                                                                   \
+                              shuffleDown(Lanes, __builtin_bit_cast(Bits, Value), Offset, Width)); \
   }
 
 extern "C" {

@@ -105,7 +105,8 @@ extern "C" {
 [[gnu::always_inline]] uint32_t __kmpc_get_hardware_thread_id_in_block() {
   if (team().ExecMode == Mode::GenericSpmd && level() == 0)
     gpu::alignedBarrier();
-  return gpu::threadId();
+  // With this and the block's size, clang lets threads into a critical section one by one.
+  return team().ExecMode == Mode::Plain ? gpu::flatThreadId() : gpu::threadId();
 }
 
 /// Follows each side effect that the optimizer has confined to thread 0.

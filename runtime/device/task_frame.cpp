@@ -18,15 +18,34 @@ uint32_t &validWord(uint32_t Thread) { return ((uint32_t *)Valid)[Thread / WordB
 uint32_t validBit(uint32_t Thread) { return 1U << Thread % WordBits; }
 
 TaskFrame *innermostFrame(uint32_t Thread) {
-  if (!team().HasFrames || !(relaxed::load(validWord(Thread)) & validBit(Thread)))
+  if (!(relaxed::load(validWord(Thread)) & validBit(Thread)))
     return nullptr;
   return reinterpret_cast<TaskFrame *>(Innermost[Thread]);
 }
 
-[[gnu::noinline, gnu::cold]] void dropFrame(TaskFrame &Frame) {
+// These three are behind the team's flag.
+
+[[gnu::noinline]] TaskFrame *findCurrentFrame() {
+  TaskFrame *Frame = innermostFrame(gpu::flatThreadId());
+  return Frame && Frame->Level == level() ? Frame : nullptr;
+}
+
+[[gnu::noinline]] const Controls *findControls() {
+  const TaskFrame *Frame = innermostFrame(gpu::flatThreadId());
+  // A worker inherits from the main thread, which stands still meanwhile.
+  if (!Frame && team().ExecMode == Mode::Generic)
+    Frame = innermostFrame(mainThread());
+  return Frame ? &Frame->Values : nullptr;
+}
+
+[[gnu::noinline]] void dropImplicitFrame() {
+  TaskFrame *Frame = findCurrentFrame();
+  // Levels stop counting, so an explicit task's frame can seem to be the region's.
+  if (!Frame || Frame->IsExplicit)
+    return;
   awaitDescendants();
   popFrame();
-  releaseShared(&Frame, sizeof(Frame));
+  releaseShared(Frame, sizeof(*Frame));
 }
 
 } // namespace
@@ -37,12 +56,9 @@ void resetFrames() {
     Valid[I] = 0;
 }
 
-TaskFrame *currentFrame() {
-  TaskFrame *Frame = innermostFrame(gpu::flatThreadId());
-  return Frame && Frame->Level == level() ? Frame : nullptr;
-}
+TaskFrame *currentFrame() { return team().HasFrames ? findCurrentFrame() : nullptr; }
 
-TaskFrame &ownFrame() {
+[[gnu::noinline]] TaskFrame &ownFrame() {
   TaskFrame *Frame = currentFrame();
   if (!Frame) {
     Frame = static_cast<TaskFrame *>(allocateShared(sizeof(TaskFrame)));
@@ -51,7 +67,7 @@ TaskFrame &ownFrame() {
   return *Frame;
 }
 
-void pushFrame(TaskFrame &Frame) {
+[[gnu::noinline]] void pushFrame(TaskFrame &Frame) {
   const uint32_t Thread = gpu::flatThreadId();
   Frame = {innermostFrame(Thread), nullptr, nullptr, controls(), uint8_t(level()), false, false};
   Innermost[Thread] = reinterpret_cast<uintptr_t>(&Frame);
@@ -69,17 +85,14 @@ void popFrame() {
 }
 
 void endImplicitTask() {
-  // Levels stop counting, so an explicit task's frame can seem to be the region's.
-  if (TaskFrame *Frame = currentFrame(); Frame && !Frame->IsExplicit)
-    dropFrame(*Frame);
+  if (team().HasFrames)
+    dropImplicitFrame();
 }
 
 Controls controls() {
-  const TaskFrame *Frame = innermostFrame(gpu::flatThreadId());
-  // A worker inherits from the main thread, which stands still meanwhile.
-  if (!Frame && team().ExecMode == Mode::Generic)
-    Frame = innermostFrame(mainThread());
-  return Frame ? Frame->Values : team().Initial;
+  if (const Controls *Changed = team().HasFrames ? findControls() : nullptr)
+    return *Changed;
+  return team().Initial;
 }
 
 Controls &ownControls() {

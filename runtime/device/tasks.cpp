@@ -47,7 +47,7 @@ uint64_t blockBytes(uint64_t TaskBytes, uint64_t SharedsBytes) {
   return sizeof(Header) + alignmentFor(TaskBytes) - alignof(Header) + TaskBytes + SharedsBytes;
 }
 
-Task *create(uint32_t Flags, uint32_t TaskBytes, uint32_t SharedsBytes) {
+[[gnu::noinline]] Task *create(uint32_t Flags, uint32_t TaskBytes, uint32_t SharedsBytes) {
   char *Block = static_cast<char *>(allocateShared(blockBytes(TaskBytes, SharedsBytes)));
   char *Start = __builtin_align_up(Block + sizeof(Header), alignmentFor(TaskBytes));
   Task *T = reinterpret_cast<Task *>(Start);
@@ -56,14 +56,14 @@ Task *create(uint32_t Flags, uint32_t TaskBytes, uint32_t SharedsBytes) {
   return T;
 }
 
-void destroy(Task *T) {
+[[gnu::noinline]] void destroy(Task *T) {
   const Header &H = headerOf(T);
   if (H.Flags & HasDestructors)
     T->Destroy(RegionHint::None, T);
   releaseShared(H.Block, blockBytes(H.TaskBytes, H.SharedsBytes));
 }
 
-void begin(Task *T) {
+[[gnu::noinline]] void begin(Task *T) {
   Header &H = headerOf(T);
   const TaskFrame *Parent = currentFrame();
   pushFrame(H.Frame);
@@ -72,7 +72,7 @@ void begin(Task *T) {
   H.IsRunning = true;
 }
 
-void finish(Task *T) {
+[[gnu::noinline]] void finish(Task *T) {
   Header &H = headerOf(T);
   while (H.HasNextPart) {
     H.HasNextPart = false;
@@ -95,8 +95,8 @@ void submit(Task *T) {
 enum class Split : int32_t { Unspecified, Grainsize, NumTasks };
 
 /// \p Pattern never runs. \p Lower and \p Upper point into it; the loop's step is 1.
-void runLoop(Task *Pattern, const uint64_t *Lower, const uint64_t *Upper, Split By, uint64_t Amount,
-             bool IsStrict, DuplicateFn Duplicate) {
+[[gnu::noinline]] void runLoop(Task *Pattern, const uint64_t *Lower, const uint64_t *Upper,
+                               Split By, uint64_t Amount, bool IsStrict, DuplicateFn Duplicate) {
   const Header &H = headerOf(Pattern);
   const uint64_t Trips = max<int64_t>(*Upper - *Lower + 1, 0);
   Amount = max<uint64_t>(Amount, 1);
@@ -153,9 +153,7 @@ int32_t __kmpc_omp_task_with_deps(const Ident *, RegionHint, Task *T, uint32_t C
 
 // Under a false `if` clause, compiled code calls the task's entry between these two.
 void __kmpc_omp_task_begin_if0(const Ident *, RegionHint, Task *T) { begin(T); }
-void __kmpc_omp_task_complete_if0(const Ident *, RegionHint, Task *T) {
-  finish(T);
-}
+void __kmpc_omp_task_complete_if0(const Ident *, RegionHint, Task *T) { finish(T); }
 
 Event *__kmpc_task_allow_completion_event(const Ident *, RegionHint, Task *T) {
   return headerOf(T).Detached = &createEvent();

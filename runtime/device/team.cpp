@@ -58,7 +58,9 @@ using namespace ferry::device;
 extern "C" {
 
 RegionHint __kmpc_global_thread_num(const Ident *) { return RegionHint::None; }
-uint32_t __kmpc_get_hardware_num_threads_in_block() { return gpu::blockSize(); }
+uint32_t __kmpc_get_hardware_num_threads_in_block() {
+  return gpu::blockSize() * gpu::blockSize(gpu::Axis::Y) * gpu::blockSize(gpu::Axis::Z);
+}
 uint32_t __kmpc_get_hardware_num_blocks() { return gpu::blockCount(); }
 int8_t __kmpc_is_spmd_exec_mode() { return team().ExecMode != Mode::Generic; }
 uint16_t __kmpc_parallel_level(const Ident *, RegionHint) { return level(); }

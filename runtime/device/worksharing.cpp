@@ -1,12 +1,15 @@
 // Statically scheduled loops, and the constructs that pick one thread.
 #include "runtime/device/failure.h"
-#include "runtime/device/schedule.h"
 #include "runtime/device/loop_kind.h"
+#include "runtime/device/schedule.h"
 
 using namespace ferry;
 using namespace ferry::device;
 
 namespace {
+
+/// Whether each thread ran the last iteration of its team's latest chunk.
+FERRY_SHARED bool RanLast[gpu::MaxBlockSize];
 
 template <typename T>
 [[gnu::always_inline]] Share<T> shareOf(Place Worker, int32_t Kind, T Lower, T Upper,
@@ -39,7 +42,8 @@ template <typename T>
 
 /// In an SPMD kernel clang gives each thread its own copy of the team's lastprivate variables, and
 /// has every thread that is told "last" write its copy out. Only one of them holds the value: under
-/// the default schedule, the one to which the final iteration falls in turn.
+/// the default schedule, the one to which the final iteration falls in turn. The wrappers'
+/// compiler plugin covers every schedule, with RanLast, and then passes a step of 0.
 bool holdsTeamsLastValue(uint64_t FinalChunk) {
   if (FinalChunk == 0)
     return false;
@@ -58,16 +62,16 @@ template <typename T> void assign(const Share<T> &Mine, T *Lower, T *Upper, T *S
   [[gnu::always_inline]] void __kmpc_for_static_init_##Suffix(                                     \
       const Ident *, RegionHint Hint, int32_t Kind, int32_t *Last, __typeof(T) *Lower,             \
       __typeof(T) *Upper, __typeof(T) *Stride, T /*Step*/, T Chunk) {                              \
-    const auto Mine = threadsShare(currentPlace(Hint), Kind, *Lower, *Upper, Chunk);                    \
+    const auto Mine = threadsShare(currentPlace(Hint), Kind, *Lower, *Upper, Chunk);               \
     assign(Mine, Lower, Upper, Stride);                                                            \
     *Last = Mine.FinalChunk != 0;                                                                  \
   }                                                                                                \
   [[gnu::always_inline]] void __kmpc_distribute_static_init_##Suffix(                              \
       const Ident *, RegionHint, int32_t Kind, int32_t *Last, __typeof(T) *Lower,                  \
-      __typeof(T) *Upper, __typeof(T) *Stride, T /*Step*/, T Chunk) {                              \
+      __typeof(T) *Upper, __typeof(T) *Stride, T Step, T Chunk) {                                  \
     const auto Mine = shareOf({gpu::blockId(), gpu::blockCount()}, Kind, *Lower, *Upper, Chunk);   \
     assign(Mine, Lower, Upper, Stride);                                                            \
-    *Last = holdsTeamsLastValue(Mine.FinalChunk);                                                  \
+    *Last = Step == 0 ? Mine.FinalChunk != 0 : holdsTeamsLastValue(Mine.FinalChunk);               \
   }
 
 extern "C" {
@@ -76,6 +80,10 @@ FERRY_STATIC_LOOPS(4, int32_t)
 FERRY_STATIC_LOOPS(4u, uint32_t)
 FERRY_STATIC_LOOPS(8, int64_t)
 FERRY_STATIC_LOOPS(8u, uint64_t)
+
+// See utils/wrappers/clauses.cpp.
+void __ferry_set_ran_last(int32_t Ran) { RanLast[gpu::threadId()] = Ran; }
+int32_t __ferry_ran_last(int32_t InLastTeam) { return InLastTeam && RanLast[gpu::threadId()]; }
 
 int32_t __kmpc_single(const Ident *, RegionHint Hint) { return currentPlace(Hint).Id == 0; }
 int32_t __kmpc_master(const Ident *, RegionHint Hint) { return currentPlace(Hint).Id == 0; }

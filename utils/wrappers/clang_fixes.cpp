@@ -2,6 +2,7 @@
 #include "utils/wrappers/amdgcn_passes.h"
 #include "utils/wrappers/deferred_captures.h"
 #include "utils/wrappers/library_passes.h"
+#include "utils/wrappers/openmp_passes.h"
 #include "utils/wrappers/shared_limit.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -110,6 +111,9 @@ struct DropFullDebugInfo : PassInfoMixin<DropFullDebugInfo> {
 void registerPasses(PassBuilder &Builder) {
   ferry::wrapper::registerDeferredCapturePass(Builder);
   ferry::wrapper::registerLibraryPasses(Builder);
+  ferry::wrapper::registerClausePasses(Builder);
+  ferry::wrapper::registerPlainKernelPass(Builder);
+  ferry::wrapper::registerWideAtomicPass(Builder);
   ferry::wrapper::registerLockStepPasses(Builder);
   ferry::wrapper::registerAmdgcnLinkPasses(Builder);
   Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel) {

@@ -164,7 +164,7 @@ private:
     const std::string Level = R.Optimization.value_or(R.Debug ? "0" : "2");
     if (Level == "0") {
       addForDriver(Triple, "-O0");
-      addForLinker(Triple, "--lto-newpm-passes=" + UnoptimizedPasses);
+      addForLinker(Triple, "--lto-newpm-passes=ferry-plain-kernels," + UnoptimizedPasses);
     } else if (Level == "1" || Level == "g" || Level.empty()) {
       addForLinker(Triple, "--lto-newpm-passes=lto<O2>");
     }

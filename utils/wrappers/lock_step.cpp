@@ -29,8 +29,12 @@ bool calls(const Instruction &I, StringRef Name) {
   return Call && Call->getCalledFunction() && Call->getCalledFunction()->getName() == Name;
 }
 
-bool locks(const Instruction &I) { return calls(I, "omp_set_lock"); }
-bool unlocks(const Instruction &I) { return calls(I, "omp_unset_lock"); }
+bool locks(const Instruction &I) {
+  return calls(I, "omp_set_lock") || calls(I, "omp_set_nest_lock");
+}
+bool unlocks(const Instruction &I) {
+  return calls(I, "omp_unset_lock") || calls(I, "omp_unset_nest_lock");
+}
 
 /// The code from a lock to the unlocks that balance it. Each of those calls ends its block.
 struct Section {
@@ -113,8 +117,9 @@ void makeRetryLoop(CallInst &Lock, const Section &S) {
   // A lane that waits for a second lock would keep the first locks of all the others held.
   Builder.SetInsertPoint(Try);
   Value *Alone = Builder.getInt1(S.TakesMoreLocks);
-  Builder.CreateCondBr(callRuntime(Builder, "__ferry_try_lock", {Lock.getArgOperand(0), Alone}),
-                       Body, Latch);
+  const StringRef TryLock =
+      calls(Lock, "omp_set_lock") ? "__ferry_try_lock" : "__ferry_try_nest_lock";
+  Builder.CreateCondBr(callRuntime(Builder, TryLock, {Lock.getArgOperand(0), Alone}), Body, Latch);
 
   Builder.SetInsertPoint(Latch);
   PHINode *Exit = Builder.CreatePHI(Builder.getInt32Ty(), 2 + S.Exits.size());
@@ -179,8 +184,9 @@ SetVector<Function *> reaching(Module &M, ArrayRef<StringRef> Names) {
 
 /// Inlines the functions that only lock or only unlock, as a guard's constructor and destructor do.
 void inlineHalves(Module &M) {
-  const auto Locking = reaching(M, {"omp_set_lock", "omp_test_lock"});
-  const auto Unlocking = reaching(M, {"omp_unset_lock"});
+  const auto Locking =
+      reaching(M, {"omp_set_lock", "omp_test_lock", "omp_set_nest_lock", "omp_test_nest_lock"});
+  const auto Unlocking = reaching(M, {"omp_unset_lock", "omp_unset_nest_lock"});
   for (Function *F : concat<Function *const>(Locking, Unlocking)) {
     if (F->isDeclaration() || F->isInterposable() || Locking.contains(F) == Unlocking.contains(F))
       continue;
@@ -194,7 +200,8 @@ void inlineHalves(Module &M) {
 
 struct RetryLocksInLockStep : PassInfoMixin<RetryLocksInLockStep> {
   static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
-    if (!M.getTargetTriple().isAMDGCN() || !M.getFunction("omp_set_lock"))
+    if (!M.getTargetTriple().isAMDGCN() ||
+        !(M.getFunction("omp_set_lock") || M.getFunction("omp_set_nest_lock")))
       return PreservedAnalyses::all();
     inlineHalves(M);
     for (Function &F : M)
