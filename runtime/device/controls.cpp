@@ -16,8 +16,13 @@ enum ScheduleKind : uint32_t { Static = 1, Dynamic, Guided, Auto, Monotonic = 1U
 // A setter's effect keeps the optimizer from taking its kernel out of generic mode.
 extern "C" {
 
+/// Inside a region it could only size nested ones, which always have one thread.
 void omp_set_num_threads(int Count) {
-  ownControls().Threads = min<uint32_t>(max(Count, 1), threadLimit(team().ExecMode));
+  if (level() != 0)
+    return;
+  TaskFrame *Frame = currentFrame();
+  (Frame ? Frame->Values : team().Initial).Threads =
+      min<uint32_t>(max(Count, 1), threadLimit(team().ExecMode));
 }
 FERRY_GETTER int omp_get_max_threads() { return level() == 0 ? controls().Threads : 1; }
 

@@ -3,7 +3,7 @@
 // REQUIRES: amd
 // RUN: %compile -O2 %s %S/Inputs/take_lock.c -o %t && %run %t
 // RUN: not --crash %run %t contend 2>&1 | FileCheck %s
-// CHECK: ferry: error: threads of one wavefront wait for the same lock, {{.*}}; call omp_set_lock and
+// CHECK: ferry: error: threads of one wavefront wait for the same lock, {{.*}}; set and unset it
 #include <omp.h>
 
 enum { Threads = 8 };
