@@ -30,8 +30,8 @@
     CHECKED(F(remquo)(Y, 0.75, &Int)) CHECKED(Int % 8)                                             \
     F(sincos)(X, &Part, &Other); CHECKED(Part) CHECKED(Other) }
 #define COMPLEX_FUNCTIONS(F, T)                                                                    \
-  const T _Complex Z = __builtin_complex(fabs(X) < 40 ? X : -Y, X == 0 ? 0 : Y);                   \
-  T _Complex W;                                                                                    \
+  const T _Complex Z = __builtin_complex(F(fabs)(X) < 40 ? X : -Y, X == 0 ? 0 : Y);                \
+  __auto_type W = Z;                                                                               \
   CHECKED(F(cabs)(Z)) CHECKED(F(carg)(Z)) BOTH(F(conj)(Z)) BOTH(F(cproj)(Z)) BOTH(F(cexp)(Z))      \
   BOTH(F(clog)(Z)) BOTH(F(csqrt)(Z)) BOTH(F(csin)(Z)) BOTH(F(ccos)(Z)) BOTH(F(ctan)(Z))            \
   BOTH(F(csinh)(Z)) BOTH(F(ccosh)(Z)) BOTH(F(ctanh)(Z)) BOTH(F(casin)(Z)) BOTH(F(cacos)(Z))        \
