@@ -1,5 +1,5 @@
 // Every function of <math.h> and <complex.h> that kernels have agrees with the host's.
-// REQUIRES: !amd || rocm-libs
+// REQUIRES: gpu, !amd || rocm-libs
 // UNSUPPORTED: eager
 // RUN: %compile -O0 %s -o %t -lm && %run %t
 // RUN: %compile -O2 -DOPTIMIZED %s -o %t -lm && %run %t

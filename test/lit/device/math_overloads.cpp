@@ -1,5 +1,5 @@
 // The overloads of <cmath> and the functions of <complex> agree with the host's.
-// REQUIRES: !amd || rocm-libs
+// REQUIRES: gpu, !amd || rocm-libs
 // UNSUPPORTED: eager
 // RUN: %compile-cxx -O0 %s -o %t && %run %t
 #include "Inputs/compare_math.h"
