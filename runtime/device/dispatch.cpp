@@ -138,7 +138,8 @@ Answer nextOrdered(Place Self, uint64_t Request) {
   Loop &L = loop();
   if (L.IsOrdered)
     return nextOrdered(Self, Request);
-  Self = loopPlace(Self);
+  if (loopIsByWarps())
+    Self = warpsPlace(Self);
   if (Self.Id >= Self.Size)
     return {Nothing, true};
   const Range Work = L.Kind == Dynamic  ? chunkAt(L, relaxed::fetchAdd(L.Next, 1))

@@ -44,6 +44,8 @@ uint64_t indexOf(const uint64_t *Iteration) {
 
 extern "C" {
 
+[[gnu::noinline]] bool __ferry_in_doacross() { return team().InDoacross; }
+
 void __kmpc_doacross_init(const Ident *, RegionHint Hint, uint32_t Depth, const Dimension *Loops) {
   const Place Self = currentPlace(Hint);
   if (Self.Size == 1)

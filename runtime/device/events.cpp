@@ -12,12 +12,12 @@ struct Event {
   Dependence *Items;
   uint32_t Count;
   uint32_t Fulfilled;
+  /// How many of the open taskgroups began after the task was created.
+  uint32_t LaterGroups;
   bool IsChilds;
 };
 
 namespace {
-
-enum DependenceKind : uint8_t { In = 1, InOutSet = 8, AllMemory = 0x80 };
 
 bool conflict(const Dependence &A, const Dependence &B) {
   if ((A.Kind | B.Kind) & AllMemory)
@@ -65,12 +65,17 @@ template <typename Predicate> void awaitOwn(Predicate IsNeeded) {
     await(&Frame->Events, IsNeeded);
 }
 
+Event *ownEvents() {
+  const TaskFrame *Frame = team().HasEvents ? currentFrame() : nullptr;
+  return Frame ? Frame->Events : nullptr;
+}
+
 } // namespace
 
 Event &createEvent() {
   Event *&First = ownFrame().Events;
   Event *Detached = allocate<Event>(1);
-  *Detached = {First, nullptr, 0, 0, true};
+  *Detached = {First, nullptr, 0, 0, 0, true};
   First = Detached;
   team().HasEvents = true;
   return *Detached;
@@ -97,6 +102,17 @@ void recordDependences(Event &Detached, Dependences List) {
 
 void awaitPredecessors(Dependences List) {
   awaitOwn([=](const Event &Detached) { return Detached.IsChilds && precedes(Detached, List); });
+}
+
+void beginGroup() {
+  for (Event *Detached = ownEvents(); Detached; Detached = Detached->Next)
+    ++Detached->LaterGroups;
+}
+
+void awaitGroup() {
+  awaitOwn([](const Event &Detached) { return Detached.LaterGroups == 0; });
+  for (Event *Detached = ownEvents(); Detached; Detached = Detached->Next)
+    --Detached->LaterGroups;
 }
 
 void awaitChildren() {

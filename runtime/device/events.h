@@ -8,6 +8,8 @@ namespace ferry::device {
 
 struct Event;
 
+enum DependenceKind : uint8_t { In = 1, InOutSet = 8, AllMemory = 0x80 };
+
 /// An item of a `depend` clause, as clang lays it out.
 struct Dependence {
   uintptr_t Address;
@@ -27,7 +29,11 @@ void recordDependences(Event &Detached, Dependences List);
 /// Hands the events of a child that has ended to the current task.
 void adoptEvents(Event *List);
 
+void beginGroup();
+
 // These wait for events of the current task.
+/// Ends the innermost taskgroup.
+void awaitGroup();
 void awaitPredecessors(Dependences List);
 void awaitChildren();
 void awaitDescendants();

@@ -23,15 +23,19 @@ enum Schedule : int32_t {
   Modifiers = 3 << 29,
 };
 
-/// Who shares a worksharing loop's iterations. An Id of Size or more gets none.
-///
+/// Returns the team's flag. The link drops its calls from kernels without a doacross loop.
+extern "C" bool __ferry_in_doacross();
+
 /// Iterations of a doacross loop wait for one another, which lanes in lock-step cannot. There, each
 /// warp's first lane stands for it.
-inline Place loopPlace(Place Self) {
-  if (gpu::lanesAreIndependent() || !team().InDoacross || Self.Size == 1)
-    return Self;
+inline bool loopIsByWarps() {
+  return !gpu::lanesAreIndependent() && team().InDoacross && __ferry_in_doacross();
+}
+
+/// The caller's place in such a loop. An Id of Size gets no iteration.
+inline Place warpsPlace(Place Self) {
   const uint32_t Warps = (Self.Size - 1) / gpu::warpSize() + 1;
-  return {laneId() == 0 ? Self.Id / gpu::warpSize() : Warps, Warps};
+  return {Self.Id % gpu::warpSize() == 0 ? Self.Id / gpu::warpSize() : Warps, Warps};
 }
 
 } // namespace ferry::device

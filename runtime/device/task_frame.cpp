@@ -23,14 +23,18 @@ TaskFrame *innermostFrame(uint32_t Thread) {
   return reinterpret_cast<TaskFrame *>(Innermost[Thread]);
 }
 
-// These three are behind the team's flag.
+} // namespace
 
-[[gnu::noinline]] TaskFrame *findCurrentFrame() {
+// These three are behind the team's flag. The link drops their calls from kernels that never push a
+// frame; see utils/wrappers/unused_features.cpp.
+extern "C" {
+
+[[gnu::noinline]] TaskFrame *__ferry_find_frame() {
   TaskFrame *Frame = innermostFrame(gpu::flatThreadId());
   return Frame && Frame->Level == level() ? Frame : nullptr;
 }
 
-[[gnu::noinline]] const Controls *findControls() {
+[[gnu::noinline]] const Controls *__ferry_find_controls() {
   const TaskFrame *Frame = innermostFrame(gpu::flatThreadId());
   // A worker inherits from the main thread, which stands still meanwhile.
   if (!Frame && team().ExecMode == Mode::Generic)
@@ -38,8 +42,8 @@ TaskFrame *innermostFrame(uint32_t Thread) {
   return Frame ? &Frame->Values : nullptr;
 }
 
-[[gnu::noinline]] void dropImplicitFrame() {
-  TaskFrame *Frame = findCurrentFrame();
+[[gnu::noinline]] void __ferry_drop_frame() {
+  TaskFrame *Frame = __ferry_find_frame();
   // Levels stop counting, so an explicit task's frame can seem to be the region's.
   if (!Frame || Frame->IsExplicit)
     return;
@@ -48,7 +52,7 @@ TaskFrame *innermostFrame(uint32_t Thread) {
   releaseShared(Frame, sizeof(*Frame));
 }
 
-} // namespace
+} // extern "C"
 
 void resetFrames() {
   team().HasFrames = false;
@@ -56,7 +60,7 @@ void resetFrames() {
     Valid[I] = 0;
 }
 
-TaskFrame *currentFrame() { return team().HasFrames ? findCurrentFrame() : nullptr; }
+TaskFrame *currentFrame() { return team().HasFrames ? __ferry_find_frame() : nullptr; }
 
 [[gnu::noinline]] TaskFrame &ownFrame() {
   TaskFrame *Frame = currentFrame();
@@ -86,11 +90,11 @@ void popFrame() {
 
 void endImplicitTask() {
   if (team().HasFrames)
-    dropImplicitFrame();
+    __ferry_drop_frame();
 }
 
 Controls controls() {
-  if (const Controls *Changed = team().HasFrames ? findControls() : nullptr)
+  if (const Controls *Changed = team().HasFrames ? __ferry_find_controls() : nullptr)
     return *Changed;
   return team().Initial;
 }

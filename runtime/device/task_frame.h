@@ -31,7 +31,7 @@ TaskFrame *currentFrame();
 TaskFrame &ownFrame();
 
 /// Makes \p Frame, which stays the caller's, that of the current task until popFrame().
-void pushFrame(TaskFrame &Frame);
+void pushFrame(TaskFrame &Frame) asm("__ferry_push_frame");
 void popFrame();
 
 /// Every thread calls it at the end of each region, and of the kernel.

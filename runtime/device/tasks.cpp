@@ -142,8 +142,8 @@ int32_t __kmpc_omp_task(const Ident *, RegionHint, Task *T) {
   return 0;
 }
 
-int32_t __kmpc_omp_task_with_deps(const Ident *, RegionHint, Task *T, uint32_t Count,
-                                  const Dependence *Items, int32_t, void *) {
+int32_t __ferry_omp_task_with_deps(const Ident *, RegionHint, Task *T, uint32_t Count,
+                                   const Dependence *Items, int32_t, void *) {
   awaitPredecessors({Items, Count});
   if (Event *Detached = headerOf(T).Detached)
     recordDependences(*Detached, {Items, Count});
@@ -153,23 +153,36 @@ int32_t __kmpc_omp_task_with_deps(const Ident *, RegionHint, Task *T, uint32_t C
 
 // Under a false `if` clause, compiled code calls the task's entry between these two.
 void __kmpc_omp_task_begin_if0(const Ident *, RegionHint, Task *T) { begin(T); }
-void __kmpc_omp_task_complete_if0(const Ident *, RegionHint, Task *T) { finish(T); }
+void __kmpc_omp_task_complete_if0(const Ident *, RegionHint, Task *T) {
+  // Clang has not told which dependences were this task's.
+  const Dependence Any = {0, 0, AllMemory};
+  if (Event *Detached = headerOf(T).Detached)
+    recordDependences(*Detached, {&Any, 1});
+  finish(T);
+}
 
 Event *__kmpc_task_allow_completion_event(const Ident *, RegionHint, Task *T) {
   return headerOf(T).Detached = &createEvent();
 }
 
-void __kmpc_taskloop(const Ident *, RegionHint, Task *Pattern, int32_t /*If*/, uint64_t *Lower,
-                     uint64_t *Upper, int64_t /*Step*/, int32_t /*NoGroup*/, Split By,
-                     uint64_t Amount, DuplicateFn Duplicate) {
+void __ferry_taskloop(const Ident *, RegionHint, Task *Pattern, int32_t /*If*/, uint64_t *Lower,
+                      uint64_t *Upper, int64_t /*Step*/, int32_t /*NoGroup*/, Split By,
+                      uint64_t Amount, DuplicateFn Duplicate) {
   runLoop(Pattern, Lower, Upper, By, Amount, false, Duplicate);
 }
 
-void __kmpc_taskloop_5(const Ident *, RegionHint, Task *Pattern, int32_t /*If*/, uint64_t *Lower,
-                       uint64_t *Upper, int64_t /*Step*/, int32_t /*NoGroup*/, Split By,
-                       uint64_t Amount, int32_t IsStrict, DuplicateFn Duplicate) {
+void __ferry_taskloop_5(const Ident *, RegionHint, Task *Pattern, int32_t /*If*/, uint64_t *Lower,
+                        uint64_t *Upper, int64_t /*Step*/, int32_t /*NoGroup*/, Split By,
+                        uint64_t Amount, int32_t IsStrict, DuplicateFn Duplicate) {
   runLoop(Pattern, Lower, Upper, By, Amount, IsStrict, Duplicate);
 }
+
+// Clang's own names, which the wrappers' compiler plugin avoids; see utils/wrappers/clauses.cpp.
+#define FERRY_CLANGS_NAME(Name)                                                                    \
+  [[gnu::alias("__ferry_" #Name)]] decltype(__ferry_##Name) __kmpc_##Name
+FERRY_CLANGS_NAME(omp_task_with_deps);
+FERRY_CLANGS_NAME(taskloop);
+FERRY_CLANGS_NAME(taskloop_5);
 
 int32_t __kmpc_omp_taskwait(const Ident *, RegionHint) {
   awaitChildren();
@@ -186,8 +199,8 @@ void __kmpc_omp_wait_deps(const Ident *, RegionHint, uint32_t Count, const Depen
   awaitPredecessors({Items, Count});
 }
 
-void __kmpc_taskgroup(const Ident *, RegionHint) {}
-void __kmpc_end_taskgroup(const Ident *, RegionHint) { awaitDescendants(); }
+void __kmpc_taskgroup(const Ident *, RegionHint) { beginGroup(); }
+void __kmpc_end_taskgroup(const Ident *, RegionHint) { awaitGroup(); }
 
 // With no queue there is nothing to switch to, and no choice of place.
 int32_t __kmpc_omp_taskyield(const Ident *, RegionHint, int32_t) { return 0; }
@@ -199,10 +212,11 @@ int32_t __kmpc_omp_reg_task_with_affinity(const Ident *, RegionHint, Task *, int
 // Under `reduction(task, ...)` that is the thread's own copy, which the usual reduction combines.
 void *__kmpc_taskred_init(RegionHint, int32_t, void *) { return nullptr; }
 void *__kmpc_taskred_modifier_init(const Ident *, RegionHint, int32_t, int32_t, void *) {
+  beginGroup();
   return nullptr;
 }
 void *__kmpc_task_reduction_get_th_data(RegionHint, void * /*Group*/, void *Item) { return Item; }
-void __kmpc_task_reduction_modifier_fini(const Ident *, RegionHint, int32_t) { awaitDescendants(); }
+void __kmpc_task_reduction_modifier_fini(const Ident *, RegionHint, int32_t) { awaitGroup(); }
 
 int omp_in_explicit_task() {
   const TaskFrame *Frame = currentFrame();

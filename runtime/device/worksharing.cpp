@@ -34,10 +34,12 @@ template <typename T>
 template <typename T>
 [[gnu::always_inline]] Share<T> threadsShare(Place Self, int32_t Kind, T Lower, T Upper,
                                              __make_signed(T) Chunk) {
-  const Place Worker = loopPlace(Self);
-  if (!gpu::lanesAreIndependent() && team().InDoacross && Worker.Id >= Worker.Size)
-    return {T(Upper + 1), Upper, 0, 0};
-  return shareOf(Worker, Kind, Lower, Upper, Chunk);
+  if (loopIsByWarps()) {
+    Self = warpsPlace(Self);
+    if (Self.Id >= Self.Size)
+      return {T(Upper + 1), Upper, 0, 0};
+  }
+  return shareOf(Self, Kind, Lower, Upper, Chunk);
 }
 
 /// In an SPMD kernel clang gives each thread its own copy of the team's lastprivate variables, and

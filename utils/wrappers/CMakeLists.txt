@@ -15,10 +15,10 @@ target_link_libraries(ferry-wrapper PUBLIC absl::strings fmt::fmt
                       PRIVATE nlohmann_json::nlohmann_json)
 
 # Clang loads it, and supplies LLVM's symbols.
-add_library(ferry-clang-fixes MODULE amdgcn_link.cpp clang_fixes.cpp clauses.cpp
-                                     deferred_captures.cpp
-                                     library_passes.cpp lock_step.cpp
-                                     plain_kernels.cpp wide_atomics.cpp)
+add_library(
+  ferry-clang-fixes MODULE
+  amdgcn_link.cpp callers.cpp clang_fixes.cpp clauses.cpp deferred_captures.cpp library_passes.cpp
+  lock_step.cpp plain_kernels.cpp unused_features.cpp wide_atomics.cpp)
 target_include_directories(ferry-clang-fixes SYSTEM PRIVATE "${FERRY_LLVM_PREFIX}/include")
 target_compile_definitions(ferry-clang-fixes PRIVATE FERRY_VERSION="${PROJECT_VERSION}")
 set_target_properties(

@@ -113,6 +113,7 @@ void registerPasses(PassBuilder &Builder) {
   ferry::wrapper::registerLibraryPasses(Builder);
   ferry::wrapper::registerClausePasses(Builder);
   ferry::wrapper::registerPlainKernelPass(Builder);
+  ferry::wrapper::registerUnusedFeaturePasses(Builder);
   ferry::wrapper::registerWideAtomicPass(Builder);
   ferry::wrapper::registerLockStepPasses(Builder);
   ferry::wrapper::registerAmdgcnLinkPasses(Builder);

@@ -58,14 +58,22 @@ struct ShareCopyprivateVariables {
 
   static bool mend(Function &F) {
     SmallSetVector<AllocaInst *, 4> Variables;
+    const auto Add = [&](Value *Address) {
+      if (auto *Variable = dyn_cast<AllocaInst>(getUnderlyingObject(Address));
+          Variable && Variable->isStaticAlloca())
+        Variables.insert(Variable);
+    };
     for (const CallInst *Call : callsIn(F, "__kmpc_copyprivate")) {
-      const Value *List = getUnderlyingObject(Call->getArgOperand(3));
+      Value *List = getUnderlyingObject(Call->getArgOperand(3));
+      // Flang passes a single variable in place of a list, with a size of 0.
+      if (PatternMatch::match(Call->getArgOperand(2), PatternMatch::m_Zero())) {
+        Add(List);
+        continue;
+      }
       for (Instruction &I : instructions(F))
         if (auto *Store = dyn_cast<StoreInst>(&I);
             Store && getUnderlyingObject(Store->getPointerOperand()) == List)
-          if (auto *Variable = dyn_cast<AllocaInst>(getUnderlyingObject(Store->getValueOperand()));
-              Variable && Variable->isStaticAlloca())
-            Variables.insert(Variable);
+          Add(Store->getValueOperand());
     }
     for (AllocaInst *Variable : Variables)
       share(*Variable);
@@ -157,6 +165,19 @@ struct CountScanStepsInIntegers {
   }
 };
 
+/// The optimizer believes that these calls start no parallel region, though they run tasks. It
+/// knows them by name, so this uses the runtime's other names for them.
+struct RevealTasksRegions {
+  static bool mend(Function &F) {
+    StringRef Name = F.getName();
+    if (!F.isDeclaration() || !Name.consume_front("__kmpc_") ||
+        !is_contained({"omp_task_with_deps", "taskloop", "taskloop_5"}, Name))
+      return false;
+    F.setName("__ferry_" + Name.str());
+    return true;
+  }
+};
+
 template <typename Fix> struct InGpuCode : PassInfoMixin<InGpuCode<Fix>> {
   static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
     bool Changed = false;
@@ -174,5 +195,6 @@ void ferry::wrapper::registerClausePasses(PassBuilder &Builder) {
     Passes.addPass(InGpuCode<ShareCopyprivateVariables>());
     Passes.addPass(InGpuCode<FindLastIterationsThread>());
     Passes.addPass(InGpuCode<CountScanStepsInIntegers>());
+    Passes.addPass(InGpuCode<RevealTasksRegions>());
   });
 }

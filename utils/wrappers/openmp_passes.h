@@ -24,11 +24,14 @@ inline llvm::CallInst *callRuntime(llvm::IRBuilder<> &Builder, llvm::StringRef N
 /// For compilations: leaves no atomic instruction that the hardware lacks.
 void registerWideAtomicPass(llvm::PassBuilder &Builder);
 
-/// For compilations: mends `copyprivate`, `scan`, and `lastprivate` in SPMD kernels.
+/// For compilations: mends `copyprivate`, `scan`, tasks, and `lastprivate` in SPMD kernels.
 void registerClausePasses(llvm::PassBuilder &Builder);
 
 /// For links: gives a prologue to the bare kernels, constructors and destructors that use the
 /// runtime's state. An unoptimized link names it: `ferry-plain-kernels`.
 void registerPlainKernelPass(llvm::PassBuilder &Builder);
+
+/// For optimized links: keeps tasks and doacross loops from costing other kernels anything.
+void registerUnusedFeaturePasses(llvm::PassBuilder &Builder);
 
 } // namespace ferry::wrapper

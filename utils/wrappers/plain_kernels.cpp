@@ -1,10 +1,9 @@
 // Clang starts bare kernels, constructors and destructors without the runtime's prologue, so the
 // team's state is junk there. Those that can reach it get a prologue here; the others stay bare.
+#include "utils/wrappers/callers.h"
 #include "utils/wrappers/openmp_passes.h"
 
-#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/NVPTXAddrSpace.h>
@@ -12,25 +11,9 @@
 #include <map>
 
 using namespace llvm;
+using namespace ferry::wrapper;
 
 namespace {
-
-using FunctionSet = SetVector<Function *>;
-
-void addUsers(Value &Used, FunctionSet &Found) {
-  for (User *U : Used.users()) {
-    if (auto *I = dyn_cast<Instruction>(U))
-      Found.insert(I->getFunction());
-    else if (isa<ConstantExpr>(U))
-      addUsers(*U, Found);
-  }
-}
-
-bool callsThroughPointer(const Function &F) {
-  return any_of(instructions(F), [](const Instruction &I) {
-    return isa<CallBase>(I) && cast<CallBase>(I).isIndirectCall();
-  });
-}
 
 FunctionSet usersOfState(Module &M) {
   FunctionSet Found;
@@ -38,17 +21,7 @@ FunctionSet usersOfState(Module &M) {
     if (Variable.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED && // AMD's number too.
         Variable.getName().starts_with("_ZN5ferry6device"))
       addUsers(Variable, Found);
-  bool ReachedByPointer = false;
-  for (size_t Next = 0; Next < Found.size(); ++Next) {
-    Function &F = *Found[Next];
-    addUsers(F, Found);
-    if (ReachedByPointer || F.hasKernelCallingConv() || !F.hasAddressTaken())
-      continue;
-    ReachedByPointer = true;
-    for (Function &Caller : M)
-      if (callsThroughPointer(Caller))
-        Found.insert(&Caller);
-  }
+  addCallers(Found);
   return Found;
 }
 

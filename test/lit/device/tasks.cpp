@@ -130,6 +130,7 @@ void detached() {
       omp_event_handle_t Event{};
 #pragma omp task detach(Event) depend(out : Value)
       Published = Event;
+#pragma omp taskgroup
 #pragma omp task depend(out : Other)
 #pragma omp atomic write seq_cst
       Ready = 1;
@@ -145,9 +146,27 @@ void detached() {
   }
 }
 
+/// The optimizer must not overlook a region that only a task starts.
+void regionsInTasks() {
+  int Count = 0;
+#pragma omp target parallel num_threads(8)
+#pragma omp taskloop
+  for (int I = 0; I < 2; ++I)
+#pragma omp parallel
+    REQUIRE(omp_get_level() == 2 && omp_get_num_threads() == 1);
+#pragma omp target map(Count)
+#pragma omp task shared(Count) depend(out : Count)
+#pragma omp parallel num_threads(4)
+#pragma omp atomic
+  ++Count;
+  EXPECT_NO_FAULT("a region in a task");
+  EXPECT_EQ(Count, 4, "a region in a task");
+}
+
 } // namespace
 
 int main() {
+  regionsInTasks();
   Guarded G{};
 #pragma omp target enter data map(to : G)
 #pragma omp target thread_limit(192)
