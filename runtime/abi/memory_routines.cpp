@@ -1,6 +1,7 @@
 // The routines that allocate device memory and query or edit the present table.
 #include "runtime/abi/routines.h"
 #include "runtime/mapping/host_locks.h"
+#include "runtime/mapping/shared_memory.h"
 
 #include <cstdlib>
 #include <set>
@@ -33,13 +34,13 @@ private:
   std::set<void *> Live;
 };
 
-void *allocate(const char *Routine, MemoryKind Kind, size_t Bytes, int Number) {
+void *allocate(const char *Routine, MemoryKind Asked, MemoryKind Made, size_t Bytes, int Number) {
   Expected<DataEnvironment *> Target = Runtime::get().deviceForRoutine(Number);
   if (statusOf(Routine, Target.takeError()) || !Bytes)
     return nullptr;
   if (!*Target)
     return HostAllocations::get().allocate(Bytes);
-  Expected<void *> Address = (*Target)->allocate(Kind, Bytes);
+  Expected<void *> Address = (*Target)->allocate(Asked, Made, Bytes);
   // Programs probe for how much fits, and null says all there is to say.
   if (Address.error().is(ErrorKind::OutOfMemory))
     return nullptr;
@@ -103,7 +104,10 @@ Expected<DataEnvironment *> deviceForAssociation(const void *Host, int Number) {
 } // namespace
 
 FERRY_EXPORT void *omp_target_alloc(size_t Bytes, int Number) {
-  return allocate(__func__, MemoryKind::Device, Bytes, Number);
+  // unified_shared_memory makes the result a valid host pointer. The count may start the devices.
+  const bool ForHostToo = Runtime::get().deviceCount() && SharedMemoryDemands;
+  return allocate(__func__, MemoryKind::Device,
+                  ForHostToo ? MemoryKind::Managed : MemoryKind::Device, Bytes, Number);
 }
 
 FERRY_EXPORT void omp_target_free(void *Address, int Number) {
@@ -118,7 +122,7 @@ FERRY_EXPORT void omp_target_free(void *Address, int Number) {
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FERRY_ALLOCATOR(Allocate, Free, Kind)                                                      \
   FERRY_EXPORT void *Allocate(size_t Bytes, int Number) {                                          \
-    return allocate(#Allocate, Kind, Bytes, Number);                                               \
+    return allocate(#Allocate, Kind, Kind, Bytes, Number);                                         \
   }                                                                                                \
   FERRY_EXPORT void Free(void *Address, int) { freeWherever(#Free, Kind, Address); }
 // NOLINTEND(bugprone-macro-parentheses)

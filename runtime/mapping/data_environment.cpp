@@ -151,12 +151,12 @@ Error DataEnvironment::disassociate(const void *Host) {
   return failure("{} was not given to omp_target_associate_ptr for this device", Host);
 }
 
-Expected<void *> DataEnvironment::allocate(MemoryKind Kind, size_t Bytes) {
+Expected<void *> DataEnvironment::allocate(MemoryKind Asked, MemoryKind Made, size_t Bytes) {
   Expected<Stream *> Queue = Hardware.threadStream();
   if (!Queue)
     return Queue.takeError();
   void *Address = nullptr;
-  if (Kind == MemoryKind::Device) {
+  if (Made == MemoryKind::Device) {
     // The program may hand it to libraries that expect the driver's alignment.
     Expected<Block> Pooled = (*Queue)->allocate(std::max(Bytes, plugin::AllocationAlignment));
     if (!Pooled)
@@ -164,20 +164,20 @@ Expected<void *> DataEnvironment::allocate(MemoryKind Kind, size_t Bytes) {
     Address = Pooled->Address;
     Bytes = Pooled->Bytes;
   } else {
-    Expected<void *> Direct = Hardware.native().allocate(Kind, Bytes);
+    Expected<void *> Direct = Hardware.native().allocate(Made, Bytes);
     if (!Direct)
       return Direct;
     Address = *Direct;
   }
   std::scoped_lock Lock(AllocationsMutex);
-  Allocations[Address] = {Kind, Bytes};
+  Allocations[Address] = {Asked, Made, Bytes};
   return Address;
 }
 
 Error DataEnvironment::free(MemoryKind Kind, void *Address) {
   std::unique_lock Lock(AllocationsMutex);
   auto Found = Allocations.find(Address);
-  if (Found == Allocations.end() || Found->second.Kind != Kind)
+  if (Found == Allocations.end() || Found->second.Asked != Kind)
     return failure("{} is not a live allocation of this kind on this device; it was freed "
                    "already, or came from another device or allocator",
                    Address);

@@ -23,7 +23,8 @@ public:
   Error associate(const void *Host, const void *Storage, size_t Bytes);
   Error disassociate(const void *Host);
 
-  Expected<void *> allocate(plugin::MemoryKind Kind, size_t Bytes);
+  /// Gives memory of the kind \p Made, which free() will know as \p Asked.
+  Expected<void *> allocate(plugin::MemoryKind Asked, plugin::MemoryKind Made, size_t Bytes);
   Error free(plugin::MemoryKind Kind, void *Address);
   bool hasAllocated(void *Address);
 
@@ -35,7 +36,7 @@ public:
 
 private:
   struct Allocation {
-    plugin::MemoryKind Kind;
+    plugin::MemoryKind Asked, Kind;
     size_t Bytes;
   };
 

@@ -2,8 +2,8 @@
 // `scan` and `scope` keep their promises; and `cancel` has no effect.
 // REQUIRES: gpu
 // UNSUPPORTED: eager
-// RUN: %compile -fopenmp-version=52 -O0 %s -o %t && %run %t
-// RUN: %compile -fopenmp-version=52 -O2 %s -o %t && %run %t
+// RUN: %compile -fopenmp-version=52 -O0 %s -lm -o %t && %run %t
+// RUN: %compile -fopenmp-version=52 -O2 %s -lm -o %t && %run %t
 #include "Inputs/require.h"
 
 #define PRAGMA(...) _Pragma(#__VA_ARGS__)
@@ -41,7 +41,7 @@ static void schedules(struct Data *D) {
   LOOP(unsigned long, schedule(auto) nowait) visit(D, I);
   expectRuns(D, 4);
 
-  for (int Kind = omp_sched_auto; Kind >= omp_sched_static; --Kind) {
+  for (int Kind = omp_sched_auto; Kind >= (int)omp_sched_static; --Kind) {
     omp_set_schedule((omp_sched_t)Kind, 4);
     LOOP(int, schedule(runtime)) visit(D, I);
   }

@@ -124,6 +124,10 @@ int main(void) {
   EXPECT(!omp_target_memcpy(Stack, Heap, sizeof(int), 4, 4, Host, 0), "from a host address");
   EXPECT(Heap[5] == 70 && Stack[1] == 70 && Stack[0] == 0x01010101, "sections may overlap");
   EXPECT(!omp_target_is_present(Heap, 0), "unmapped again");
+  EXPECT_EQ(++*OnDevice, 71, "the host can use what omp_target_alloc gives");
+#pragma omp target is_device_ptr(OnDevice)
+  Stack[2] = *OnDevice;
+  EXPECT_EQ(Stack[2], 71, "and a kernel sees what it wrote");
   omp_target_free(OnDevice, 0);
   checkClose(Heap);
   free(Heap);
