@@ -3,11 +3,14 @@
 find_program(FERRY_LLVM_CONFIG llvm-config-22 REQUIRED)
 execute_process(COMMAND "${FERRY_LLVM_CONFIG}" --prefix OUTPUT_VARIABLE FERRY_LLVM_PREFIX
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+execute_process(COMMAND "${FERRY_LLVM_CONFIG}" --version OUTPUT_VARIABLE FERRY_LLVM_VERSION
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 set(FERRY_LLVM_BIN "${FERRY_LLVM_PREFIX}/bin")
 find_library(FERRY_LIBOMP omp HINTS "${FERRY_LLVM_PREFIX}/lib" REQUIRED)
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+find_library(FERRY_BOOST_CONTEXT NAMES libboost_context.a boost_context REQUIRED)
 
 # The first toolkit with a header, ptxas and nvlink wins. `./dev` puts one in .deps/cuda.
 set(FERRY_CUDA_ROOT "" CACHE PATH "The CUDA toolkit; found automatically when empty")

@@ -1,13 +1,13 @@
-add_library(ferry-plugins STATIC plugins.cpp host/host_plugin.cpp host/host_module.cpp
-                                 host/runner.cpp)
+add_library(ferry-plugins STATIC gpu_role.cpp plugins.cpp host/host_plugin.cpp
+                                 host/host_module.cpp host/runner.cpp)
 target_link_libraries(ferry-plugins PUBLIC ferry-support ${CMAKE_DL_LIBS})
 set_source_files_properties(
   plugins.cpp
   PROPERTIES COMPILE_DEFINITIONS
              "FERRY_HAVE_CUDA=$<BOOL:${FERRY_HAVE_CUDA}>;FERRY_HAVE_HSA=$<BOOL:${FERRY_HAVE_HSA}>")
 if(FERRY_HAVE_CUDA)
-  target_sources(ferry-plugins PRIVATE cuda/cuda_api.cpp cuda/cuda_device.cpp cuda/cuda_module.cpp
-                                       cuda/cuda_plugin.cpp cuda/cuda_stream.cpp)
+  target_sources(ferry-plugins PRIVATE cuda/cuda_api.cpp cuda/cuda_assembler.cpp cuda/cuda_device.cpp
+                                       cuda/cuda_module.cpp cuda/cuda_plugin.cpp cuda/cuda_stream.cpp)
   target_link_libraries(ferry-plugins PRIVATE ferry-cuda-headers)
 endif()
 if(FERRY_HAVE_HSA)

@@ -1,13 +1,20 @@
 # Only Abseil's headers are used: Debian's static libraries cannot go into a shared one.
 find_path(FERRY_ABSEIL_INCLUDE absl/container/btree_map.h REQUIRED)
+find_path(FERRY_XXHASH_INCLUDE xxhash.h REQUIRED)
 
 # Everything below the entry points, which the unit tests link too.
 add_library(
   ferry-core STATIC
+  cache/cache.cpp
+  cache/claim.cpp
+  cache/entry.cpp
+  cache/folder.cpp
   image/code_object.cpp
   image/images.cpp
   image/needs.cpp
   image/offload_binary.cpp
+  image/portable_ir.cpp
+  jit/client.cpp
   launch/device.cpp
   launch/device_finder.cpp
   launch/grid.cpp
@@ -16,6 +23,7 @@ add_library(
   launch/launch_states.cpp
   launch/library.cpp
   launch/loaded_image.cpp
+  launch/local_rank.cpp
   launch/plain_launch.cpp
   launch/stream.cpp
   launch/stream_pool.cpp
@@ -33,7 +41,12 @@ add_library(
   mapping/shared_memory.cpp
   tooling/log.cpp
   tooling/source_text.cpp)
-target_include_directories(ferry-core SYSTEM PUBLIC "${FERRY_ABSEIL_INCLUDE}")
+target_include_directories(ferry-core SYSTEM PUBLIC "${FERRY_ABSEIL_INCLUDE}"
+                           PRIVATE "${FERRY_XXHASH_INCLUDE}")
+set_property(
+  SOURCE jit/client.cpp
+  PROPERTY COMPILE_DEFINITIONS FERRY_VERSION="${PROJECT_VERSION}"
+           FERRY_LLVM_VERSION="${FERRY_LLVM_VERSION}" FERRY_LLVM_BIN="${FERRY_LLVM_BIN}")
 target_link_libraries(ferry-core PUBLIC ferry-plugins)
 
 add_library(
@@ -68,3 +81,5 @@ set_target_properties(
              INSTALL_RPATH "$ORIGIN")
 
 add_subdirectory(device)
+add_subdirectory(jit)
+add_dependencies(omptarget ferry-jit)

@@ -1,4 +1,5 @@
-add_library(ferry-support STATIC elf_file.cpp errors.cpp format.cpp parse.cpp print_reader.cpp settings.cpp)
+add_library(ferry-support STATIC child_process.cpp elf_file.cpp errors.cpp files.cpp format.cpp
+                                 parse.cpp print_reader.cpp settings.cpp)
 target_include_directories(ferry-support SYSTEM PUBLIC
                            $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
-target_link_libraries(ferry-support PUBLIC Threads::Threads)
+target_link_libraries(ferry-support PUBLIC Threads::Threads ${CMAKE_DL_LIBS})

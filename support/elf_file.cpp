@@ -68,12 +68,19 @@ std::optional<Elf64_Sym> ElfFile::findSymbol(std::string_view Name) const {
   });
 }
 
+void ElfFile::forEachSymbol(
+    const std::function<void(std::string_view, const Elf64_Sym &)> &Visit) const {
+  searchSymbols([&](const Elf64_Sym &Symbol, ByteSpan Names) {
+    Visit(stringAt(Names, Symbol.st_name), Symbol);
+    return false;
+  });
+}
+
 std::vector<std::string_view> ElfFile::symbolsFrom(std::string_view Prefix) const {
   std::vector<std::string_view> Found;
-  searchSymbols([&](const Elf64_Sym &Symbol, ByteSpan Names) {
-    if (std::string_view Name = stringAt(Names, Symbol.st_name); Name.starts_with(Prefix))
+  forEachSymbol([&](std::string_view Name, const Elf64_Sym &) {
+    if (Name.starts_with(Prefix))
       Found.push_back(Name);
-    return false;
   });
   return Found;
 }

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstring>
 #include <elf.h>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -43,6 +44,8 @@ public:
   bool defines(std::string_view Symbol) const { return findSymbol(Symbol).has_value(); }
   /// The defined symbols that begin with \p Prefix. One may be listed twice.
   std::vector<std::string_view> symbolsFrom(std::string_view Prefix) const;
+  /// Visits the defined symbols, perhaps twice.
+  void forEachSymbol(const std::function<void(std::string_view, const Elf64_Sym &)> &Visit) const;
   /// The initial value of a variable.
   ByteSpan contentsOf(std::string_view Symbol) const;
   /// The dynamic symbols that something else must define.

@@ -37,6 +37,22 @@ std::string_view trim(std::string_view Text) {
   return Text.substr(First, Text.find_last_not_of(Blanks) + 1 - First);
 }
 
+std::string printable(std::string Text) {
+  for (char &Each : Text)
+    if (static_cast<unsigned char>(Each) < ' ' || Each == '\x7f')
+      Each = '?';
+  return Text;
+}
+
+std::vector<std::string_view> split(std::string_view Text, char Separator) {
+  std::vector<std::string_view> Parts;
+  for (size_t End = 0; End != std::string_view::npos; Text.remove_prefix(End + 1)) {
+    End = Text.find(Separator);
+    Parts.push_back(Text.substr(0, End));
+  }
+  return Parts;
+}
+
 std::string lowercase(std::string_view Text) {
   std::string Result(Text);
   for (char &Letter : Result)

@@ -5,11 +5,16 @@
 
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 namespace ferry {
 
 std::string_view trim(std::string_view Text);
 std::string lowercase(std::string_view Text);
+/// With '?' for each control character, so that a file's text cannot command a terminal.
+std::string printable(std::string Text);
+/// Keeps empty parts.
+std::vector<std::string_view> split(std::string_view Text, char Separator);
 
 Expected<bool> parseSwitch(std::string_view Text);
 Expected<uint64_t> parseCount(std::string_view Text, uint64_t Least, uint64_t Most);

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <unistd.h>
 
 namespace ferry {
 namespace {
@@ -40,6 +41,27 @@ Expected<PinPolicy> parsePinPolicy(std::string_view Text) {
   if (Expected<bool> On = parseSwitch(Text))
     return *On ? PinPolicy::WherePossible : PinPolicy::Never;
   return failure("expected on, off or mandatory");
+}
+
+/// Made absolute, since the program may change its folder before it needs the path.
+Expected<std::string> parsePath(std::string_view Text) {
+  if (const char *Home = std::getenv("HOME"); Home && (Text == "~" || Text.starts_with("~/")))
+    return format("{}{}", Home, Text.substr(1));
+  if (Text.starts_with('/'))
+    return std::string(Text);
+  const std::unique_ptr<char, decltype(&std::free)> Here(getcwd(nullptr, 0), std::free);
+  return Here ? format("{}/{}", Here.get(), Text) : std::string(Text);
+}
+
+Error readJitSettings(JitSettings &Into) {
+  FERRY_TRY(read("FERRY_JIT", Into.IsOn, parseSwitch));
+  FERRY_TRY(read("LIBOMPTARGET_JIT_OPT_LEVEL", Into.Level, between(0, 3)));
+  FERRY_TRY(read("FERRY_JIT_EMBED_IR", Into.EmbedsIr, parseSwitch));
+  FERRY_TRY(read("FERRY_LLD", Into.Linker, parsePath));
+  Expected<CacheSettings> Cache = CacheSettings::fromEnvironment();
+  if (Cache)
+    Into.Cache = std::move(*Cache);
+  return Cache.takeError();
 }
 
 /// Read before Ferry's own, which win where both set a thing.
@@ -79,9 +101,28 @@ void warnOfIgnoredSettings() {
     if (read(Name, Wanted, parseSwitch) || Wanted)
       warn(format("ignoring {}: {}", Name, Why));
   }
+  for (const char *Name :
+       {"LIBOMPTARGET_JIT_PRE_OPT_IR_MODULE", "LIBOMPTARGET_JIT_POST_OPT_IR_MODULE",
+        "LIBOMPTARGET_JIT_REPLACEMENT_MODULE", "LIBOMPTARGET_JIT_REPLACEMENT_OBJECT"})
+    if (const char *Path = std::getenv(Name); Path && *Path)
+      warn(format("ignoring {}: Ferry's JIT takes only the program's own IR, which `llvm-objdump "
+                  "--offloading` extracts",
+                  Name));
 }
 
 } // namespace
+
+Expected<CacheSettings> CacheSettings::fromEnvironment() {
+  CacheSettings Read;
+  // The XDG specification has a relative path ignored.
+  if (const char *Caches = std::getenv("XDG_CACHE_HOME"); Caches && *Caches == '/')
+    Read.Folder = format("{}/ferry", Caches);
+  else if (const char *Home = std::getenv("HOME"); Home && *Home == '/')
+    Read.Folder = format("{}/.cache/ferry", Home);
+  FERRY_TRY(read("FERRY_CACHE_DIR", Read.Folder, parsePath));
+  FERRY_TRY(read("FERRY_CACHE_SIZE", Read.Bytes, parseSize));
+  return Read;
+}
 
 bool Settings::startsEarly() {
   bool Early = true;
@@ -99,6 +140,8 @@ Expected<Settings> Settings::fromEnvironment() {
   FERRY_TRY(read("FERRY_POOL_SIZE", Read.PoolBytes, parseSize));
   FERRY_TRY(read("FERRY_OVERFLOW_SIZE", Read.OverflowBytes, parseSize));
   FERRY_TRY(read("FERRY_EARLY_START", Read.EarlyStart, parseSwitch));
+  FERRY_TRY(read("FERRY_SPREAD_RANKS", Read.SpreadsRanks, parseSwitch));
+  FERRY_TRY(readJitSettings(Read.Jit));
   bool Logs = false;
   FERRY_TRY(read("FERRY_LOG", Logs, parseSwitch));
   if (Logs)

@@ -17,6 +17,30 @@ inline constexpr uint32_t Items = 0x1, Reuse = 0x2, Table = 0x4, Changes = 0x8, 
 
 enum class PinPolicy { Never, WherePossible, Always };
 
+struct CacheSettings {
+  /// Empty if the user has no home.
+  std::string Folder;
+  /// Zero turns the cache off.
+  uint64_t Bytes = 1 << 30;
+
+  static Expected<CacheSettings> fromEnvironment();
+};
+
+struct JitSettings {
+  bool IsOn = true;
+  uint64_t Level = 3;
+  bool EmbedsIr = true;
+  /// Empty leaves it to be found.
+  std::string Linker;
+  CacheSettings Cache;
+  /// The compiler's path. It is no setting: whoever reads the rest says where Ferry is.
+  std::string Library;
+
+  void useInstallation(const std::string &LibraryFolder) {
+    Library = LibraryFolder + "/ferry/jit.so";
+  }
+};
+
 struct Settings {
   /// Unset: one, where no GPU can run the program.
   std::optional<uint64_t> HostDevices;
@@ -34,6 +58,8 @@ struct Settings {
   PinPolicy PinsMappedData = PinPolicy::Never;
   /// Whether a team may run several rounds of a long loop.
   bool ReusesTeams = true;
+  bool SpreadsRanks = false;
+  JitSettings Jit;
 
   /// For these, zero means that the user has no wish.
   uint64_t HsaQueues = 0;

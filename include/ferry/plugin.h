@@ -29,11 +29,25 @@ struct Image {
   std::string Arch;
   /// Some kernel recurses, or may, so the linker could not size its stack.
   bool HasUnboundedStack = false;
+  /// Its LLVM IR, if it has any: all of the bytes, or a part of them.
+  std::span<const std::byte> Ir = {};
+
+  /// Such an image is never given to a plugin.
+  bool isOnlyIr() const { return !Ir.empty() && Ir.size() == Bytes.size(); }
 };
+
+/// What a GPU is there for, best first.
+enum class Role { Compute, Display, Integrated };
 
 struct DeviceInfo {
   std::string Name;
   std::string Arch;
+  /// Arch, with the features that code can depend on, such as "gfx90a:sramecc+:xnack-".
+  std::string TargetId;
+  /// For a driver that assembles code: its API's version, and text that differs between builds.
+  uint32_t DriverVersion = 0;
+  std::string DriverBuild;
+  Role Use = Role::Compute;
   /// Identifies the hardware across processes, whatever its number.
   std::string Uid;
   Vendor Maker = Vendor::Unknown;
@@ -196,6 +210,10 @@ public:
 
   virtual Expected<std::unique_ptr<Module>> load(const Image &Code) = 0;
   virtual Expected<std::unique_ptr<Stream>> makeStream() = 0;
+  /// Has the driver make an image of its portable assembly, such as PTX. This takes long.
+  virtual Expected<std::vector<std::byte>> assemble(const std::string &) {
+    return Error(ErrorKind::Failed, "the device's driver has no assembler");
+  }
 
   /// Uninitialized, and aligned to AllocationAlignment. \p Bytes is not zero.
   virtual Expected<void *> allocate(MemoryKind Kind, size_t Bytes) = 0;

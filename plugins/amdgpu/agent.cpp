@@ -1,6 +1,7 @@
 #include "plugins/amdgpu/agent.h"
 
 #include "plugins/amdgpu/target_id.h"
+#include "plugins/gpu_role.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -112,7 +113,8 @@ Error Agent::readTargets() {
   }
   if (Targets.empty())
     return failure("it runs no amdgcn code");
-  Info.Arch = processorOf(Targets.front());
+  Info.TargetId = Targets.front();
+  Info.Arch = processorOf(Info.TargetId);
   return {};
 }
 
@@ -136,8 +138,8 @@ Error Agent::readProperties() {
   Info.Name = Name[0] ? Name.data() : "AMD GPU";
   Info.Uid = Uuid.data();
   if (Info.Uid == "GPU-XX") // The chip has no serial number.
-    Info.Uid = format("PCI-{:04x}:{:02x}:{:02x}.{}", Domain, BusAddress >> 8 & 0xff,
-                      BusAddress >> 3 & 0x1f, BusAddress & 7);
+    Info.Uid = "PCI-" + pciAddress(Domain, BusAddress);
+  Info.Use = roleOfAmdGpu(Info.Arch, pciAddress(Domain, BusAddress));
 
   if (ask(Hsa, Handle, ClockRateAttribute, Info.ClockHz) || !Info.ClockHz)
     Info.ClockHz = UsualClockHz;

@@ -20,6 +20,7 @@ ErrorKind kindOf(CUresult Result) {
   case CUDA_ERROR_OUT_OF_MEMORY:
     return ErrorKind::OutOfMemory;
   case CUDA_ERROR_NO_BINARY_FOR_GPU:
+  case CUDA_ERROR_INVALID_PTX:
     return ErrorKind::WrongImage;
   case CUDA_ERROR_DEINITIALIZED:
     return ErrorKind::ShutDown;
@@ -39,6 +40,12 @@ const char *adviceFor(CUresult Result) {
   case CUDA_ERROR_DEINITIALIZED:
     return "the driver shuts down before exit handlers and static destructors that are older than "
            "its start; leave FERRY_EARLY_START on, or offload once before they are set up";
+  case CUDA_ERROR_JIT_COMPILER_NOT_FOUND:
+    return "install the driver's libnvidia-ptxjitcompiler, or build the program for this GPU";
+  case CUDA_ERROR_JIT_COMPILATION_DISABLED:
+    return "unset CUDA_DISABLE_PTX_JIT, or build the program for this GPU";
+  case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
+    return "install a newer driver";
   case CUDA_ERROR_ILLEGAL_ADDRESS:
   case CUDA_ERROR_MISALIGNED_ADDRESS:
   case CUDA_ERROR_ILLEGAL_INSTRUCTION:

@@ -37,6 +37,10 @@
   X(cuMemcpyDtoDAsync)                                                                             \
   X(cuMemcpyPeerAsync)                                                                             \
   X(cuMemsetD8Async)                                                                               \
+  X(cuLinkCreate)                                                                                  \
+  X(cuLinkAddData)                                                                                 \
+  X(cuLinkComplete)                                                                                \
+  X(cuLinkDestroy)                                                                                 \
   X(cuModuleLoadDataEx)                                                                            \
   X(cuModuleUnload)                                                                                \
   X(cuModuleGetFunction)                                                                           \

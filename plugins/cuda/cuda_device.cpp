@@ -1,7 +1,10 @@
 #include "plugins/cuda/cuda_device.h"
 
+#include "plugins/cuda/cuda_assembler.h"
 #include "plugins/cuda/cuda_module.h"
 #include "plugins/cuda/cuda_stream.h"
+#include "plugins/gpu_role.h"
+#include "support/files.h"
 
 #include <charconv>
 
@@ -19,6 +22,12 @@ std::string uuidText(const CUuuid &Id) {
     Text += format("{}{:02x}", StartsGroup ? "-" : "", static_cast<uint8_t>(Id.bytes[Index]));
   }
   return Text;
+}
+
+/// The file's name has the full version, as in libcuda.so.580.65.06.
+std::string driverBuild(const Api &Cuda) {
+  const std::string Path = fileOfCode(reinterpret_cast<void *>(Cuda.cuInit));
+  return format("{}:{}", Path.substr(Path.rfind('/') + 1), buildIdOf(Path));
 }
 
 } // namespace
@@ -39,11 +48,17 @@ Error CudaDevice::readProperties(int Ordinal) {
   FERRY_TRY(FERRY_CUDA(Cuda, cuDeviceGet, &Handle, Ordinal));
 
   int Units = 0, WarpSize = 0, MaxBlocks = 0, ThreadsPerUnit = 0, Pageable = 0;
+  int Integrated = 0, HasWatchdog = 0, Domain = 0, Bus = 0, Slot = 0, Version = 0;
   for (auto [Value, Attribute] :
        {std::pair{&Major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR},
         std::pair{&Minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR},
         std::pair{&Units, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT},
         std::pair{&Pageable, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS},
+        std::pair{&Integrated, CU_DEVICE_ATTRIBUTE_INTEGRATED},
+        std::pair{&HasWatchdog, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT},
+        std::pair{&Domain, CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID},
+        std::pair{&Bus, CU_DEVICE_ATTRIBUTE_PCI_BUS_ID},
+        std::pair{&Slot, CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID},
         std::pair{&WarpSize, CU_DEVICE_ATTRIBUTE_WARP_SIZE},
         std::pair{&MaxBlocks, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X},
         std::pair{&ThreadsPerUnit, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR}})
@@ -55,9 +70,17 @@ Error CudaDevice::readProperties(int Ordinal) {
   FERRY_TRY(FERRY_CUDA(Cuda, cuDeviceGetName, Name.data(), Name.size() - 1, Handle));
   FERRY_TRY(FERRY_CUDA(Cuda, cuDeviceGetUuid_v2, &Id, Handle));
   FERRY_TRY(FERRY_CUDA(Cuda, cuDeviceTotalMem, &Memory, Handle));
+  FERRY_TRY(FERRY_CUDA(Cuda, cuDriverGetVersion, &Version));
 
   Info.Name = Name.data();
-  Info.Arch = format("sm_{}{}", Major, Minor);
+  Info.Arch = Info.TargetId = format("sm_{}{}", Major, Minor);
+  Info.DriverVersion = Version;
+  Info.DriverBuild = driverBuild(Cuda);
+  // The driver limits a kernel's time on a GPU that a display server has.
+  if (Integrated)
+    Info.Use = Role::Integrated;
+  else if (HasWatchdog || drivesDisplay(pciAddress(Domain, Bus << 8 | Slot << 3)))
+    Info.Use = Role::Display;
   Info.Uid = uuidText(Id);
   Info.Maker = Vendor::Nvidia;
   Info.MemoryBytes = Memory;
@@ -131,6 +154,10 @@ Expected<std::unique_ptr<Module>> CudaDevice::load(const Image &Code) {
 }
 
 Expected<std::unique_ptr<Stream>> CudaDevice::makeStream() { return cuda::makeStream(Primary); }
+
+Expected<std::vector<std::byte>> CudaDevice::assemble(const std::string &Ptx) {
+  return cuda::assemble(Primary, Ptx);
+}
 
 Expected<void *> CudaDevice::allocate(MemoryKind Kind, size_t Bytes) {
   if (Kind == MemoryKind::Pinned) {

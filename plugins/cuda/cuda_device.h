@@ -22,6 +22,7 @@ public:
   Error open(const DeviceLimits &Limits) override;
   Expected<std::unique_ptr<Module>> load(const Image &Code) override;
   Expected<std::unique_ptr<Stream>> makeStream() override;
+  Expected<std::vector<std::byte>> assemble(const std::string &Ptx) override;
   Expected<void *> allocate(MemoryKind Kind, size_t Bytes) override;
   Error free(MemoryKind Kind, void *Address) override;
   Expected<void *> pin(void *Host, size_t Bytes) override;

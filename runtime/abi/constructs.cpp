@@ -29,6 +29,13 @@ Error issueTarget(Execution &Run, const void *RegionId, const KernelArguments &A
                                           : Construct::Convention::ItemsOnly);
 }
 
+/// Other regions may share a deferred stream, so nobody compiles while holding one. A failure here
+/// comes again, and is reported, when the region is issued.
+void compileAhead(Device &Target, const void *RegionId) {
+  if (Expected<Stream *> Own = Target.threadStream(); Own && !(*Own)->Kernels.find(RegionId))
+    (void)Runtime::get().findKernel(**Own, RegionId);
+}
+
 void logTable(DataEnvironment &Target) {
   if (logs(log_topic::Table))
     Target.printMappings();
@@ -54,7 +61,10 @@ int runTarget(const Ident *Location, int64_t DeviceNumber, const void *RegionId,
   DataEnvironment *Target = Runtime::get().deviceForConstruct(DeviceNumber, Place);
   if (!Target)
     return RunOnHost;
-  Issue Holder(*Target, "target region", Place, Arguments.Flags & KernelArguments::NoWait);
+  const bool NoWait = Arguments.Flags & KernelArguments::NoWait;
+  if (NoWait && Target->Hardware.MayCompile.load(std::memory_order_relaxed)) [[unlikely]]
+    compileAhead(Target->Hardware, RegionId);
+  Issue Holder(*Target, "target region", Place, NoWait);
   if (Execution *Run = Holder.execution()) [[likely]] {
     Error Issued = issueTarget(*Run, RegionId, Arguments);
     if (ActiveObserver) [[unlikely]]

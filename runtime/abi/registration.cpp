@@ -1,6 +1,6 @@
 // The entry points through which a binary hands over its device code.
 #include "runtime/abi/runtime.h"
-#include "runtime/image/images.h"
+#include "runtime/image/offload_binary.h"
 #include "support/errors.h"
 
 #include <link.h>
@@ -36,17 +36,29 @@ void readEntries(std::span<const OffloadEntry> Entries, Library &Into) {
   Into.Refusal = refusalFor(Into.Requirements);
 }
 
-bool isInExecutable(const void *Address) {
+struct Segment {
+  /// Empty if no loaded file has the address.
+  ByteSpan Bytes;
+  bool IsOfExecutable = true;
+};
+
+Segment segmentWith(const void *Address) {
+  using Search = std::pair<uintptr_t, Segment>;
   // The first object is the executable, and a non-zero result ends the walk.
-  constexpr int Inside = 1, Outside = 2;
-  auto Check = [](dl_phdr_info *Object, size_t, void *Wanted) {
-    uintptr_t Offset = reinterpret_cast<uintptr_t>(Wanted) - Object->dlpi_addr;
-    for (const Elf64_Phdr &Segment : std::span(Object->dlpi_phdr, Object->dlpi_phnum))
-      if (Segment.p_type == PT_LOAD && Offset - Segment.p_vaddr < Segment.p_memsz)
-        return Inside;
-    return Outside;
+  auto Check = [](dl_phdr_info *Object, size_t, void *Context) {
+    auto &[Wanted, Found] = *static_cast<Search *>(Context);
+    for (const Elf64_Phdr &Each : std::span(Object->dlpi_phdr, Object->dlpi_phnum))
+      if (const uintptr_t Start = Object->dlpi_addr + Each.p_vaddr;
+          Each.p_type == PT_LOAD && Wanted - Start < Each.p_memsz) {
+        Found.Bytes = {reinterpret_cast<const std::byte *>(Start), Each.p_memsz};
+        return 1;
+      }
+    Found.IsOfExecutable = false;
+    return 0;
   };
-  return dl_iterate_phdr(Check, const_cast<void *>(Address)) == Inside;
+  Search State{reinterpret_cast<uintptr_t>(Address), {}};
+  dl_iterate_phdr(Check, &State);
+  return State.second;
 }
 
 } // namespace
@@ -55,7 +67,8 @@ FERRY_EXPORT void __tgt_register_lib(const BinaryDescriptor *Binary) {
   Runtime &Process = Runtime::get();
   auto Added = std::make_shared<Library>(Process.liveDeviceCount());
   for (const DeviceImage &Image : std::span(Binary->Images, Binary->ImageCount))
-    Added->Images.push_back(identifyImage({Image.Begin, Image.End}));
+    Added->Images.push_back(
+        registeredImage({Image.Begin, Image.End}, segmentWith(Image.Begin).Bytes));
   readEntries({Binary->EntriesBegin, Binary->EntriesEnd}, *Added);
   startDriversEarly(Added->Images);
   Process.add(Binary, Added);
@@ -63,7 +76,7 @@ FERRY_EXPORT void __tgt_register_lib(const BinaryDescriptor *Binary) {
 
 FERRY_EXPORT void __tgt_unregister_lib(const BinaryDescriptor *Binary) {
   // The executable goes only when the process does, and other threads may offload until then.
-  if (!isInExecutable(Binary))
+  if (!segmentWith(Binary).IsOfExecutable)
     Runtime::get().remove(Binary);
   else if (std::shared_ptr<Library> Program = Runtime::get().library(Binary))
     Program->runDestructors();

@@ -1,10 +1,23 @@
 #include "runtime/abi/runtime.h"
 
+#include "runtime/image/images.h"
 #include "runtime/tooling/log.h"
 #include "runtime/tooling/observer.h"
 #include "support/errors.h"
 
 namespace ferry::abi {
+namespace {
+
+/// Found at once, since the loader's path may be relative to a folder that the program leaves.
+const std::string &OwnFile = *new std::string(fileOfCode(reinterpret_cast<void *>(&fatalAt)));
+
+void introduce(const std::shared_ptr<Library> &Added, DataEnvironment &To) {
+  To.addVariables(Added);
+  if (imagesFor(To.Hardware.native(), Added->Images).empty())
+    To.Hardware.MayCompile = true;
+}
+
+} // namespace
 
 void fatalAt(SourcePlace Place, Error Failure) {
   if (std::string Where = Place.text(); !Where.empty())
@@ -18,7 +31,7 @@ void Runtime::add(const BinaryDescriptor *Key, const std::shared_ptr<Library> &A
   for (const Symbol &Code : Added->Kernels)
     Regions.emplace(Code.Host, Region{Added, &Code});
   for (int Number = 0; Number < Count; ++Number)
-    Devices[Number]->addVariables(Added);
+    introduce(Added, *Devices[Number]);
   ++Registered;
 }
 
@@ -75,6 +88,7 @@ void Runtime::discover() {
     if (!Read)
       fatal(Read.error());
     Chosen = *Read;
+    Chosen.Jit.useInstallation(OwnFile.substr(0, OwnFile.rfind('/')));
     startLog(Chosen);
     Finder = std::make_unique<DeviceFinder>(Chosen);
   }
@@ -91,7 +105,7 @@ void Runtime::discover() {
       ActiveObserver->onDevice(Number, Native->info());
     Devices[Number] = std::make_unique<DataEnvironment>(Number, std::move(Native), Chosen);
     for (const auto &[Key, Each] : Libraries)
-      Devices[Number]->addVariables(Each);
+      introduce(Each, *Devices[Number]);
     ++Number;
   }
   Count = Number;

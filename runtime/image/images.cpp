@@ -1,6 +1,7 @@
 #include "runtime/image/images.h"
 
 #include "runtime/image/code_object.h"
+#include "runtime/image/portable_ir.h"
 #include "support/format.h"
 
 #include <algorithm>
@@ -46,11 +47,15 @@ bool cubinStackIsUnbounded(const ElfFile &Cubin) {
 
 } // namespace
 
+bool isBitcode(ByteSpan Bytes) {
+  constexpr uint32_t Magic = 0xdec04342;
+  return readAt<uint32_t>(Bytes) == Magic;
+}
+
 plugin::Image identifyImage(ByteSpan Bytes) {
   using plugin::Vendor;
-  constexpr uint32_t BitcodeMagic = 0xdec04342;
-  if (readAt<uint32_t>(Bytes) == BitcodeMagic)
-    return {Bytes, Vendor::Unknown, "LLVM IR (Ferry has no JIT to compile it)"};
+  if (isBitcode(Bytes))
+    return {Bytes, Vendor::Unknown, "LLVM IR of an unknown target"};
   std::optional<ElfFile> Elf = ElfFile::open(Bytes);
   if (!Elf)
     return {Bytes, Vendor::Unknown, "an unknown format"};
@@ -58,9 +63,10 @@ plugin::Image identifyImage(ByteSpan Bytes) {
   case EM_X86_64:
     return {Bytes, Vendor::Host, "host"};
   case EM_CUDA:
-    return {Bytes, Vendor::Nvidia, cubinArch(*Elf), cubinStackIsUnbounded(*Elf)};
+    return {Bytes, Vendor::Nvidia, cubinArch(*Elf), cubinStackIsUnbounded(*Elf),
+            Elf->contentsOf("llvm_$_embedded_$_module")};
   case EM_AMDGPU:
-    return {Bytes, Vendor::Amd, codeObjectTarget(*Elf)};
+    return {Bytes, Vendor::Amd, codeObjectTarget(*Elf), false, Elf->section(".llvmbc")};
   default:
     return {Bytes, Vendor::Unknown, format("ELF machine {}", Elf->header().e_machine)};
   }
@@ -70,7 +76,7 @@ std::vector<const plugin::Image *> imagesFor(const plugin::Device &Target,
                                              std::span<const plugin::Image> Images) {
   std::vector<const plugin::Image *> Usable;
   for (const plugin::Image &Code : Images)
-    if (Target.rank(Code))
+    if (!Code.isOnlyIr() && Target.rank(Code))
       Usable.push_back(&Code);
   std::ranges::sort(Usable, std::greater(),
                     [&](const plugin::Image *Code) { return Target.rank(*Code); });
@@ -92,10 +98,11 @@ std::string listArchitectures(std::span<const plugin::Image> Images) {
   return Text;
 }
 
-std::string explainMismatch(const plugin::DeviceInfo &Target,
-                            std::span<const plugin::Image> Images) {
-  return format("the program has code for {}, but {} needs {}; rebuild it with --offload-arch={}",
-                listArchitectures(Images), Target.Name, Target.Arch, Target.Arch);
+std::string explainMismatch(const plugin::DeviceInfo &Target, std::span<const plugin::Image> Images,
+                            bool JitIsOn) {
+  return format("the program has code for {}, but {} needs {}; rebuild it with --offload-arch={}{}",
+                listArchitectures(Images), Target.Name, Target.Arch, Target.Arch,
+                explainNoIr(Target, Images, JitIsOn));
 }
 
 } // namespace ferry

@@ -7,10 +7,13 @@
 
 namespace ferry {
 
-/// Never fails: what Ferry cannot read is Vendor::Unknown, which no device takes.
+bool isBitcode(ByteSpan Bytes);
+
+/// Never fails: what Ferry cannot read is Vendor::Unknown, which no device takes. So is bare IR,
+/// since only its wrapper says cheaply what it is for.
 plugin::Image identifyImage(ByteSpan Bytes);
 
-/// The images that \p Target can run, best first.
+/// The images that \p Target can run as they are, best first.
 std::vector<const plugin::Image *> imagesFor(const plugin::Device &Target,
                                              std::span<const plugin::Image> Images);
 
@@ -18,7 +21,7 @@ std::vector<const plugin::Image *> imagesFor(const plugin::Device &Target,
 std::string listArchitectures(std::span<const plugin::Image> Images);
 
 /// Says which architectures \p Images hold, which one \p Target needs, and the flag to add.
-std::string explainMismatch(const plugin::DeviceInfo &Target,
-                            std::span<const plugin::Image> Images);
+std::string explainMismatch(const plugin::DeviceInfo &Target, std::span<const plugin::Image> Images,
+                            bool JitIsOn);
 
 } // namespace ferry

@@ -1,4 +1,4 @@
-// The device images inside an executable or a shared object on disk.
+// The wrappers that clang puts around device images.
 #pragma once
 
 #include "support/elf_file.h"
@@ -9,5 +9,8 @@ namespace ferry {
 
 /// The images borrow from \p File. There are none if it is not an ELF file with device code.
 std::vector<plugin::Image> imagesInProgram(ByteSpan File);
+
+/// Identifies \p Code, which a program has registered, by the wrapper around it in \p Segment.
+plugin::Image registeredImage(ByteSpan Code, ByteSpan Segment);
 
 } // namespace ferry

@@ -43,6 +43,9 @@ public:
   /// Gives \p Borrowed its Queue, if it has none yet. The caller holds its mutex.
   Error prepare(DeferredStream &Borrowed);
 
+  /// Whether some library has no machine code for it, so that a first use may have to compile.
+  std::atomic<bool> MayCompile{false};
+
   /// Returns what the pools hold but do not use to the driver.
   void releaseIdleMemory();
 

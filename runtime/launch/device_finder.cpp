@@ -2,7 +2,10 @@
 
 #include "plugins/plugins.h"
 #include "runtime/image/images.h"
+#include "runtime/image/portable_ir.h"
+#include "runtime/launch/local_rank.h"
 #include "support/errors.h"
+#include "support/order.h"
 #include "support/parse.h"
 
 #include <algorithm>
@@ -44,14 +47,38 @@ DeviceFinder::Devices DeviceFinder::probe(std::unique_ptr<plugin::Plugin> Kind, 
   return {};
 }
 
+bool DeviceFinder::fits(const plugin::Device &Gpu, std::span<const plugin::Image> Images) const {
+  return !imagesFor(Gpu, Images).empty() || (Chosen.Jit.IsOn && !irFor(Gpu.info(), Images).empty());
+}
+
+void DeviceFinder::rotateByRank(std::span<const plugin::Image> Images) {
+  // No rank is sent to a GPU that cannot run the program, or to a lesser kind than another rank's.
+  auto Standing = [&](const auto &Gpu) { return std::pair(!fits(*Gpu, Images), Gpu->info().Use); };
+  sortStably(SetAside, Standing);
+  auto End = std::ranges::find_if(
+      SetAside, [&](const auto &Gpu) { return Standing(Gpu) != Standing(SetAside.front()); });
+  const ptrdiff_t Count = End - SetAside.begin();
+  if (Count < 2)
+    return;
+  Expected<uint64_t> Rank = localRank();
+  if (Rank)
+    std::rotate(SetAside.begin(), SetAside.begin() + static_cast<ptrdiff_t>(*Rank) % Count, End);
+  else if (Rank.error().is(ErrorKind::Absent))
+    warn("ignoring FERRY_SPREAD_RANKS: " + Rank.error().message());
+  else
+    fatal(Rank.error());
+}
+
 DeviceFinder::Devices DeviceFinder::findNew(std::span<const plugin::Image> Images) {
   bool Broken = false;
   for (std::unique_ptr<plugin::Plugin> &Kind : Unprobed)
     if (Kind && hasImage(Images, Kind->vendor()))
       moveAll(probe(std::move(Kind), Broken), SetAside);
 
-  bool SomeGpuFits = std::ranges::any_of(
-      SetAside, [&](const auto &Gpu) { return !imagesFor(*Gpu, Images).empty(); });
+  sortStably(SetAside, [](const auto &Gpu) { return Gpu->info().Use; });
+
+  bool SomeGpuFits =
+      std::ranges::any_of(SetAside, [&](const auto &Gpu) { return fits(*Gpu, Images); });
   unsigned HostDevices = Chosen.HostDevices.value_or(SomeGpuFits || GaveGpus ? 0 : 1);
   bool HostStandsBy = HostDevices && hasImage(Images, plugin::Vendor::Host);
 
@@ -61,6 +88,8 @@ DeviceFinder::Devices DeviceFinder::findNew(std::span<const plugin::Image> Image
   if (SomeGpuFits || !HostStandsBy) {
     if (Broken && SomeGpuFits)
       warn(format("going on without some GPUs, so the others may have new numbers{}", Reasons));
+    if (Chosen.SpreadsRanks && !GaveGpus)
+      rotateByRank(Images);
     GaveGpus |= !SetAside.empty();
     New.swap(SetAside);
   }
@@ -69,7 +98,7 @@ DeviceFinder::Devices DeviceFinder::findNew(std::span<const plugin::Image> Image
 
   if (!SetAside.empty())
     warn(format("using the host device instead of the GPU: {}",
-                explainMismatch(SetAside.front()->info(), Images)));
+                explainMismatch(SetAside.front()->info(), Images, Chosen.Jit.IsOn)));
   else if (Broken)
     warn(format("using the host device, since no GPU can be used{}", Reasons));
   GaveHost = true;

@@ -11,7 +11,7 @@ namespace ferry {
 /// there for its destructors and exit handlers. It is safe under the loader's lock.
 void startDriversEarly(std::span<const plugin::Image> Images);
 
-/// GPUs come first: NVIDIA's, then AMD's, each in its driver's order.
+/// GPUs come first, by role. Within one, NVIDIA's precede AMD's, each in its driver's order.
 /// The host device stands in when none can run the program, and never silently
 /// in place of a GPU that is there. A driver is loaded only for a program with an image for it.
 /// Threads: one at a time. Ownership: owns the plugins, so it outlives the devices that it finds.
@@ -30,6 +30,9 @@ private:
 
   /// Gives the plugin's devices, or notes why there are none. True in \p Broken means a fault.
   Devices probe(std::unique_ptr<plugin::Plugin> Kind, bool &Broken);
+  bool fits(const plugin::Device &Gpu, std::span<const plugin::Image> Images) const;
+  /// Gives each of a node's ranks the next GPU as its first.
+  void rotateByRank(std::span<const plugin::Image> Images);
 
   const Settings &Chosen;
   std::vector<std::unique_ptr<plugin::Plugin>> Unprobed, Probed;

@@ -7,7 +7,8 @@
 
 namespace ferry {
 
-Error Library::ensureLoaded(OnDevice &Slot, Stream &On) {
+Error Library::ensureLoaded(OnDevice &Slot, std::unique_lock<std::mutex> &Lock, Stream &On) {
+  Slot.Settled.wait(Lock, [&] { return !Slot.IsLoading; });
   if (Slot.Image)
     return {};
   if (!Refusal.empty())
@@ -16,7 +17,12 @@ Error Library::ensureLoaded(OnDevice &Slot, Stream &On) {
   for (const Symbol &Variable : Variables)
     if (Variable.StartsAsOnHost)
       Seeded.push_back(&Variable);
+  Slot.IsLoading = true;
+  Lock.unlock();
   Expected<std::unique_ptr<LoadedImage>> Loaded = LoadedImage::load(Images, On, NumDevices, Seeded);
+  Lock.lock();
+  Slot.IsLoading = false;
+  Slot.Settled.notify_all();
   if (Loaded)
     Slot.Image = std::move(*Loaded);
   return Loaded.takeError();
@@ -25,7 +31,7 @@ Error Library::ensureLoaded(OnDevice &Slot, Stream &On) {
 Expected<KernelRef> Library::kernel(Stream &On, const Symbol &Wanted) {
   OnDevice &Slot = Slots[On.device().number()];
   std::unique_lock Loading(Slot.Mutex);
-  FERRY_TRY(ensureLoaded(Slot, On));
+  FERRY_TRY(ensureLoaded(Slot, Loading, On));
   Expected<const Kernel *> Found = Slot.Image->kernel(Wanted.Name);
   Loading.unlock();
   if (!Found)
@@ -44,8 +50,8 @@ Expected<KernelRef> Library::kernel(Stream &On, const Symbol &Wanted) {
 
 Expected<void *> Library::deviceAddress(Stream &On, const Symbol &Variable) {
   OnDevice &Slot = Slots[On.device().number()];
-  std::scoped_lock Lock(Slot.Mutex);
-  FERRY_TRY(ensureLoaded(Slot, On));
+  std::unique_lock Lock(Slot.Mutex);
+  FERRY_TRY(ensureLoaded(Slot, Lock, On));
   Expected<void *> Address = Slot.Image->variable(Variable.Name, Variable.Bytes);
   if (!Address || !Variable.IsIndirectFunction)
     return Address;
@@ -62,7 +68,7 @@ void Library::retire() {
 }
 
 void Library::runDestructors() {
-  // A slot that is locked is still loading, or was when its thread was lost to a fork.
+  // A slot that is locked is in use, or was when its thread was lost to a fork.
   for (OnDevice &Slot : Slots)
     if (std::unique_lock Lock(Slot.Mutex, std::try_to_lock); Lock && Slot.Image)
       Slot.Image->runDestructors();

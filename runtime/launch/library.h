@@ -5,6 +5,7 @@
 #include "runtime/launch/loaded_image.h"
 #include "support/settings.h"
 
+#include <condition_variable>
 #include <mutex>
 
 namespace ferry {
@@ -41,9 +42,11 @@ private:
   struct OnDevice {
     std::mutex Mutex;
     std::unique_ptr<LoadedImage> Image;
+    bool IsLoading = false;
+    std::condition_variable Settled;
   };
-  /// The caller holds the slot's mutex.
-  Error ensureLoaded(OnDevice &Slot, Stream &On);
+  /// \p Lock holds the slot's mutex, but not while a thread loads, which may mean compiling.
+  Error ensureLoaded(OnDevice &Slot, std::unique_lock<std::mutex> &Lock, Stream &On);
 
   const std::atomic<int> &NumDevices;
   std::array<OnDevice, MaxDevices> Slots;

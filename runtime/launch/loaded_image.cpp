@@ -2,37 +2,75 @@
 
 #include "runtime/image/images.h"
 #include "runtime/image/needs.h"
+#include "runtime/image/portable_ir.h"
+#include "runtime/jit/client.h"
 #include "runtime/launch/device.h"
 #include "runtime/launch/structors.h"
+#include "runtime/tooling/observer.h"
 #include "support/errors.h"
 
 #include <unistd.h>
 
 namespace ferry {
+namespace {
 
-Expected<std::unique_ptr<LoadedImage>> LoadedImage::load(std::span<const plugin::Image> Images,
-                                                         Stream &On, unsigned NumDevices,
-                                                         std::span<const Symbol *const> Seeded) {
-  plugin::Device &Target = On.device().native();
+using Loading = Expected<std::unique_ptr<LoadedImage>>;
+
+Loading loadCode(plugin::Device &Target, const plugin::Image &Code,
+                 std::shared_ptr<const Blob> Compiled = nullptr) {
+  std::optional<ElfFile> Elf = ElfFile::open(Code.Bytes);
+  if (!Elf)
+    return Error(ErrorKind::WrongImage, "it is not an ELF file");
+  FERRY_TRY(checkNeeds(*Elf));
+  Expected<std::unique_ptr<plugin::Module>> Module = Target.load(Code);
+  if (!Module)
+    return Module.takeError();
+  return std::make_unique<LoadedImage>(Target, std::move(Compiled), std::move(*Module), *Elf);
+}
+
+Loading loadIr(Device &Target, const plugin::Image &Source) {
+  const auto Start = std::chrono::steady_clock::now();
+  Expected<cache::Product> Code = jit::compileFor(Target.native(), Source, Target.settings().Jit);
+  if (!Code)
+    return Code.takeError();
+  if (ActiveObserver)
+    ActiveObserver->onCompiledCode(Target.number(),
+                                   {Source.Arch, Target.info().TargetId, Code->From,
+                                    std::chrono::steady_clock::now() - Start});
+  return loadCode(Target.native(), identifyImage(*Code->Bytes), Code->Bytes);
+}
+
+Loading loadBest(Device &Target, std::span<const plugin::Image> Images) {
   std::string Refusals;
-  for (const plugin::Image *Code : imagesFor(Target, Images)) {
-    std::optional<ElfFile> Elf = ElfFile::open(Code->Bytes);
-    if (!Elf)
-      continue;
-    if (Error Unmet = checkNeeds(*Elf))
-      return std::move(Unmet).context(format("loading the {} image", Code->Arch));
-    Expected<std::unique_ptr<plugin::Module>> Module = Target.load(*Code);
-    if (Module.error().is(ErrorKind::WrongImage)) {
-      Refusals += format(" (its {} image was refused: {})", Code->Arch, Module.error().message());
-      continue;
-    }
-    if (!Module)
-      return Module.takeError().context(format("loading the {} image", Code->Arch));
-    auto Loaded = std::make_unique<LoadedImage>(Target, std::move(*Module), *Elf);
-    FERRY_TRY(Loaded->setUp(On, NumDevices, Seeded));
-    return Loaded;
+  for (const plugin::Image *Code : imagesFor(Target.native(), Images)) {
+    Loading Loaded = loadCode(Target.native(), *Code);
+    if (!Loaded.error().is(ErrorKind::WrongImage))
+      return Loaded ? std::move(Loaded)
+                    : Loaded.takeError().context(format("loading the {} image", Code->Arch));
+    Refusals += format(" (its {} image was refused: {})", Code->Arch, Loaded.error().message());
   }
-  return Error(ErrorKind::WrongImage, explainMismatch(Target.info(), Images) + Refusals);
+  const bool JitIsOn = Target.settings().Jit.IsOn;
+  for (const plugin::Image *Source :
+       irFor(Target.info(), Images.first(JitIsOn ? Images.size() : 0))) {
+    Loading Loaded = loadIr(Target, *Source);
+    if (!Loaded.error().is(ErrorKind::WrongImage))
+      return Loaded ? std::move(Loaded)
+                    : Loaded.takeError().context(
+                          format("compiling {} IR for {}", Source->Arch, Target.info().Arch));
+    Refusals += format(" (its {} IR does not compile for that: {})", Source->Arch,
+                       Loaded.error().message());
+  }
+  return Error(ErrorKind::WrongImage, explainMismatch(Target.info(), Images, JitIsOn) + Refusals);
+}
+
+} // namespace
+
+Loading LoadedImage::load(std::span<const plugin::Image> Images, Stream &On, unsigned NumDevices,
+                          std::span<const Symbol *const> Seeded) {
+  Loading Loaded = loadBest(On.device(), Images);
+  if (Loaded)
+    FERRY_TRY((*Loaded)->setUp(On, NumDevices, Seeded));
+  return Loaded;
 }
 
 template <typename T>

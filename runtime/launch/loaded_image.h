@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/abi/device_abi.h"
-#include "support/elf_file.h"
+#include "support/files.h"
 
 #include <ferry/plugin.h>
 
@@ -35,14 +35,16 @@ struct Kernel {
 /// Threads: its Library lets one thread at a time in.
 class LoadedImage {
 public:
-  /// Loads the best of \p Images that the stream's device takes, sets its device runtime up, and
-  /// runs its constructors. The \p Seeded variables get their host values before that.
+  /// Loads the best of \p Images that the stream's device takes, or else compiles their IR. Then
+  /// sets its device runtime up, and runs its constructors. The \p Seeded variables get their host
+  /// values before that.
   static Expected<std::unique_ptr<LoadedImage>> load(std::span<const plugin::Image> Images,
                                                      Stream &On, unsigned NumDevices,
                                                      std::span<const Symbol *const> Seeded);
 
-  LoadedImage(plugin::Device &Target, std::unique_ptr<plugin::Module> Native, ElfFile Elf)
-      : Target(Target), Native(std::move(Native)), Elf(Elf) {}
+  LoadedImage(plugin::Device &Target, std::shared_ptr<const Blob> Compiled,
+              std::unique_ptr<plugin::Module> Native, ElfFile Elf)
+      : Target(Target), Compiled(std::move(Compiled)), Native(std::move(Native)), Elf(Elf) {}
   ~LoadedImage() { runDestructors(); }
 
   /// Those of the device's variables, at most once.
@@ -58,6 +60,8 @@ private:
   template <typename T> Expected<bool> writeIfPresent(Stream &On, const char *Name, const T &Value);
 
   plugin::Device &Target;
+  /// The bytes of the next two, unless they are the program's own.
+  std::shared_ptr<const Blob> Compiled;
   std::unique_ptr<plugin::Module> Native;
   ElfFile Elf;
   bool KnowsLaunchState = false;

@@ -13,7 +13,15 @@ class LogObserver final : public Observer {
 public:
   void onDevice(int Number, const plugin::DeviceInfo &Info) override {
     if (logs(UINT32_MAX))
-      printLine(format("device {} is {} ({})", Number, Info.Name, Info.Arch));
+      printLine(format("device {} is {} ({}, {})", Number, Info.Name, Info.Arch, Info.Uid));
+  }
+
+  void onCompiledCode(int Device, const CompileEvent &Event) override {
+    constexpr std::array Ways{"compiled", "found in the cache",
+                              "shared with another device or library"};
+    if (logs(UINT32_MAX))
+      printLine(format("device {}: {} code from {} IR: {}, {:.1f} ms", Device, Event.For,
+                       Event.From, Ways[static_cast<size_t>(Event.Source)], Event.Wait.count()));
   }
 
   void onLaunch(const EventSite &Site, std::string_view Kernel,

@@ -1,9 +1,12 @@
 // The one way in which tools learn what the runtime does. Unused, it costs a branch an event.
 #pragma once
 
+#include "runtime/cache/origin.h"
 #include "runtime/tooling/source_text.h"
 
 #include <ferry/plugin.h>
+
+#include <chrono>
 
 namespace ferry {
 
@@ -34,11 +37,19 @@ struct ItemEvent {
   VariableName Name;
 };
 
+/// Code for a device has been got from IR.
+struct CompileEvent {
+  std::string_view From, For;
+  cache::Origin Source;
+  std::chrono::duration<double, std::milli> Wait;
+};
+
 /// Called on the thread that issues the work, when it is issued, and from many threads at once.
 class Observer {
 public:
   virtual ~Observer() = default;
   virtual void onDevice(int Number, const plugin::DeviceInfo &Info) = 0;
+  virtual void onCompiledCode(int Device, const CompileEvent &Event) = 0;
   virtual void onLaunch(const EventSite &Site, std::string_view Kernel, const plugin::Grid &) = 0;
   virtual void onData(const EventSite &Site, const DataEvent &Event) = 0;
   virtual void onItem(const EventSite &Site, const ItemEvent &Event) = 0;

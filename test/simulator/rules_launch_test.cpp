@@ -123,7 +123,7 @@ TEST(C38, OnlyTheCompatibilitySectionMarksAnExactCubin) {
 }
 
 TEST(C39, PtxMustSuitTheDeviceAndTheDriver) {
-  prints("^(ferry-sim: error: [^\n]* does not run PTX[^\n]*\n){3}$", devices("sm_103"), [] {
+  prints("^(ferry-sim: error: [^\n]* has no embedded IR[^\n]*\n){3}$", devices("sm_103"), [] {
     Gpu G("");
     for (const char *Fits : {"sm_80", "sm_100f", "sm_103a"})
       gives(CUDA_ERROR_NOT_SUPPORTED, load(ptx("8.8", Fits)));
@@ -154,10 +154,54 @@ TEST(C40, LogsAreFilledAndTheirSizesWrittenBack) {
   });
 }
 
-TEST(C40, TheLinkerIsRefusedAloud) {
-  prints("cuLinkCreate: the simulator has no linker", Lazy, [] {
+TEST(C40, ALinksCubinDiesWithIt) {
+  passes(Lazy, [] {
+    Gpu G("");
+    std::string Text = ptx("8.0", "sm_80");
     CUlinkState State = nullptr;
-    gives(CUDA_ERROR_NOT_SUPPORTED, cuLinkCreate(0, nullptr, nullptr, &State));
+    void *Cubin = nullptr;
+    size_t Bytes = 0;
+    ok(cuLinkCreate(0, nullptr, nullptr, &State));
+    gives(CUDA_ERROR_INVALID_PTX, cuLinkAddData(State, CU_JIT_INPUT_PTX, Text.data(),
+                                                Text.size() - 1, "", 0, nullptr, nullptr));
+    ok(cuLinkAddData(State, CU_JIT_INPUT_PTX, Text.data(), Text.size(), "", 0, nullptr, nullptr));
+    ok(cuLinkComplete(State, &Cubin, &Bytes));
+    EXPECT_EQ(std::string(static_cast<char *>(Cubin) + 1, 3), "ELF");
+    ok(cuLinkDestroy(State));
+    EXPECT_EQ(std::string(static_cast<char *>(Cubin), Bytes), std::string(Bytes, '\xdd'));
+  });
+}
+
+TEST(C40, ALinksLogNamesWhatThePtxLacks) {
+  for (auto [Body, Reason] :
+       {std::pair(".entry k() { call %rd1, (), prototype_7; }", "unknown symbol 'prototype_7'"),
+        std::pair(".extern .func f(); .entry k() { call f, (); }", "function 'f' is not defined"),
+        std::pair(".extern .global .u32 v; .entry k() { ld.u32 %r, [v]; }", "'v' is not defined"),
+        std::pair(".global .b8 v[1] = {1, 2};", "more values than room"),
+        std::pair(".entry k() { ret;", "line 4: the text ends too soon")})
+    passes(Lazy, [Body, Reason] {
+      Gpu G("");
+      std::string Text = ptx("8.0", "sm_80"), Log(100, '#');
+      Text.insert(Text.size() - 1, Body);
+      CUjit_option Options[] = {CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, CU_JIT_ERROR_LOG_BUFFER};
+      void *Values[] = {reinterpret_cast<void *>(Log.size()), Log.data()};
+      CUlinkState State = nullptr;
+      ok(cuLinkCreate(2, Options, Values, &State));
+      gives(CUDA_ERROR_INVALID_PTX, cuLinkAddData(State, CU_JIT_INPUT_PTX, Text.data(), Text.size(),
+                                                  "", 0, nullptr, nullptr));
+      EXPECT_NE(Log.find(Reason), std::string::npos) << Log;
+      ok(cuLinkDestroy(State));
+    });
+}
+
+TEST(C40, TheLinkerRefusesOtherInputsAloud) {
+  prints("cuLinkAddData: the simulator's linker takes one input, of PTX", Lazy, [] {
+    Gpu G("");
+    std::string Cubin = readCubin("basic-sm_90");
+    CUlinkState State = nullptr;
+    ok(cuLinkCreate(0, nullptr, nullptr, &State));
+    gives(CUDA_ERROR_NOT_SUPPORTED, cuLinkAddData(State, CU_JIT_INPUT_CUBIN, Cubin.data(),
+                                                  Cubin.size(), "", 0, nullptr, nullptr));
   });
 }
 

@@ -57,6 +57,13 @@ class Target:
         )
 
     @property
+    def oldest_arch(self) -> str:
+        """The one from whose IR the JIT reaches this target."""
+        if self.vendor == "amd":
+            return "gfx900" if self.warp_size == 64 else "gfx1010"
+        return "sm_75" if self.vendor == "nvidia" else self.arch
+
+    @property
     def warp_size(self) -> int:
         return 64 if self.arch.startswith("gfx9") else 32
 
@@ -96,6 +103,17 @@ def real_gpu_target(build: Build, environment: dict[str, str]) -> Target | None:
     return Target(architectures[0], {"gpu", "real-gpu"} | ({"two-devices"} if has_twin else set()))
 
 
+@functools.cache
+def mpi_flags() -> str:
+    """Empty without Open MPI."""
+    if not (shutil.which("mpicc.openmpi") and shutil.which("mpirun.openmpi")):
+        return ""
+    return " ".join(
+        subprocess.check_output(["mpicc.openmpi", f"--showme:{step}"], text=True).strip()
+        for step in ("compile", "link")
+    )
+
+
 def substitutions(build: Build, target: Target) -> list[tuple[str, str]]:
     def quoted(path: Path | str) -> str:
         return shlex.quote(str(path))
@@ -112,6 +130,8 @@ def substitutions(build: Build, target: Target) -> list[tuple[str, str]]:
         # The target's settings are in the environment, so that a test can override them.
         "%run": "",
         "%arch": target.arch,
+        "%oldest-arch": target.oldest_arch,
+        "%mpi-flags": mpi_flags(),
         "%triple": target.triple,
         "%warp-size": str(target.warp_size),
         "%ferry": quoted(build.root / "bin/ferry"),
@@ -147,8 +167,15 @@ def configure_programs(config: Any, build: Build, target: Target) -> None:
     config.suffixes = [".c", ".cpp", ".f90", ".test"]
     config.excludes = ["Inputs"]
     config.environment.update(target.environment, FERRY_TEST_PROGRAMS=programs_folder())
+    if "real-gpu" not in target.features:
+        # It has no kernel's files, so the wrappers find no GPU that the machine may have.
+        config.environment["FERRY_SYSTEM_ROOT"] = programs_folder()
     config.substitutions.extend(substitutions(build, target))
     config.available_features.update(target.features, [target.vendor])
+    if target.warp_size == 64:
+        config.available_features.add("wave64")
+    if mpi_flags():
+        config.available_features.add("mpi")
     if build.cuda:
         config.available_features.add("cuda")
     if build.hsa:
@@ -176,6 +203,7 @@ def configure(config: Any, suite: str, build: Build) -> None:
     config.test_exec_root = str(build.root / "test/suites" / suite)
     # lit passes on few of the caller's variables, and no OMP_* or FERRY_* setting.
     config.environment["PATH"] = f"{build.llvm / 'bin'}{os.pathsep}{config.environment['PATH']}"
+    config.environment["FERRY_CACHE_DIR"] = f"{programs_folder()}/cache"
     visibility = () if "sim" in suite else ("CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES")
     for name in (*visibility, *ROCM_VARIABLES):
         if name in os.environ:

@@ -38,8 +38,8 @@ add_executable(conformance-test conformance_test.cpp)
 if(FERRY_HAVE_HSA)
   target_sources(conformance-test PRIVATE amdgpu_test.cpp)
 endif()
-add_executable(runtime-test grid_test.cpp image_test.cpp memory_test.cpp present_table_test.cpp
-                            text_test.cpp)
+add_executable(runtime-test cache_test.cpp grid_test.cpp image_test.cpp memory_test.cpp
+                            present_table_test.cpp text_test.cpp)
 foreach(program conformance-test runtime-test)
   target_link_libraries(${program} PRIVATE ferry-core ferry-test-images GTest::gtest_main)
   set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${FERRY_TEST_BIN_DIR}")

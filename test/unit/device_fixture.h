@@ -52,7 +52,7 @@ protected:
     std::ranges::transform(conformanceImages(), std::back_inserter(Images), identifyImage);
     std::vector<const Image *> Usable = imagesFor(*Target, Images);
     if (Usable.empty())
-      throw std::runtime_error(explainMismatch(Target->info(), Images));
+      throw std::runtime_error(explainMismatch(Target->info(), Images, /*JitIsOn=*/false));
     return must(Target->load(*Usable.front()));
   }
 

@@ -24,3 +24,8 @@ foreach(pair "overheads;${archs}" "overheads-host;host")
   list(APPEND programs "${program}")
 endforeach()
 add_custom_target(ferry-bench DEPENDS ${programs})
+
+if(FERRY_HAVE_CUDA)
+  add_subdirectory(null_driver)
+  add_dependencies(ferry-bench ferry-null-driver)
+endif()

@@ -21,6 +21,7 @@ tidy_file() {
     [[ $1 != */amdgcn.cpp && $1 != */libc/* ]] || flags+=(@runtime/device/amdgcn_flags.txt)
   else
     flags=(-- -fopenmp -fopenmp-version=52 -I. -Iinclude -Wall -Wextra ${cuda:+-isystem "$cuda/include"})
+    [[ $1 != examples/mpi/* ]] || flags+=(-isystem "$(mpicc.openmpi --showme:incdirs | cut -d ' ' -f 1)")
     [[ $1 == *.c ]] || flags+=(-std=c++20)
   fi
   output=$(clang-tidy-22 --quiet "$1" "${flags[@]}" 2>&1) && return
@@ -40,7 +41,8 @@ check_tidy() {
 }
 
 check_shell() {
-  shellcheck --external-sources --check-sourced dev .ci/run utils/bundle/run test/support/compile_once.sh
+  shellcheck --external-sources --check-sourced dev .ci/run utils/bundle/run test/support/compile_once.sh \
+    test/lit/jit/Inputs/gated_linker.sh
 }
 
 check_ruff() {

@@ -2,11 +2,11 @@
 # Installs what ./dev needs. It runs in the root of the checkout.
 
 build_packages=(binutils clang-22 clang-tools-22 cmake libabsl-dev libboost-context-dev libboost-dev
-  libcli11-dev libfmt-dev libgtest-dev libhsa-runtime-dev libomp-22-dev lld-22 llvm-22-dev
-  ninja-build nlohmann-json3-dev)
-test_packages=(flang-22 libclang-rt-22-dev liboffload-22-dev llvm-22-tools python3
-  python3-psutil python3-yaml)
-lint_packages=(clang-format-22 clang-tidy-22 mypy shellcheck)
+  libcli11-dev libfmt-dev libgtest-dev libhsa-runtime-dev libomp-22-dev libxxhash-dev lld-22
+  llvm-22-dev ninja-build nlohmann-json3-dev)
+test_packages=(flang-22 libclang-rt-22-dev liboffload-22-dev libopenmpi-dev llvm-22-tools
+  openmpi-bin python3 python3-psutil python3-yaml)
+lint_packages=(clang-format-22 clang-tidy-22 libopenmpi-dev mypy shellcheck)
 
 conda_cuda_packages=(cuda-version=13.0 cuda-cudart-dev cuda-nvcc-tools cuda-nvvm-tools)
 conda_rocm_package=rocm-device-libs=6.4

@@ -8,6 +8,11 @@
 namespace ferry::cli {
 
 Error info(bool AsJson);
+Error programInfo(const std::string &Program, bool AsJson);
+Error arch(bool All, bool AsJson);
+
+enum class CacheAction { List, Verify, Prune, Clear };
+Error manageCache(CacheAction Action);
 
 struct RunOptions {
   std::optional<std::string> Simulate, Seed;

@@ -2,8 +2,7 @@
 #include "support/errors.h"
 #include "support/settings.h"
 #include "utils/ferry/commands.h"
-
-#include <nlohmann/json.hpp>
+#include "utils/ferry/json.h"
 
 #include <cstdio>
 
@@ -27,7 +26,6 @@ PluginReport examine(plugin::Plugin &Kind) {
 }
 
 std::string asJson(const std::vector<PluginReport> &Reports) {
-  using Json = nlohmann::ordered_json;
   Json Plugins = Json::array();
   for (const PluginReport &Report : Reports) {
     Json Devices = Json::array();
@@ -43,10 +41,7 @@ std::string asJson(const std::vector<PluginReport> &Reports) {
                        {"driver", Report.Driver},
                        {"devices", Devices}});
   }
-  // A reason may quote a path that is not UTF-8.
-  return Json{{"version", FERRY_VERSION}, {"plugins", Plugins}}.dump(
-             2, ' ', false, Json::error_handler_t::replace) +
-         "\n";
+  return print({{"version", FERRY_VERSION}, {"plugins", Plugins}});
 }
 
 std::string asText(const std::vector<PluginReport> &Reports) {

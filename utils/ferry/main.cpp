@@ -9,6 +9,33 @@ namespace {
 /// As env and timeout do, keep clear of the codes that the program itself is likely to give.
 constexpr int UsageError = 2, CouldNotRun = 125;
 
+void addCacheActions(CLI::App &Cache, ferry::cli::CacheAction &Chosen) {
+  using enum ferry::cli::CacheAction;
+  for (auto [Action, Name, Purpose] :
+       {std::tuple{List, "list", "Show the entries, least recently used first"},
+        std::tuple{Verify, "verify", "Check every entry, and fail if one is damaged"},
+        std::tuple{Prune, "prune",
+                   "Remove damaged entries, leftovers, and what exceeds FERRY_CACHE_SIZE"},
+        std::tuple{Clear, "clear", "Remove all of Ferry's files"}})
+    Cache.add_subcommand(Name, Purpose)->callback([&Chosen, Action] { Chosen = Action; });
+  Cache.require_subcommand(1);
+  Cache.footer(
+      "The cache is in $FERRY_CACHE_DIR, else $XDG_CACHE_HOME/ferry, else ~/.cache/ferry.");
+}
+
+/// Prints an error if \p Word is neither an option nor one of the commands of \p Parent.
+bool isUnknownCommand(const CLI::App &Parent, const char *Title, std::string_view Word) {
+  std::string Choices;
+  for (const CLI::App *Each : Parent.get_subcommands({})) {
+    if (Word.starts_with('-') || Word == Each->get_name())
+      return false;
+    Choices += (Choices.empty() ? "" : ", ") + Each->get_name();
+  }
+  ferry::printLine(
+      ferry::format("error: `{}` has no command '{}'; choose from {}", Title, Word, Choices));
+  return true;
+}
+
 } // namespace
 
 int main(int Count, char **Words) {
@@ -22,9 +49,21 @@ int main(int Count, char **Words) {
   });
 
   bool AsJson = false;
-  CLI::App &Info = *App.add_subcommand("info", "List the devices, or why a plugin has none");
+  std::optional<std::string> Program;
+  CLI::App &Info =
+      *App.add_subcommand("info", "List the devices, or a program's images and kernels");
+  Info.add_option("PROGRAM", Program, "A program, a shared library or an object file");
   Info.add_flag("--json", AsJson, "Print JSON");
-  Info.footer("Example: ferry info --json");
+  Info.footer("Examples: ferry info; ferry info ./app");
+
+  bool All = false;
+  CLI::App &Arch = *App.add_subcommand("arch", "Print the architecture that `native` means");
+  Arch.add_flag("--all", All, "Print every GPU's, best first");
+  Arch.add_flag("--json", AsJson, "Print every GPU and how it was found, or why there is none");
+
+  cli::CacheAction Action{};
+  CLI::App &Cache = *App.add_subcommand("cache", "Manage the cache of compiled code");
+  addCacheActions(Cache, Action);
 
   cli::RunOptions Options;
   CLI::App &Run = *App.add_subcommand("run", "Run `-- PROGRAM [ARGUMENTS]` on Ferry");
@@ -34,15 +73,16 @@ int main(int Count, char **Words) {
   Run.prefix_command();
   Run.footer("Example: ferry run --simulate sm_90 --seed 7 -- ./app input.txt");
 
-  if (Count > 1 && Words[1][0] != '-' && Words[1] != Info.get_name() &&
-      Words[1] != Run.get_name()) {
-    printLine(format("error: `ferry` has no command '{}'; choose info or run", Words[1]));
+  if ((Count > 1 && isUnknownCommand(App, "ferry", Words[1])) ||
+      (Count > 2 && Words[1] == Cache.get_name() &&
+       isUnknownCommand(Cache, "ferry cache", Words[2])))
     return UsageError;
-  }
 
   // What follows -- is the program's, whatever it looks like.
   char **End = Words + Count;
-  char **Dashes = std::find(Words + 1, End, std::string_view("--"));
+  char **Dashes = Count > 1 && Words[1] == Run.get_name()
+                      ? std::find(Words + 1, End, std::string_view("--"))
+                      : End;
   try {
     App.parse(Dashes - Words, Words);
   } catch (const CLI::ParseError &Problem) {
@@ -58,9 +98,13 @@ int main(int Count, char **Words) {
   if (Dashes != End)
     Options.Command.insert(Options.Command.end(), Dashes + Options.Command.empty(), End);
 
-  Error Outcome = Info ? cli::info(AsJson) : cli::run(Options);
+  Error Outcome = Run       ? cli::run(Options)
+                  : Cache   ? cli::manageCache(Action)
+                  : Arch    ? cli::arch(All, AsJson)
+                  : Program ? cli::programInfo(*Program, AsJson)
+                            : cli::info(AsJson);
   if (!Outcome)
     return 0;
   printLine("error: " + Outcome.message());
-  return Info ? 1 : CouldNotRun;
+  return Run ? CouldNotRun : 1;
 }

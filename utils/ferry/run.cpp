@@ -1,30 +1,20 @@
 #include "runtime/image/images.h"
 #include "runtime/image/offload_binary.h"
 #include "support/errors.h"
+#include "support/files.h"
 #include "support/parse.h"
 #include "utils/ferry/commands.h"
+#include "utils/ferry/places.h"
 
 #include <algorithm>
 #include <cstdlib>
-#include <fcntl.h>
 #include <filesystem>
-#include <sys/mman.h>
 #include <unistd.h>
 
 namespace ferry::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Splits at \p Separator, and keeps empty parts.
-std::vector<std::string_view> split(std::string_view Text, char Separator) {
-  std::vector<std::string_view> Parts;
-  for (size_t End = 0; End != std::string_view::npos; Text.remove_prefix(End + 1)) {
-    End = Text.find(Separator);
-    Parts.push_back(Text.substr(0, End));
-  }
-  return Parts;
-}
 
 /// What `ferry run` knows of a simulated driver. Which GPUs exist is for the driver to say.
 struct SimulatedDriver {
@@ -72,28 +62,12 @@ Error putFirstOnLibraryPath(const fs::path &Folder) {
   return {};
 }
 
-fs::path locate(const std::string &Program) {
-  const char *Path = std::getenv("PATH");
-  if (Program.find('/') == std::string::npos && Path)
-    for (std::string_view Folder : split(Path, ':'))
-      if (fs::path Candidate = fs::path(Folder) / Program; access(Candidate.c_str(), X_OK) == 0)
-        return Candidate;
-  return Program;
-}
-
 /// The runtime loads no driver for a program without code for it, so it could not say this itself.
 void warnIfNoGpuCode(const std::string &Program, const std::vector<SimulatedGpu> &Gpus) {
-  fs::path Path = locate(Program);
-  std::error_code Unreadable;
-  size_t Bytes = fs::file_size(Path, Unreadable);
-  int File = Unreadable ? -1 : open(Path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (File < 0)
+  Expected<MappedFile> File = MappedFile::open(locate(Program));
+  if (!File)
     return;
-  void *Mapped = mmap(nullptr, Bytes, PROT_READ, MAP_PRIVATE, File, 0);
-  close(File);
-  if (Mapped == MAP_FAILED)
-    return;
-  std::vector<plugin::Image> Images = imagesInProgram({static_cast<std::byte *>(Mapped), Bytes});
+  std::vector<plugin::Image> Images = imagesInProgram(File->bytes());
   for (const SimulatedDriver &Driver : Drivers) {
     auto First = std::ranges::find(Gpus, &Driver, &SimulatedGpu::Driver);
     if (First == Gpus.end() || Images.empty() ||
@@ -103,9 +77,8 @@ void warnIfNoGpuCode(const std::string &Program, const std::vector<SimulatedGpu>
     Gpu.Name = "the simulated GPU";
     Gpu.Arch = First->Arch;
     warn(format("{} will go unused: {}", Gpus.size() == 1 ? "the simulator" : First->Arch,
-                explainMismatch(Gpu, Images)));
+                explainMismatch(Gpu, Images, /*JitIsOn=*/true)));
   }
-  munmap(Mapped, Bytes);
 }
 
 Error setUpSimulator(const std::string &List, const fs::path &Libraries,
@@ -131,10 +104,8 @@ Error setUpSimulator(const std::string &List, const fs::path &Libraries,
 Error run(const RunOptions &Options) {
   if (Options.Command.empty())
     return failure("no program to run; use `ferry run [OPTIONS] -- PROGRAM [ARGUMENTS]`");
-  std::error_code Problem;
-  fs::path Libraries =
-      fs::read_symlink("/proc/self/exe", Problem).parent_path().parent_path() / "lib";
-  if (Problem || access((Libraries / "libomptarget.so.22.1").c_str(), R_OK) != 0)
+  fs::path Libraries = libraryFolder();
+  if (access((Libraries / "libomptarget.so.22.1").c_str(), R_OK) != 0)
     return failure("Ferry's runtime is not in {}; keep bin and lib side by side",
                    Libraries.native());
   FERRY_TRY(putFirstOnLibraryPath(Libraries));

@@ -6,8 +6,8 @@ execute_process(COMMAND "${FERRY_LLVM_BIN}/clang" -print-target-triple OUTPUT_VA
 set(FERRY_ROCM_ROOT "${PROJECT_SOURCE_DIR}/.deps/rocm"
     CACHE PATH "Where the wrappers look first for ROCm's device libraries")
 
-add_library(ferry-wrapper STATIC archives.cpp command.cpp installation.cpp request.cpp
-                                 subprocess.cpp targets.cpp vendor_files.cpp)
+add_library(ferry-wrapper STATIC archives.cpp choice.cpp command.cpp installation.cpp
+                                 request.cpp subprocess.cpp targets.cpp vendor_files.cpp)
 target_compile_definitions(
   ferry-wrapper PRIVATE FERRY_HOST_TRIPLE="${host_triple}" FERRY_CUDA_DIR="${FERRY_CUDA_DIR}"
                         FERRY_ROCM_DIR="${FERRY_ROCM_ROOT}" FERRY_LLVM_BIN="${FERRY_LLVM_BIN}")
@@ -37,7 +37,7 @@ function(ferry_add_wrapper name driver)
                     FERRY_VERSION="${PROJECT_VERSION}")
   target_link_libraries(${name} PRIVATE ferry-wrapper)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${FERRY_BIN_DIR}")
-  add_dependencies(${name} ferry-clang-fixes ferry-host-device)
+  add_dependencies(${name} ferry ferry-clang-fixes ferry-host-device)
   if(FERRY_HAVE_CUDA OR FERRY_HAVE_HSA)
     add_dependencies(${name} ferry-device-runtime)
   endif()

@@ -32,6 +32,7 @@ struct ShareCopyprivateVariables {
     IRBuilder<> Builder(&F.getEntryBlock(), F.getEntryBlock().getFirstInsertionPt());
     // The runtime aligns to 16 bytes.
     const uint64_t Slack = Variable.getAlign() > 16 ? Variable.getAlign().value() - 16 : 0;
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only those of a fixed size come here.
     Value *Bytes = Builder.getInt64(*Variable.getAllocationSize(F.getDataLayout()) + Slack);
     Value *Block = callRuntime(Builder, "__kmpc_alloc_shared", Builder.getPtrTy(), Bytes);
     Value *Start = Block;

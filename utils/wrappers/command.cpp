@@ -168,7 +168,9 @@ private:
     } else if (Level == "1" || Level == "g" || Level.empty()) {
       addForLinker(Triple, "--lto-newpm-passes=lto<O2>");
     }
-    if (R.EmbedIr)
+    if (R.Jit)
+      addForLinker(Triple, "--lto-emit-llvm");
+    else if (R.EmbedIr)
       addForLinker(Triple, "-mllvm=-lto-embed-bitcode=optimized");
   }
 

@@ -1,4 +1,5 @@
 // ferry-flang: flang, set up to build OpenMP offload programs on Ferry.
+#include "utils/wrappers/choice.h"
 #include "utils/wrappers/flang_plan.h"
 #include "utils/wrappers/installation.h"
 #include "utils/wrappers/vendor_files.h"
@@ -11,13 +12,13 @@ using namespace ferry::wrapper;
 namespace {
 
 constexpr std::string_view Usage =
-    R"(usage: ferry-flang --offload-arch=LIST [OPTION...] FLANG-ARGUMENT...
+    R"(usage: ferry-flang [--offload-arch=LIST] [OPTION...] FLANG-ARGUMENT...
 
 Compiles and links Fortran programs with OpenMP offload on Ferry.
 
   --offload-arch=LIST  the GPUs to build for, separated by commas: sm_NN, gfxNNN, or native
-                       (a link needs none: it keeps whatever its inputs were built for)
-  --cuda-path=DIR, --rocm-path=DIR, --no-embed-ir
+                       (default: native; a link keeps whatever its inputs were built for)
+  --jit, --cuda-path=DIR, --rocm-path=DIR, --no-embed-ir
                        as for ferry-cc
   --help, --version
 
@@ -36,13 +37,18 @@ std::string requireFlang() {
   return Flang;
 }
 
-void run(const Request &R) {
+void run(Request R) {
   if (R.Help)
     return fmt::print(Usage, FERRY_FLANG);
   if (R.Version) {
     fmt::print("ferry-flang {}\n", FERRY_VERSION);
     return runJob({requireFlang(), "--version"});
   }
+  if (const auto NoGpu = chooseTargets(R, compiles(R) && !R.OnlyPreprocesses, "ferry-flang");
+      NoGpu && compiles(R) && !R.OnlyPreprocesses)
+    throw UsageError(fmt::format("{}, and flang 22 builds only for GPUs; name one with "
+                                 "--offload-arch=sm_NN or gfxNNN, or use --jit",
+                                 *NoGpu));
   const std::filesystem::path LibraryDir = installationDir() / "lib";
   Job Driver = hasInputs(R) ? flangArguments(R, LibraryDir) : R.ClangArguments;
   Driver.insert(Driver.begin(), requireFlang());
@@ -50,12 +56,11 @@ void run(const Request &R) {
     return runJob(Driver);
 
   const bool OnlyPrints = std::ranges::count(R.ClangArguments, "-###") != 0;
-  const bool Verbose = OnlyPrints || std::ranges::count(R.ClangArguments, "-v") != 0;
   const JobRunner Runner;
-  std::vector<Job> Jobs = Runner.jobsOf(Driver, Verbose);
+  std::vector<Job> Jobs = Runner.jobsOf(Driver, R.Verbose);
   adaptJobs(Jobs, R, LibraryDir);
   for (const Job &Next : Jobs) {
-    if (Verbose)
+    if (R.Verbose)
       printJob(Next);
     if (!OnlyPrints)
       runJob(Next);

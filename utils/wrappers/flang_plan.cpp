@@ -22,10 +22,6 @@ bool isFortranFile(const std::string &Argument) {
                             absl::AsciiStrToLower(fs::path(Argument).extension().native())) != 0;
 }
 
-bool compiles(const Request &R) {
-  return R.Compiles || std::ranges::any_of(R.ClangArguments, isFortranFile);
-}
-
 bool has(const Job &Command, std::string_view Word) {
   return std::ranges::find(Command, Word) != Command.end();
 }
@@ -44,9 +40,6 @@ void refuseUnsupported(const Request &R) {
     throw UsageError("flang 22 cannot build for the host device, because it emits calls that only "
                      "a GPU has; drop 'host' from --offload-arch, and run the program with "
                      "OMP_TARGET_OFFLOAD=disabled to keep its regions on the CPU");
-  if (R.Offload.empty() && compiles(R) && !R.OnlyPreprocesses)
-    throw UsageError("flang 22 builds only for GPUs; name one with --offload-arch=sm_NN, gfxNNN "
-                     "or native");
   if (R.Compiles && !hasPrefix(R.ClangArguments, "-x"))
     throw UsageError("this compiles only Fortran; compile C and C++ with ferry-cc -c or "
                      "ferry-c++ -c, and link the objects here");
@@ -116,9 +109,11 @@ void addGpus(Job &Arguments, const std::vector<std::string> &Architectures,
 
 } // namespace
 
-bool hasInputs(const Request &R) {
-  return R.Links || compiles(R) || hasPrefix(R.ClangArguments, "@");
+bool compiles(const Request &R) {
+  return R.Compiles || std::ranges::any_of(R.ClangArguments, isFortranFile);
 }
+
+bool hasInputs(const Request &R) { return R.Links || compiles(R) || R.HasResponseFile; }
 
 std::vector<std::string> flangArguments(const Request &R, const fs::path &LibraryDir) {
   refuseUnsupported(R);

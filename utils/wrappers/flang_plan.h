@@ -9,6 +9,7 @@
 
 namespace ferry::wrapper {
 
+bool compiles(const Request &R);
 /// Whether \p R names a file to compile or to link.
 bool hasInputs(const Request &R);
 

@@ -3,7 +3,6 @@
 
 #include <filesystem>
 #include <string>
-#include <vector>
 
 namespace ferry::wrapper {
 
@@ -11,7 +10,14 @@ namespace ferry::wrapper {
 /// to.
 std::filesystem::path installationDir();
 
-/// The processors of the GPUs that `ferry info` shows. Throws UsageError if there is none.
-std::vector<std::string> nativeArchitectures();
+struct NativeGpu {
+  /// Empty if the machine has no GPU.
+  std::string Arch;
+  /// Which GPU it is and how that is known, or why there is none.
+  std::string Details;
+};
+
+/// What `ferry arch` says. Throws UsageError if that fails.
+NativeGpu nativeGpu();
 
 } // namespace ferry::wrapper

@@ -1,4 +1,5 @@
 // ferry-cc and ferry-c++: clang, set up to build OpenMP offload programs on Ferry.
+#include "utils/wrappers/choice.h"
 #include "utils/wrappers/command.h"
 #include "utils/wrappers/installation.h"
 
@@ -16,12 +17,14 @@ constexpr std::string_view Usage = R"(usage: {0} [--offload-arch=LIST] [OPTION..
 Compiles and links OpenMP offload programs on Ferry, as mpicc does MPI programs.
 
   --offload-arch=LIST  the devices to build for, separated by commas: host, sm_NN, gfxNNN,
-                       or native for this machine's GPUs
-                       (default: host; a link also keeps whatever its inputs were built for)
+                       or native for the GPU that `ferry arch` prints (default: native, or
+                       host without a GPU; a link also keeps what its inputs were built for)
+  --jit                ship only IR, which is compiled for the GPU at hand on first use;
+                       unless LIST names a GPU, it covers every NVIDIA and AMD GPU
   --cuda-path=DIR      the CUDA toolkit (default: $FERRY_CUDA_ROOT, else Ferry's own)
   --rocm-path=DIR      ROCm's device libraries, which only math on AMD GPUs needs
                        (default: $FERRY_ROCM_ROOT, else Ferry's own)
-  --no-embed-ir        leave out the IR that the simulator runs; it takes up device memory
+  --no-embed-ir        leave out the IR that the JIT and the simulator need, to save space
   --help, --version
 
 Every other argument goes to {1}.
@@ -41,18 +44,19 @@ example: {0} -O2 --offload-arch=sm_90,gfx90a,host heat.c -o heat
                                std::strerror(errno)));
 }
 
-void run(const Request &R) {
+void run(Request R) {
   if (R.Help)
     return fmt::print(Usage, FERRY_WRAPPER, FERRY_CLANG);
   if (R.Version) {
     fmt::print("{} {}\n", FERRY_WRAPPER, FERRY_VERSION);
     becomeClang({"--version"});
   }
-  if (R.Offload.empty() && R.Compiles)
+  if (const auto NoGpu = chooseTargets(R, R.Compiles, FERRY_WRAPPER);
+      NoGpu && (R.Compiles || !R.Links))
     fmt::print(stderr,
-               "{}: note: building for the host device only; name a GPU with --offload-arch=sm_NN, "
-               "gfxNNN or native\n",
-               FERRY_WRAPPER);
+               "{}: note: {}, so building for the host device only; name a GPU with "
+               "--offload-arch=sm_NN or gfxNNN, or use --jit\n",
+               FERRY_WRAPPER, R.Verbose ? *NoGpu : NoGpu->substr(0, NoGpu->find(" (")));
   becomeClang(clangArguments(R, installationDir() / "lib"));
 }
 

@@ -1,7 +1,5 @@
 #include "utils/wrappers/request.h"
 
-#include "utils/wrappers/installation.h"
-
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 #include <algorithm>
@@ -37,7 +35,7 @@ std::optional<std::string> valueOf(std::string_view Option, std::string_view Arg
   return std::string(Argument.substr(Option.size() + 1));
 }
 
-void addTargets(Targets &Offload, const std::string &List) {
+void addTargets(Request &R, const std::string &List) {
   const std::vector<std::string> Names =
       absl::StrSplit(absl::AsciiStrToLower(List), absl::ByAnyChar(", \t"), absl::SkipEmpty());
   if (Names.empty())
@@ -45,18 +43,17 @@ void addTargets(Targets &Offload, const std::string &List) {
                      "--offload-arch=sm_90,host");
   for (const std::string &Name : Names)
     if (Name == "native")
-      for (const std::string &Found : nativeArchitectures())
-        Offload.add(Found);
+      R.Native = true;
     else
-      Offload.add(Name);
+      R.Offload.add(Name);
 }
 
 /// Returns whether \p Argument is the wrapper's own.
 bool takeOption(Request &R, std::string_view Argument) {
   if (const auto List = valueOf("--offload-arch", Argument))
-    addTargets(R.Offload, *List);
+    addTargets(R, *List);
   else if (Argument == "--offload-arch")
-    addTargets(R.Offload, "");
+    addTargets(R, "");
   else if (auto Path = valueOf("--cuda-path", Argument))
     R.CudaPath = std::move(Path);
   else if (auto Root = valueOf("--rocm-path", Argument))
@@ -77,8 +74,7 @@ bool takeOption(Request &R, std::string_view Argument) {
   else if (Argument == "--version")
     R.Version = true;
   else if (Argument == "--jit")
-    throw UsageError("this release has no JIT compiler; drop --jit and name every architecture "
-                     "that the program must run on, as in --offload-arch=sm_80,sm_90");
+    R.Jit = true;
   else if (valueOf("-fopenmp-targets", Argument))
     throw UsageError("the wrapper sets -fopenmp-targets itself; replace that option with "
                      "--offload-arch=LIST, as in --offload-arch=sm_90,host");
@@ -97,6 +93,8 @@ Request parseRequest(std::span<char *const> Arguments) {
     if (takeOption(R, Argument))
       continue;
     R.ClangArguments.emplace_back(Argument);
+    R.Verbose |= Argument == "-v" || Argument == "-###";
+    R.HasResponseFile |= Argument.starts_with('@');
     HasLanguage |= Argument.starts_with("-x");
     StopsEarly |= isOneOf(Argument, StopsBeforeLinking);
     R.OnlyPreprocesses |= isOneOf(Argument, StopsAfterPreprocessing);

@@ -12,16 +12,21 @@ namespace ferry::wrapper {
 
 struct Request {
   Targets Offload;
+  /// chooseTargets adds the GPU that this stands for.
+  bool Native = false;
+  bool Jit = false;
   std::optional<std::string> CudaPath;
   std::optional<std::string> RocmPath;
   /// Clang would not pass these on to the AMD compilations by itself.
   std::vector<std::string> AmdOptions;
   bool EmbedIr = true;
   bool Debug = false;
+  bool Verbose = false;
   bool Help = false;
   bool Version = false;
   /// Whether a source file is named. Sources in a response file are not seen.
   bool Compiles = false;
+  bool HasResponseFile = false;
   bool Links = false;
   bool OnlyPreprocesses = false;
   /// What follows the last -O. Without that option, a link optimizes unless it has -g.

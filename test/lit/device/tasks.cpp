@@ -66,7 +66,9 @@ void variables() {
     for (long I = 0; I < 5; ++I)
       Tasks += Seen++ == 0;
   }
+#if _OPENMP < 202111 // Clang 22 takes neither form of the clause under OpenMP 5.2.
 #pragma omp depobj(Object) destroy
+#endif
   REQUIRE(Sum == 90 && Tasks == 5);
 }
 
@@ -121,13 +123,13 @@ void lockAndUnlock(Guarded &G) {
 
 /// The last thread, which is in another warp, completes the first one's task.
 void detached() {
-  omp_event_handle_t Published{};
+  omp_event_handle_t Published = KMP_EVENT_MAX_HANDLE;
   int Ready = 0, Value = 0, Other = 0;
 #pragma omp parallel num_threads(65)
   {
     REQUIRE(omp_get_num_threads() == 65);
     if (omp_get_thread_num() == 0) {
-      omp_event_handle_t Event{};
+      omp_event_handle_t Event = KMP_EVENT_MAX_HANDLE;
 #pragma omp task detach(Event) depend(out : Value)
       Published = Event;
 #pragma omp taskgroup

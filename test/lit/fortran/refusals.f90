@@ -14,8 +14,8 @@
 ! RUN: %{refused} --offload-arch=%arch,host 2>&1 | FileCheck %s --check-prefix=HOST
 ! HOST: ferry-flang: error: flang 22 cannot build for the host device{{.*}}drop 'host'
 
-! RUN: %{refused} 2>&1 | FileCheck %s --check-prefix=NO-GPU
-! NO-GPU: ferry-flang: error: {{.*}}name one with --offload-arch
+! RUN: env CUDA_VISIBLE_DEVICES=-1 ROCR_VISIBLE_DEVICES=-1 %{refused} 2>&1 | FileCheck %s --check-prefix=NO-GPU
+! NO-GPU: ferry-flang: error: found no GPU {{.*}}name one with --offload-arch
 
 ! RUN: %{refused} --offload-arch=%arch %S/Inputs/increment.c 2>&1 | FileCheck %s --check-prefix=C
 ! C: ferry-flang: error: this compiles only Fortran; compile C and C++ with ferry-cc

@@ -1,7 +1,7 @@
-// With no --offload-arch the wrapper builds for the host device, and says so once.
+// With no --offload-arch and no GPU, the wrapper builds for the host device, and says so once.
 // REQUIRES: host
 // RUN: %ferry-cc -c %s -o %t.o 2>&1 | FileCheck %s --implicit-check-not={{.}}
-// CHECK: ferry-cc: note: building for the host device only; name a GPU with --offload-arch=sm_NN, gfxNNN or native
+// CHECK: ferry-cc: note: found no GPU, so building for the host device only; name a GPU with --offload-arch=sm_NN or gfxNNN, or use --jit
 // RUN: %ferry-cc %t.o -o %t 2>&1 | count 0
 // RUN: %run %t
 #include <omp.h>

@@ -10,6 +10,7 @@ add_simulated_driver(
   api_copies.cpp
   api_devices.cpp
   api_launch.cpp
+  api_link.cpp
   api_memory.cpp
   api_modules.cpp
   api_streams.cpp
@@ -19,9 +20,10 @@ add_simulated_driver(
   driver.cpp
   errors.cpp
   image.cpp
+  jit_logs.cpp
   nvptx_dialect.cpp
   nvptx_math.cpp
   nvptx_warp.cpp
   process.cpp)
 set_source_files_properties(nvptx_math.cpp PROPERTIES COMPILE_OPTIONS -frounding-math)
-target_link_libraries(ferry-simulator PRIVATE ferry-cuda-headers)
+target_link_libraries(ferry-simulator PRIVATE ferry-cuda-headers ferry-ptx)

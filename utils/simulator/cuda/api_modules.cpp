@@ -98,7 +98,7 @@ CUmodule load(Call &C, const void *Image) {
     Cubin Code = readImage(Image, Current.Gpu->Sm, C.D.Traits);
     if (Code.Bitcode.empty())
       refuseUnsupported("the cubin has no embedded IR for the simulator to run; build it with "
-                        "ferry-cc");
+                        "ferry-cc, and leave FERRY_JIT_EMBED_IR on");
     std::string Error;
     std::shared_ptr<Program> Parsed = Program::parse(std::exchange(Code.Bitcode, {}), Error);
     if (!Parsed)
@@ -113,24 +113,6 @@ CUmodule load(Call &C, const void *Image) {
     throw;
   }
   return C.D.Modules.add(M);
-}
-
-/// Fills the logs among \p Options. A size is passed, and written back, in its slot itself.
-void writeLogs(std::span<const CUjit_option> Options, void **Values, std::string_view Errors) {
-  auto Slot = [&](CUjit_option Wanted) -> void ** {
-    auto Found = std::find(Options.begin(), Options.end(), Wanted);
-    return Found == Options.end() ? nullptr : &Values[Found - Options.begin()];
-  };
-  auto Write = [](void **Buffer, void **Size, std::string_view Text) {
-    auto Capacity = Size ? static_cast<unsigned>(reinterpret_cast<uintptr_t>(*Size)) : 0;
-    if (!Buffer || !*Buffer || !Capacity)
-      return;
-    size_t Length = Text.copy(static_cast<char *>(*Buffer), Capacity - 1);
-    static_cast<char *>(*Buffer)[Length] = '\0';
-    *Size = reinterpret_cast<void *>(Length);
-  };
-  Write(Slot(CU_JIT_INFO_LOG_BUFFER), Slot(CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES), "");
-  Write(Slot(CU_JIT_ERROR_LOG_BUFFER), Slot(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES), Errors);
 }
 
 uint32_t maxThreadsOf(const Cubin::Function &Resources, const Profile &Traits) {
@@ -185,17 +167,14 @@ CUresult cuModuleLoadDataEx(CUmodule *Result, const void *Image, unsigned Count,
                             CUjit_option *Options, void **Values) {
   return enter(__func__, [&](Call &C) {
     CUmodule &Handle = output(Result);
-    require(!Count || (Options && Values), "the options are null");
-    std::span<const CUjit_option> Given(Options, Count);
-    for (CUjit_option Option : Given)
-      require(Option < CU_JIT_NUM_OPTIONS, "there is no such option");
+    const JitLogs Logs(Count, Options, Values);
     try {
       Handle = load(C, Image);
     } catch (const Refusal &R) {
-      writeLogs(Given, Values, R.Reason);
+      Logs.write(R.Reason);
       throw;
     }
-    writeLogs(Given, Values, "");
+    Logs.write("");
   });
 }
 

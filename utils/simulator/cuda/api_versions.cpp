@@ -78,8 +78,6 @@ const std::vector<EntryPoint> &entryPoints() {
   return All;
 }
 
-constexpr const char *NoLinker = "the simulator has no linker; load a linked cubin";
-
 } // namespace
 
 std::optional<std::string_view> ferry::sim::cuda::findEntryPoint(std::string_view Function) {
@@ -114,21 +112,6 @@ CUresult cuGetProcAddress(const char *Name, void **Result, int Version, cuuint64
       },
       Call::Nothing);
 }
-
-CUresult cuLinkCreate(unsigned, CUjit_option *, void **, CUlinkState *) {
-  return refuseFunction(__func__, NoLinker);
-}
-
-CUresult cuLinkAddData(CUlinkState, CUjitInputType, void *, size_t, const char *, unsigned,
-                       CUjit_option *, void **) {
-  return refuseFunction(__func__, NoLinker);
-}
-
-CUresult cuLinkComplete(CUlinkState, void **, size_t *) {
-  return refuseFunction(__func__, NoLinker);
-}
-
-CUresult cuLinkDestroy(CUlinkState) { return refuseFunction(__func__, NoLinker); }
 
 CUresult cuMemcpy2D(const CUDA_MEMCPY2D *) {
   return refuseFunction(__func__, "the simulator has no 2D copies; copy each row");

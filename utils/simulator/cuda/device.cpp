@@ -49,7 +49,8 @@ Profile Profile::fromSettings() {
           .NoPeers = hasProfile("no-peers"),
           .FewThreads = hasProfile("few-threads"),
           .NoJit = hasProfile("no-jit"),
-          .JitDisabled = hasProfile("jit-disabled")};
+          .JitDisabled = hasProfile("jit-disabled"),
+          .Display = hasProfile("display")};
 }
 
 std::string Device::name() const { return fmt::format("Ferry simulated sm_{}", Sm); }
@@ -117,6 +118,8 @@ std::optional<int> Device::attribute(CUdevice_attribute Which, const Profile &Tr
     return 1000000; // In kHz: the clock registers count nanoseconds.
   case CU_DEVICE_ATTRIBUTE_PCI_BUS_ID:
     return Slot + 1;
+  case CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT:
+    return Traits.Display && Slot == 0;
   case CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT:
     return Traits.Serial ? 0 : 2;
   case CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS:

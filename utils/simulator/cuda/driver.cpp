@@ -190,6 +190,10 @@ std::shared_ptr<Event> Call::event(CUevent Handle) {
   return find(D.Events, Handle, "event", "C10");
 }
 
+std::shared_ptr<Link> Call::link(CUlinkState Handle) {
+  return find(D.Links, Handle, "link", "C40");
+}
+
 std::shared_ptr<Module> Call::module(CUmodule Handle) {
   context();
   return find(D.Modules, Handle, "module", "C43");

@@ -51,6 +51,8 @@ struct Driver {
   HandleTable<CUevent, Event, 3> Events;
   HandleTable<CUmodule, Module, 4> Modules;
   HandleTable<CUfunction, Function, 5> Functions;
+  HandleTable<CUlinkState, Link, 6> Links;
+  std::vector<std::byte> DeadCubin;
   std::unordered_map<const Allocation *, std::shared_ptr<PoolBlock>> PoolBlocks;
   Clock KernelsOwningManagedMemory;
   bool ManagedIsProtected = false;
@@ -87,6 +89,7 @@ public:
   std::shared_ptr<Event> event(CUevent Handle);
   std::shared_ptr<Module> module(CUmodule Handle);
   std::shared_ptr<Function> function(CUfunction Handle);
+  std::shared_ptr<Link> link(CUlinkState Handle);
 
   void submit(const std::shared_ptr<CudaStream> &To, decltype(Operation::Work) Work);
   /// Releases, in stream order, the block that a stream keeps for reuse.

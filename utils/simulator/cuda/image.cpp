@@ -2,6 +2,7 @@
 
 #include "utils/simulator/cuda/errors.h"
 #include "utils/simulator/engine/host_memory.h"
+#include "utils/simulator/ptx/ptx.h"
 
 #include <fmt/format.h>
 
@@ -95,9 +96,7 @@ uint32_t takeNumberAfter(std::string_view &Text, std::string_view Prefix) {
   return Number;
 }
 
-/// Makes the checks of a driver's compiler, and then says that none is here.
-[[noreturn]] void refusePtx(const std::byte *Start, uint32_t Sm, const Profile &Traits) {
-  std::string Text = readText(Start);
+Target checkPtxHeader(std::string_view Text, uint32_t Sm, const Profile &Traits) {
   size_t VersionAt = Text.find(".version"), TargetAt = Text.find(".target");
   require(VersionAt != std::string::npos, "the image is not a cubin, a fatbin or PTX",
           CUDA_ERROR_INVALID_IMAGE);
@@ -105,9 +104,9 @@ uint32_t takeNumberAfter(std::string_view &Text, std::string_view Prefix) {
   require(!Traits.JitDisabled, "compiling PTX is disabled", CUDA_ERROR_JIT_COMPILATION_DISABLED);
 
   require(TargetAt != std::string::npos, "the PTX has no .target", CUDA_ERROR_INVALID_PTX);
-  std::string_view Rest = std::string_view(Text).substr(VersionAt);
+  std::string_view Rest = Text.substr(VersionAt);
   uint32_t Major = takeNumberAfter(Rest, ".version"), Minor = takeNumberAfter(Rest, ".");
-  Rest = std::string_view(Text).substr(TargetAt + std::strlen(".target"));
+  Rest = Text.substr(TargetAt + std::strlen(".target"));
   Target Code{takeNumberAfter(Rest, "sm_")};
   char Suffix = Rest.empty() ? '\0' : Rest.front();
   if (Major * 10 + Minor > Traits.ptxVersion())
@@ -118,7 +117,7 @@ uint32_t takeNumberAfter(std::string_view &Text, std::string_view Prefix) {
   if (Code.Reach == Target::Scope::Plain ? Code.Sm > Sm : !cubinRunsOn(Code, Sm))
     refuse(CUDA_ERROR_NO_BINARY_FOR_GPU,
            fmt::format("PTX for {} cannot be compiled for sm_{}", Code.name(), Sm));
-  refuseUnsupported("the simulator does not run PTX; load a cubin from ferry-cc");
+  return Code;
 }
 
 Cubin readFatbin(const std::byte *Start, uint32_t Sm) {
@@ -150,6 +149,15 @@ Cubin readFatbin(const std::byte *Start, uint32_t Sm) {
 
 } // namespace
 
+std::vector<std::byte> compilePtx(std::string_view Text, uint32_t Sm, const Profile &Traits) {
+  const Target Code = checkPtxHeader(Text, Sm, Traits);
+  try {
+    return ptx::writeCubin(ptx::read(Text), Sm, Code.Reach == Target::Scope::Exact);
+  } catch (const ptx::Invalid &Fault) {
+    refuse(CUDA_ERROR_INVALID_PTX, Fault.what());
+  }
+}
+
 Cubin readImage(const void *Image, uint32_t Sm, const Profile &Traits) {
   const auto *Start = static_cast<const std::byte *>(Image);
   switch (read<uint32_t>(Start)) {
@@ -165,7 +173,7 @@ Cubin readImage(const void *Image, uint32_t Sm, const Profile &Traits) {
   case BitcodeMagic:
     refuse(CUDA_ERROR_INVALID_IMAGE, "a driver does not accept LLVM bitcode");
   default:
-    refusePtx(Start, Sm, Traits);
+    return Cubin::parse(compilePtx(readText(Start), Sm, Traits));
   }
 }
 

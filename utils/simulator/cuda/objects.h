@@ -5,6 +5,7 @@
 #include "utils/simulator/cuda/cubin.h"
 #include "utils/simulator/cuda/device.h"
 #include "utils/simulator/cuda/errors.h"
+#include "utils/simulator/cuda/jit_logs.h"
 #include "utils/simulator/engine/handle_table.h"
 #include "utils/simulator/engine/program.h"
 #include "utils/simulator/engine/stream.h"
@@ -73,6 +74,12 @@ struct Event {
   Context &Owner;
   std::optional<Clock> Work = {}; ///< Nothing until it is recorded.
   uint32_t UnansweredQueries = 0;
+};
+
+struct Link {
+  Context &Owner;
+  JitLogs Logs;
+  std::vector<std::byte> Output = {};
 };
 
 struct Module {

@@ -1,0 +1,6 @@
+add_library(ferry-null-driver SHARED cuda.cpp idle.cpp missing.cpp)
+target_link_libraries(ferry-null-driver PRIVATE ferry-cuda-headers ferry-ptx ferry-support)
+target_link_options(ferry-null-driver PRIVATE -static-libstdc++ LINKER:--exclude-libs=ALL)
+set_target_properties(
+  ferry-null-driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+                               LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bench/null-driver")
