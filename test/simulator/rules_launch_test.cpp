@@ -197,7 +197,7 @@ TEST(C40, ALinksLogNamesWhatThePtxLacks) {
 TEST(C40, TheLinkerRefusesOtherInputsAloud) {
   prints("cuLinkAddData: the simulator's linker takes one input, of PTX", Lazy, [] {
     Gpu G("");
-    std::string Cubin = readCubin("basic-sm_90");
+    std::string Cubin = readCubin("basic-sm_80");
     CUlinkState State = nullptr;
     ok(cuLinkCreate(0, nullptr, nullptr, &State));
     gives(CUDA_ERROR_NOT_SUPPORTED, cuLinkAddData(State, CU_JIT_INPUT_CUBIN, Cubin.data(),

@@ -9,12 +9,14 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from compare import BUILD, RUNTIME, check_that_it_loads
 
 HERE = Path(__file__).resolve().parent
+NULL_DRIVER = BUILD / "bench/null-driver"
 IMAGES = 8
 
 
@@ -42,21 +44,26 @@ def build(folder: Path) -> tuple[Path, list[Path]]:
         [BUILD / "bin/ferry-cc", *host_only, HERE / "first_launch.c", "-lomptarget", "-o", program],
         check=True,
     )
-    for seed, library in enumerate(libraries):
+
+    def build_library(seed: int) -> None:
+        library = libraries[seed]
         source = HERE / "large_image.cpp"
         shared = ["-shared", "-fPIC", f"-DSEED={seed}"]
         subprocess.run(
             [BUILD / "bin/ferry-c++", *flags, *shared, source, "-o", library], check=True
         )
+
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        list(pool.map(build_library, range(IMAGES)))
     return program, libraries
 
 
-def measure(case: Case, program: Path, libraries: list[Path], toolkit: str) -> float:
+def measure(case: Case, program: Path, libraries: list[Path]) -> float:
     cache = program.parent / "cache"
     environment = dict(
         os.environ,
-        LD_LIBRARY_PATH=f"{case.runtime}:{BUILD / 'bench/null-driver'}",
-        PATH=f"{toolkit}/bin:{os.environ['PATH']}",  # LLVM's JIT runs ptxas.
+        LD_LIBRARY_PATH=f"{case.runtime}:{NULL_DRIVER}",
+        PATH=f"{NULL_DRIVER}:{os.environ['PATH']}",  # LLVM's JIT runs ptxas.
         FERRY_CACHE_DIR=str(cache),
         OMP_TARGET_OFFLOAD="mandatory",
     )
@@ -64,7 +71,7 @@ def measure(case: Case, program: Path, libraries: list[Path], toolkit: str) -> f
     shutil.rmtree(cache, ignore_errors=True)
     for _ in range(2 if case.warm else 1):
         result = subprocess.run(
-            command, env=environment, capture_output=True, text=True, timeout=600, check=False
+            command, env=environment, capture_output=True, text=True, timeout=120, check=False
         )
     figure = re.search(r"ms=([\d.]+)", result.stdout)
     if result.returncode or result.stderr or not figure:
@@ -75,7 +82,6 @@ def measure(case: Case, program: Path, libraries: list[Path], toolkit: str) -> f
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench jit", description=__doc__)
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--cuda", required=True, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.runs < 1:
         parser.error("--runs must be at least 1")
@@ -98,7 +104,7 @@ def main() -> None:
             check_that_it_loads(program, runtime)
         for _ in range(arguments.runs):
             for case in cases:
-                case.times.append(measure(case, program, libraries, arguments.cuda))
+                case.times.append(measure(case, program, libraries))
 
     print(f"Milliseconds to the first launch: median (range) of {arguments.runs} runs\n")
     for case in cases:

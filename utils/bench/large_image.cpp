@@ -7,7 +7,12 @@
 
 namespace {
 
-enum : int { Stages = 120, Terms = 48, Values = 64 };
+#ifdef __NVPTX__
+enum : int { Stages = 64 };
+#else
+enum : int { Stages = 1 }; // The host's version never runs, and would double the build's time.
+#endif
+enum : int { Terms = 48, Values = 64 };
 
 #pragma omp begin declare target
 template <int Stage, int... Term>

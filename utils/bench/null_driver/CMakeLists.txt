@@ -4,3 +4,10 @@ target_link_options(ferry-null-driver PRIVATE -static-libstdc++ LINKER:--exclude
 set_target_properties(
   ferry-null-driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                                LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bench/null-driver")
+
+add_executable(ferry-null-ptxas ptxas.cpp)
+target_link_libraries(ferry-null-ptxas PRIVATE ferry-ptx ferry-support)
+set_target_properties(
+  ferry-null-ptxas PROPERTIES OUTPUT_NAME ptxas
+                              RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bench/null-driver")
+add_dependencies(ferry-null-driver ferry-null-ptxas)
