@@ -33,6 +33,7 @@ class Bundle:
         self.architectures: str = options.arch
         self.families = {Family.of(arch) for arch in self.architectures.split(",")}
         self.only: re.Pattern[str] = options.only
+        self.jit: bool = options.jit
         self.programs: dict[Program, str] = {}
         self.rows: list[list[str]] = []
 
@@ -41,6 +42,9 @@ class Bundle:
         self.name(Program(("ferry-cc",), ("-O2", str(HERE / "probe.c"))), "probe")
         self.copy(self.build / "bin/ferry", "bin")
         self.copy(self.build / "lib/libomptarget.so.22.1", "lib")
+        if self.jit:
+            (self.folder / "lib/ferry").mkdir()
+            self.copy(self.build / "lib/ferry/jit.so", "lib/ferry")
         self.add_examples_and_conformance()
         self.add_lit_tests()
         self.add_benchmarks()
@@ -126,6 +130,7 @@ class Bundle:
                 self.build / "bin" / wrapper,
                 *flags,
                 f"--offload-arch={self.architectures}",
+                *(["--jit"] if self.jit else []),
                 *program.arguments,
                 "-o",
                 self.folder / self.programs[program],
@@ -139,7 +144,7 @@ class Bundle:
         shutil.copy(file, self.folder / part)
 
     def binaries(self) -> list[Path]:
-        return sorted(self.folder.glob("*/*"))
+        return sorted(file for file in self.folder.glob("*/**/*") if file.is_file())
 
     def copy_libraries(self) -> None:
         environment = {**os.environ, "LD_LIBRARY_PATH": str(self.folder / "lib")}
@@ -174,6 +179,7 @@ def main() -> None:
         metavar="REGEX",
         help="take only the tests and benchmarks whose name matches",
     )
+    parser.add_argument("--jit", action="store_true", help="ship only IR, and the JIT")
     parser.add_argument("--output", type=Path, metavar="DIR", help="default: build/gpu-bundle")
     parser.add_argument("--build", type=Path, default=SOURCE / "build", help=argparse.SUPPRESS)
     bundle = Bundle(parser.parse_args())
@@ -186,7 +192,7 @@ def main() -> None:
             )
         bundle.write()
         mebibytes = bundle.size() / 2**20
-        if bundle.size() > MAX_BYTES:
+        if bundle.size() > MAX_BYTES and not bundle.jit:
             raise BundleError(
                 f"{bundle.folder} has {mebibytes:.1f} MiB, and the limit is {MAX_BYTES >> 20}; "
                 "name fewer architectures with --arch, or fewer tests with --only"
