@@ -21,6 +21,7 @@ option(FERRY_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(FERRY_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/Dependencies.cmake)
+include(cmake/Precompile.cmake)
 include(cmake/StaticLlvm.cmake)
 
 add_compile_options(-Wall -Wextra $<$<BOOL:${FERRY_WERROR}>:-Werror>

@@ -1,6 +1,7 @@
 add_library(ferry-plugins STATIC gpu_role.cpp plugins.cpp host/host_plugin.cpp
                                  host/host_module.cpp host/runner.cpp)
 target_link_libraries(ferry-plugins PUBLIC ferry-support ${CMAKE_DL_LIBS})
+ferry_precompile(ferry-plugins fmt/core.h)
 set_source_files_properties(
   plugins.cpp
   PROPERTIES COMPILE_DEFINITIONS

@@ -48,6 +48,7 @@ set_property(
   PROPERTY COMPILE_DEFINITIONS FERRY_VERSION="${PROJECT_VERSION}"
            FERRY_LLVM_VERSION="${FERRY_LLVM_VERSION}" FERRY_LLVM_BIN="${FERRY_LLVM_BIN}")
 target_link_libraries(ferry-core PUBLIC ferry-plugins)
+ferry_precompile(ferry-core absl/container/btree_map.h fmt/core.h)
 
 add_library(
   omptarget SHARED
@@ -67,6 +68,7 @@ add_library(
   abi/runtime.cpp
   abi/unsupported.cpp)
 target_link_libraries(omptarget PRIVATE ferry-core "${FERRY_LIBOMP}")
+ferry_precompile(omptarget absl/container/btree_map.h fmt/core.h)
 # It is loaded into other people's programs, so it brings no library along and shows no symbol of
 # one. It is never unloaded, since threads' keys point at its code.
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/abi/exports.map")

@@ -4,6 +4,7 @@ ferry_static_llvm(ferry-jit-llvm nvptxcodegen amdgpucodegen amdgpuasmparser)
 
 add_library(ferry-jit MODULE compiler.cpp library.cpp retarget_amd.cpp retarget_nvidia.cpp)
 target_link_libraries(ferry-jit PRIVATE ferry-jit-llvm "${FERRY_BOOST_CONTEXT}")
+ferry_precompile(ferry-jit llvm/IR/Instructions.h llvm/IR/Module.h llvm/MC/TargetRegistry.h)
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 # The build id stands for the compiler in the cache's keys. LLVM's archives want libstdc++'s
 # thread-local variables in static storage, which a shared libstdc++ that came by dlopen lacks.

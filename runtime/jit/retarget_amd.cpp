@@ -30,18 +30,22 @@ constexpr StringRef PortableIntrinsics[] = {
     "trig.preop", "fmed3", "div.scale", "div.fmas", "div.fixup", "ubfe", "sbfe", "sffbh", "perm",
     "alignbyte", "mul.i24", "mul.u24", "mulhi.i24", "mulhi.u24", "cvt.pkrtz"};
 
-bool isPortable(const Function &F) {
+/// Those of <ferry/async_copy.h>, which all of gfx9 agrees on.
+constexpr StringRef Gfx9Intrinsics[] = {"load.to.lds", "s.waitcnt"};
+
+bool isPortable(const Function &F, bool StaysInGfx9) {
   StringRef Name = F.isIntrinsic() && F.getIntrinsicID() != Intrinsic::not_intrinsic
                        ? Intrinsic::getBaseName(F.getIntrinsicID())
                        : F.getName();
-  return !Name.consume_front("llvm.amdgcn.") || is_contained(PortableIntrinsics, Name);
+  return !Name.consume_front("llvm.amdgcn.") || is_contained(PortableIntrinsics, Name) ||
+         (StaysInGfx9 && is_contained(Gfx9Intrinsics, Name));
 }
 
-Error checkPortable(const Module &Code) {
+Error checkPortable(const Module &Code, bool StaysInGfx9) {
   if (!Code.getModuleInlineAsm().empty())
     return createStringError("it has assembly code");
   for (const Function &F : Code) {
-    if (!F.use_empty() && !isPortable(F))
+    if (!F.use_empty() && !isPortable(F, StaysInGfx9))
       return createStringError("it uses " + F.getName() + ", which differs between AMD's GPUs");
     for (const Instruction &I : instructions(F))
       if (const auto *Call = dyn_cast<CallBase>(&I);
@@ -68,7 +72,7 @@ Expected<Machine> retargetAmd(Module &Code, const Target &BackEnd, const Job &Wa
   if (!Known->isCPUStringValid(Processor))
     return createStringError("LLVM " LLVM_VERSION_STRING " does not know " + Processor);
   if (StringRef(Wanted.From).split(':').first != Processor)
-    if (Error Unfit = checkPortable(Code))
+    if (Error Unfit = checkPortable(Code, Processor.starts_with("gfx9")))
       return std::move(Unfit);
 
   // "xnack-" becomes "-xnack".

@@ -71,3 +71,4 @@ set_target_properties(simulator-test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${FERR
 target_compile_definitions(simulator-test PRIVATE CUBIN_DIR="${cubin_dir}"
                                                   SIMULATOR_DIR="$<TARGET_FILE_DIR:ferry-simulator>")
 target_link_libraries(simulator-test PRIVATE ferry-simulator ferry-cuda-headers simulator-scenario)
+ferry_precompile(simulator-test gtest/gtest.h)

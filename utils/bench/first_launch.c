@@ -28,7 +28,8 @@ int main(int Count, char **Words) {
   void (*Launches[Count])(void);
   for (int Index = 2; Index < Count; ++Index) {
     void *Library = dlopen(Words[Index], RTLD_NOW);
-    if (!Library || !(Launches[Index] = (void (*)(void))dlsym(Library, "launch"))) {
+    Launches[Index] = Library ? (void (*)(void))dlsym(Library, "launch") : NULL;
+    if (!Launches[Index]) {
       fprintf(stderr, "%s\n", dlerror());
       return 1;
     }

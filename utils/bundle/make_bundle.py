@@ -26,6 +26,10 @@ class BundleError(Exception):
     pass
 
 
+def example_program(source: Path) -> Program:
+    return Program(("ferry-c++", "-std=c++20"), ("-O2", str(source)))
+
+
 class Bundle:
     def __init__(self, options: argparse.Namespace) -> None:
         self.build: Path = options.build.resolve()
@@ -75,8 +79,7 @@ class Bundle:
             self.rows.append(["pass", "conformance", "1", "bin/conformance-test"])
         for example in sorted((SOURCE / "examples").glob("*.cpp")):
             if self.wants(name := f"examples/{example.name}"):
-                program = Program(("ferry-c++", "-std=c++20"), ("-O2", str(example)))
-                self.add_run(name, Run(program, [], [], "pass", 1))
+                self.add_run(name, Run(example_program(example), [], [], "pass", 1))
 
     def add_lit_tests(self) -> None:
         for name, plan in lit_tests.find(SOURCE, self.build, *self.families):
@@ -103,6 +106,9 @@ class Bundle:
                         "2000",
                     ]
                 )
+        if self.wants("bench/async_copy"):
+            product = self.name(example_program(SOURCE / "examples/tiled_product.cpp"), "product")
+            self.rows.append(["measure", "async_copy", "1", product, "4096", "5"])
 
     def wants(self, name: str) -> bool:
         return self.only.search(name) is not None

@@ -50,13 +50,16 @@ check_ruff() {
 }
 
 check_types() {
-  project_files -name '*.py' | xargs -0 /usr/bin/mypy --no-error-summary
+  project_files -name '*.py' -not -path './test/lit/*' | xargs -0 /usr/bin/mypy --no-error-summary
 }
 
 lint() {
-  local check failed=()
+  local check headers failed=()
   configure "${lint_packages[@]}"
   build build.ninja
+  # clang-tidy reads the precompiled headers.
+  mapfile -t headers < <(ninja -C build -t targets all | sed -n 's/\(\.pch\):.*/\1/p')
+  build build.ninja "${headers[@]}"
   for check in format tidy shell ruff types; do
     note "lint: $check"
     "check_$check" || failed+=("$check")

@@ -13,6 +13,7 @@ function(add_simulated_driver target library)
                          LIBRARY_OUTPUT_DIRECTORY "${simulator_dir}")
   target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
   target_link_libraries(${target} PRIVATE ferry-simulator-common ferry-simulator-engine)
+  ferry_precompile(${target} list fmt/format.h)
   target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}"
                       LINKER:--wrap=__cxa_atexit LINKER:-Bsymbolic LINKER:-z,nodelete LINKER:-z,defs)
 endfunction()

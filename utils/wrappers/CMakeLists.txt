@@ -13,6 +13,7 @@ target_compile_definitions(
                         FERRY_ROCM_DIR="${FERRY_ROCM_ROOT}" FERRY_LLVM_BIN="${FERRY_LLVM_BIN}")
 target_link_libraries(ferry-wrapper PUBLIC absl::strings fmt::fmt
                       PRIVATE nlohmann_json::nlohmann_json)
+ferry_precompile(ferry-wrapper filesystem fmt/format.h)
 
 # Clang loads it, and supplies LLVM's symbols.
 add_library(
@@ -20,6 +21,7 @@ add_library(
   amdgcn_link.cpp callers.cpp clang_fixes.cpp clauses.cpp deferred_captures.cpp library_passes.cpp
   lock_step.cpp plain_kernels.cpp unused_features.cpp wide_atomics.cpp)
 target_include_directories(ferry-clang-fixes SYSTEM PRIVATE "${FERRY_LLVM_PREFIX}/include")
+ferry_precompile(ferry-clang-fixes llvm/IR/IRBuilder.h llvm/Passes/PassBuilder.h)
 target_compile_definitions(ferry-clang-fixes PRIVATE FERRY_VERSION="${PROJECT_VERSION}")
 set_target_properties(
   ferry-clang-fixes PROPERTIES PREFIX "" OUTPUT_NAME clang-fixes CXX_VISIBILITY_PRESET default
@@ -29,6 +31,9 @@ set_target_properties(
 foreach(header __clang_openmp_device_functions.h complex.h math.h new)
   configure_file(include/${header} "${FERRY_LIB_DIR}/ferry/include/${header}" COPYONLY)
 endforeach()
+
+configure_file("${PROJECT_SOURCE_DIR}/include/ferry/async_copy.h"
+               "${PROJECT_BINARY_DIR}/include/ferry/async_copy.h" COPYONLY)
 
 function(ferry_add_wrapper name driver)
   add_executable(${name} main.cpp)

@@ -20,6 +20,7 @@ void addBaselines(Request &R, std::string_view Wrapper) {
   if (!HasNvidia && !HasAmd)
     throw UsageError("--jit needs a Ferry that was built with a CUDA toolkit or the HSA headers; "
                      "rebuild it, or drop that option");
+  R.IsForEveryGpu = true;
   if (HasNvidia)
     R.Offload.add("sm_75");
   else

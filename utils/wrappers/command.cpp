@@ -24,6 +24,9 @@ public:
   std::vector<std::string> build() && {
     add("--start-no-unused-arguments", "-fopenmp");
     addTargets();
+    add("-idirafter", (LibraryDir.parent_path() / "include").native());
+    if (R.IsForEveryGpu)
+      add("-DFERRY_PORTABLE_IR");
     add("-Xarch_host", "-fpass-plugin=" + ClangFixes.native());
     // A device's pass would add its output to the host's, or use up the standard input.
     if (R.OnlyPreprocesses)

@@ -15,6 +15,8 @@ struct Request {
   /// chooseTargets adds the GPU that this stands for.
   bool Native = false;
   bool Jit = false;
+  /// Its GPUs are only the oldest of their kinds, from which the JIT is to reach all others.
+  bool IsForEveryGpu = false;
   std::optional<std::string> CudaPath;
   std::optional<std::string> RocmPath;
   /// Clang would not pass these on to the AMD compilations by itself.

@@ -63,3 +63,4 @@ set_target_properties(simulator-amdgcn-test PROPERTIES RUNTIME_OUTPUT_DIRECTORY
 target_compile_options(simulator-amdgcn-test PRIVATE -O0)
 target_compile_definitions(simulator-amdgcn-test PRIVATE OBJECT_DIR="${object_dir}")
 target_link_libraries(simulator-amdgcn-test PRIVATE ferry-simulator-amdgcn GTest::gtest_main)
+ferry_precompile(simulator-amdgcn-test gtest/gtest.h)

@@ -46,16 +46,16 @@ template <typename Pointer> CUresult allocate(Pointer *Result, size_t Bytes) {
   void *Address = nullptr;
   if (posix_memalign(&Address, 256, Bytes) != 0)
     return CUDA_ERROR_OUT_OF_MEMORY;
-  return give(Result, std::bit_cast<Pointer>(Address));
+  return give(Result, reinterpret_cast<Pointer>(Address));
 }
 
 CUresult release(auto Address) {
-  std::free(std::bit_cast<void *>(Address));
+  std::free(reinterpret_cast<void *>(Address));
   return CUDA_SUCCESS;
 }
 
 CUresult copy(auto To, auto From, size_t Bytes) {
-  std::memcpy(std::bit_cast<void *>(To), std::bit_cast<const void *>(From), Bytes);
+  std::memcpy(reinterpret_cast<void *>(To), reinterpret_cast<const void *>(From), Bytes);
   return CUDA_SUCCESS;
 }
 

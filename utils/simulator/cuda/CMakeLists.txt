@@ -25,5 +25,6 @@ add_simulated_driver(
   nvptx_math.cpp
   nvptx_warp.cpp
   process.cpp)
-set_source_files_properties(nvptx_math.cpp PROPERTIES COMPILE_OPTIONS -frounding-math)
+set_source_files_properties(nvptx_math.cpp PROPERTIES COMPILE_OPTIONS -frounding-math
+                                                      SKIP_PRECOMPILE_HEADERS ON)
 target_link_libraries(ferry-simulator PRIVATE ferry-cuda-headers ferry-ptx)

@@ -69,7 +69,36 @@ Builtin testAddressSpace(TagKind Kind) {
       static_cast<uint32_t>(Kind));
 }
 
+void startCopy(const Site &At, uint64_t To, uint64_t From, uint32_t SourceBytes) {
+  AsyncCopies &Own = Running->Copies;
+  Own.start(At, Own.openGroup(), To, From, At.Variant, SourceBytes);
+}
+
+std::optional<Builtin> findAsyncCopy(std::string_view Name) {
+  if (Name == "commit.group")
+    return builtin([](const Site &) { Running->Copies.mark(); });
+  if (Name == "wait.group")
+    return builtin([](const Site &, uint32_t Newest) { Running->Copies.wait(Newest); });
+  if (Name == "wait.all")
+    return builtin([](const Site &) {
+      Running->Copies.mark();
+      Running->Copies.wait(0);
+    });
+  if (!consume(Name, "ca.shared.global.") && !consume(Name, "cg.shared.global."))
+    return std::nullopt;
+  const uint32_t Bytes = Name.starts_with("16") ? 16 : Name.front() - '0';
+  if (Name.ends_with(".s"))
+    return builtin([](const Site &At, uint64_t To, uint64_t From,
+                      uint32_t SourceBytes) { startCopy(At, To, From, SourceBytes); },
+                   Bytes);
+  return builtin(
+      [](const Site &At, uint64_t To, uint64_t From) { startCopy(At, To, From, At.Variant); },
+      Bytes);
+}
+
 std::optional<Builtin> findIntrinsic(std::string_view Name) {
+  if (consume(Name, "cp.async."))
+    return findAsyncCopy(Name);
   if (consume(Name, "read.ptx.sreg."))
     return findSpecialRegister(Name);
   // GPU threads run one at a time, so only the host, through pinned memory, can see reordering.

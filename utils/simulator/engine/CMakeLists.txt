@@ -1,5 +1,6 @@
 add_library(
   ferry-simulator-engine STATIC
+  async_copies.cpp
   block.cpp
   block_lock_step.cpp
   device_library.cpp
@@ -20,3 +21,4 @@ add_library(
   step_plan.cpp)
 target_link_libraries(ferry-simulator-engine PUBLIC ferry-simulator-llvm ferry-simulator-process
                       fmt::fmt-header-only Threads::Threads "${FERRY_BOOST_CONTEXT}")
+ferry_precompile(ferry-simulator-engine list fmt/format.h)

@@ -2,6 +2,7 @@
 // All of it is guarded by the scheduler's lock, so one GPU thread runs at a time.
 #pragma once
 
+#include "utils/simulator/engine/async_copies.h"
 #include "utils/simulator/engine/dim3.h"
 #include "utils/simulator/engine/fiber.h"
 #include "utils/simulator/engine/site.h"
@@ -61,6 +62,9 @@ struct GpuThread {
   uint64_t Operand = 0;
   uint64_t Result = 0;
   uint32_t Selector = 0;
+
+  /// In lock-step, lane 0 holds those of its whole wave.
+  AsyncCopies Copies;
 
   /// In lock-step: the steps of the calls that it is in, the outermost first.
   std::vector<uint32_t> CallSteps;

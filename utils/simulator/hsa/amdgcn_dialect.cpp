@@ -71,8 +71,8 @@ std::optional<Builtin> findControl(std::string_view Name) {
     return builtin([](const Site &At) { sleepThread(At); });
   if (Name == "s.memrealtime" || Name == "s.memtime")
     return steadyCounter();
-  // Every access is complete when it returns, and instructions are not scheduled.
-  if (Name == "s.waitcnt" || Name == "s.nop" || Name == "s.setprio" || Name == "sched.barrier" ||
+  // Instructions are not scheduled.
+  if (Name == "s.nop" || Name == "s.setprio" || Name == "sched.barrier" ||
       Name == "sched.group.barrier")
     return doNothing();
   return std::nullopt;

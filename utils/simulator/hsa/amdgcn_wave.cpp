@@ -81,6 +81,27 @@ Builtin countLowerLanes(uint32_t FirstLane) {
       FirstLane);
 }
 
+AsyncCopies &copiesOfWave() { return (Running - ownLane())->Copies; }
+
+/// The base is a scalar operand, and the counter takes each instruction as a group.
+void beginLoadToLds(std::span<GpuThread> Wave, LaneMask Active) {
+  giveToAll(Wave, Active, uint64_t{Wave[0].Copies.mark()} << 32 | firstOf(Wave, Active).Operand);
+}
+
+void loadToLds(const Site &At, uint64_t From, uint32_t Base, uint32_t Bytes, int32_t Offset) {
+  if (Bytes != 4)
+    raiseFault(FaultKind::Unsupported, At, "the simulator loads only 4 bytes a lane into LDS");
+  const uint64_t Common = together(At, beginLoadToLds, Base);
+  const uint32_t To = static_cast<uint32_t>(Common) + Offset + Bytes * ownLane();
+  copiesOfWave().start(At, Common >> 32, sharedBase(At) + To, From + Offset, Bytes, Bytes);
+}
+
+/// Every other access is complete when it returns. Up to gfx10, vmcnt is in two fields.
+void waitForCounters(const Site &At, uint32_t Counts) {
+  awaitWave(At);
+  copiesOfWave().wait((Counts & 0xf) | (Counts >> 14 & 3) << 4);
+}
+
 void countMaskedLanes(std::span<GpuThread> Wave, LaneMask Active) {
   auto Live = std::ranges::count_if(
       Wave, [](const GpuThread &T) { return T.Now != GpuThread::State::Exited; });
@@ -102,6 +123,11 @@ std::optional<Builtin> findWaveOperation(std::string_view Name, bool IsRdna) {
     return crossLane([](const Site &At) { Running->Team->waveBarrier(*Running, At); });
   if (Name == "wave.barrier")
     return crossLane([](const Site &At) { awaitWave(At); });
+  if (Name == "load.to.lds.p1" || Name == "global.load.lds")
+    return crossLane([](const Site &At, uint64_t From, uint32_t Base, uint32_t Bytes,
+                        int32_t Offset) { loadToLds(At, From, Base, Bytes, Offset); });
+  if (Name == "s.waitcnt")
+    return crossLane([](const Site &At, uint32_t Counts) { waitForCounters(At, Counts); });
   if (Name == "endpgm")
     return crossLane([](const Site &At) { endWave(At); });
   if (Name.starts_with("ballot."))

@@ -87,7 +87,7 @@ void Tokens::skipLine() {
 }
 
 void Tokens::fail(const std::string &Reason) const {
-  throw Invalid("line " + std::to_string(1 + std::count(Whole.data(), Current.data(), '\n')) +
+  throw Invalid("line " + std::to_string(1 + std::count(Whole.begin(), Current.begin(), '\n')) +
                 ": " + Reason);
 }
 

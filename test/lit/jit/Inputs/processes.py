@@ -1,4 +1,4 @@
-"""usage: processes.py SCENARIO FERRY PROGRAM FOLDER. Many processes use one cache, and ill befalls it."""
+"""usage: processes.py SCENARIO FERRY PROGRAM FOLDER. Many processes share a cache."""
 
 import os
 import random
