@@ -45,18 +45,19 @@ function(ferry_add_device_runtime parent triple directory)
   set(target ${parent}-${triple})
   set(linked "${CMAKE_CURRENT_BINARY_DIR}/${target}.linked.bc")
   set(optimized "${CMAKE_CURRENT_BINARY_DIR}/${target}.bc")
+  set(flags "${PROJECT_SOURCE_DIR}/runtime/device/flags.ll")
   set(archive "${directory}/${triple}/libompdevice.a")
   add_custom_command(
     OUTPUT "${archive}"
     BYPRODUCTS "${linked}" "${optimized}"
-    COMMAND "${FERRY_LLVM_BIN}/llvm-link" ${ARGN} -o "${linked}"
+    COMMAND "${FERRY_LLVM_BIN}/llvm-link" ${ARGN} "${flags}" -o "${linked}"
     COMMAND "${FERRY_LLVM_BIN}/opt" "-passes=internalize,default<O2>"
             "-internalize-public-api-list=[!_]*,_[!Z]*,_Z[nd]*,_ZSt*" "${linked}" -o
             "${optimized}"
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${directory}/${triple}"
     COMMAND "${CMAKE_COMMAND}" -E rm -f "${archive}"
     COMMAND "${FERRY_LLVM_BIN}/llvm-ar" rcs "${archive}" "${optimized}"
-    DEPENDS ${ARGN}
+    DEPENDS ${ARGN} "${flags}"
     COMMENT "Linking ${target}"
     VERBATIM)
   add_custom_target(${target} ALL DEPENDS "${archive}")

@@ -40,7 +40,8 @@ add_library(
   mapping/raw_copy.cpp
   mapping/shared_memory.cpp
   tooling/log.cpp
-  tooling/source_text.cpp)
+  tooling/source_text.cpp
+  tooling/tools.cpp)
 target_include_directories(ferry-core SYSTEM PUBLIC "${FERRY_ABSEIL_INCLUDE}"
                            PRIVATE "${FERRY_XXHASH_INCLUDE}")
 set_property(

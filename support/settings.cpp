@@ -53,6 +53,14 @@ Expected<std::string> parsePath(std::string_view Text) {
   return Here ? format("{}/{}", Here.get(), Text) : std::string(Text);
 }
 
+Expected<std::vector<std::string>> parsePaths(std::string_view Text) {
+  std::vector<std::string> Paths;
+  for (std::string_view Part : split(Text, ':'))
+    if (!Part.empty())
+      Paths.push_back(*parsePath(Part));
+  return Paths;
+}
+
 Error readJitSettings(JitSettings &Into) {
   FERRY_TRY(read("FERRY_JIT", Into.IsOn, parseSwitch));
   FERRY_TRY(read("LIBOMPTARGET_JIT_OPT_LEVEL", Into.Level, between(0, 3)));
@@ -138,6 +146,8 @@ Expected<Settings> Settings::fromEnvironment() {
   FERRY_TRY(read("FERRY_DEFERRED_STREAMS", Read.DeferredStreams, between(1, 1024)));
   FERRY_TRY(read("FERRY_HSA_QUEUES", Read.HsaQueues, between(1, MostQueues)));
   FERRY_TRY(read("FERRY_POOL_SIZE", Read.PoolBytes, parseSize));
+  FERRY_TRY(read("FERRY_REUSE_MEMORY", Read.ReusesMemory, parseSwitch));
+  FERRY_TRY(read("FERRY_TOOLS", Read.Tools, parsePaths));
   FERRY_TRY(read("FERRY_OVERFLOW_SIZE", Read.OverflowBytes, parseSize));
   FERRY_TRY(read("FERRY_EARLY_START", Read.EarlyStart, parseSwitch));
   FERRY_TRY(read("FERRY_SPREAD_RANKS", Read.SpreadsRanks, parseSwitch));

@@ -4,6 +4,7 @@
 #include <ferry/error.h>
 
 #include <cstdint>
+#include <vector>
 
 namespace ferry {
 
@@ -47,6 +48,8 @@ struct Settings {
   uint64_t DeferredStreams = 32;
   /// Zero turns pooling off.
   uint64_t PoolBytes = 256 << 20;
+  /// Otherwise each device block is an exact allocation of the driver's, and is lent only once.
+  bool ReusesMemory = true;
   /// With the rest of a launch's state, this fills one of the driver's 2 MiB pages.
   uint64_t OverflowBytes = 1792 << 10;
   bool EarlyStart = true;
@@ -60,6 +63,7 @@ struct Settings {
   bool ReusesTeams = true;
   bool SpreadsRanks = false;
   JitSettings Jit;
+  std::vector<std::string> Tools;
 
   /// For these, zero means that the user has no wish.
   uint64_t HsaQueues = 0;

@@ -16,7 +16,7 @@ if(FERRY_HAVE_HSA)
   list(APPEND simulated gfx90a gfx1100)
 endif()
 foreach(arch IN LISTS simulated)
-  list(APPEND suites sim-${arch}-lazy sim-${arch}-eager conformance-sim-${arch}-lazy
+  list(APPEND suites sim-${arch}-lazy sim-${arch}-eager sim-${arch}-check conformance-sim-${arch}-lazy
        conformance-sim-${arch}-eager)
 endforeach()
 set(suites_dir "${CMAKE_CURRENT_BINARY_DIR}/suites")

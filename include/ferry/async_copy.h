@@ -20,7 +20,12 @@
 #define FERRY_DETAIL_LOAD_TO_LDS
 #endif
 
+// Without lines of their own, a debugger and the checker show the caller's.
+#ifdef __clang__
+#define FERRY_DETAIL_INLINE static __inline__ __attribute__((always_inline, nodebug, unused))
+#else
 #define FERRY_DETAIL_INLINE static __inline__ __attribute__((always_inline, unused))
+#endif
 #define FERRY_DETAIL_FLAT(Address) ((__attribute__((address_space(0))) char *)(Address))
 #define FERRY_DETAIL_GLOBAL(Address) ((__attribute__((address_space(1))) char *)(Address))
 #define FERRY_DETAIL_SHARED(Address) ((__attribute__((address_space(3))) char *)(Address))

@@ -67,7 +67,7 @@ int runTarget(const Ident *Location, int64_t DeviceNumber, const void *RegionId,
   Issue Holder(*Target, "target region", Place, NoWait);
   if (Execution *Run = Holder.execution()) [[likely]] {
     Error Issued = issueTarget(*Run, RegionId, Arguments);
-    if (ActiveObserver) [[unlikely]]
+    if (Observers) [[unlikely]]
       logTable(*Target);
     Holder.finish(std::move(Issued));
   }

@@ -3,6 +3,7 @@
 #include "runtime/image/images.h"
 #include "runtime/tooling/log.h"
 #include "runtime/tooling/observer.h"
+#include "runtime/tooling/tools.h"
 #include "support/errors.h"
 
 namespace ferry::abi {
@@ -90,6 +91,8 @@ void Runtime::discover() {
     Chosen = *Read;
     Chosen.Jit.useInstallation(OwnFile.substr(0, OwnFile.rfind('/')));
     startLog(Chosen);
+    if (Error Failure = startTools(Chosen.Tools))
+      fatal(Failure);
     Finder = std::make_unique<DeviceFinder>(Chosen);
   }
 
@@ -101,8 +104,8 @@ void Runtime::discover() {
                   "or ROCR_VISIBLE_DEVICES",
                   Number + Found.size(), MaxDevices));
   for (std::unique_ptr<plugin::Device> &Native : Found) {
-    if (ActiveObserver)
-      ActiveObserver->onDevice(Number, Native->info());
+    if (Observers)
+      Observers.tell(&Observer::onDevice, Number, Native->info());
     Devices[Number] = std::make_unique<DataEnvironment>(Number, std::move(Native), Chosen);
     for (const auto &[Key, Each] : Libraries)
       introduce(Each, *Devices[Number]);

@@ -44,6 +44,7 @@ void meetOtherWarps(uint32_t Warps) {
 void ferry::device::regionBarrier(uint32_t Size) {
   if (Size == 1)
     return;
+  announceBarrier(Size);
   gatherWarp(Size);
   if (Size == gpu::blockSize())
     return gpu::blockBarrier();

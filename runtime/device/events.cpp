@@ -59,14 +59,14 @@ template <typename Predicate> [[gnu::noinline]] void await(Event **Link, Predica
 }
 
 template <typename Predicate> void awaitOwn(Predicate IsNeeded) {
-  if (!team().HasEvents)
+  if (!isRaised(team().HasEvents))
     return;
   if (TaskFrame *Frame = currentFrame())
     await(&Frame->Events, IsNeeded);
 }
 
 Event *ownEvents() {
-  const TaskFrame *Frame = team().HasEvents ? currentFrame() : nullptr;
+  const TaskFrame *Frame = isRaised(team().HasEvents) ? currentFrame() : nullptr;
   return Frame ? Frame->Events : nullptr;
 }
 
@@ -77,7 +77,7 @@ Event &createEvent() {
   Event *Detached = allocate<Event>(1);
   *Detached = {First, nullptr, 0, 0, 0, true};
   First = Detached;
-  team().HasEvents = true;
+  raise(team().HasEvents);
   return *Detached;
 }
 

@@ -1,5 +1,6 @@
 // The routines of ompx.h, for kernels that are written for a grid, and dynamic shared memory. None
 // of them needs the team's state.
+#include "runtime/device/barrier.h"
 #include "runtime/device/failure.h"
 
 using namespace ferry;
@@ -53,8 +54,11 @@ FERRY_INLINE void ompx_sync_block_divergent(int Ordering) {
   fenceFor(Ordering);
   gpu::blockBarrier();
 }
-FERRY_INLINE void ompx_sync_block(int Ordering) { ompx_sync_block_divergent(Ordering); }
-FERRY_INLINE void ompx_sync_block_acq_rel() { gpu::blockBarrier(); }
+FERRY_INLINE void ompx_sync_block(int Ordering) {
+  device::announceBarrier(gpu::MaxBlockSize);
+  ompx_sync_block_divergent(Ordering);
+}
+FERRY_INLINE void ompx_sync_block_acq_rel() { ompx_sync_block(__ATOMIC_ACQ_REL); }
 
 FERRY_INLINE uint64_t ompx_ballot_sync(uint64_t Lanes, int Condition) {
   return gpu::ballot(Lanes, Condition);

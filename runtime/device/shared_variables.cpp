@@ -28,6 +28,10 @@ Arena launchArena() {
           gpu::Scope::Device};
 }
 
+// The checker knows these two by name.
+void *allocate(uint64_t Bytes) asm("__ferry_take_variable");
+void release(void *Block, uint64_t Bytes) asm("__ferry_free_variable");
+
 [[gnu::noinline, gnu::flatten]] void *allocate(uint64_t Bytes) {
   if (void *Block = teamArena().take(Bytes, gpu::threadId()))
     return Block;

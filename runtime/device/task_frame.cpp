@@ -60,7 +60,7 @@ void resetFrames() {
     Valid[I] = 0;
 }
 
-TaskFrame *currentFrame() { return team().HasFrames ? __ferry_find_frame() : nullptr; }
+TaskFrame *currentFrame() { return isRaised(team().HasFrames) ? __ferry_find_frame() : nullptr; }
 
 [[gnu::noinline]] TaskFrame &ownFrame() {
   TaskFrame *Frame = currentFrame();
@@ -78,7 +78,7 @@ TaskFrame *currentFrame() { return team().HasFrames ? __ferry_find_frame() : nul
   if (Frame.Outer)
     return;
   relaxed::setBits(validWord(Thread), validBit(Thread));
-  team().HasFrames = true;
+  raise(team().HasFrames);
 }
 
 void popFrame() {
@@ -89,12 +89,12 @@ void popFrame() {
 }
 
 void endImplicitTask() {
-  if (team().HasFrames)
+  if (isRaised(team().HasFrames))
     __ferry_drop_frame();
 }
 
 Controls controls() {
-  if (const Controls *Changed = team().HasFrames ? __ferry_find_controls() : nullptr)
+  if (const Controls *Changed = isRaised(team().HasFrames) ? __ferry_find_controls() : nullptr)
     return *Changed;
   return team().Initial;
 }

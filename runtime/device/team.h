@@ -5,6 +5,7 @@
 #pragma once
 
 #include "runtime/abi/device_abi.h"
+#include "runtime/device/flag.h"
 #include "runtime/device/gpu.h"
 
 namespace ferry::device {
@@ -72,7 +73,7 @@ struct TeamState {
   // Only a feature's own code sets its flag. So where a kernel does not use the feature, the
   // optimizer removes the flag's tests, and the code and the shared memory behind them.
   bool InDoacross, HasAffinityFormat;
-  /// Any thread sets these two, for its own sake.
+  /// Any thread may raise these two; see flag.h.
   bool HasFrames, HasEvents;
 };
 

@@ -9,7 +9,7 @@ namespace ferry {
 
 Device::Device(int Number, std::unique_ptr<plugin::Device> Plugged, const Settings &Chosen)
     : Number(Number), Native(std::move(Plugged)), Info(Native->info()), Chosen(Chosen),
-      DeviceHeap(*Native, plugin::MemoryKind::Device, Chosen.PoolBytes),
+      DeviceHeap(*Native, plugin::MemoryKind::Device, Chosen.PoolBytes, Chosen.ReusesMemory),
       PinnedHeap(*Native, plugin::MemoryKind::Pinned, Chosen.PoolBytes),
       Deferred(Chosen.DeferredStreams) {}
 

@@ -49,9 +49,21 @@ Expected<Block> Heap::take(size_t Bytes) {
   return Block{Slab->Address, Bytes};
 }
 
+void Heap::discard(Block Unused) {
+  constexpr size_t LeastCost = 4096;
+  std::unique_lock Lock(Mutex);
+  Spent.push_back(Unused.Address);
+  if (SpentBytes += std::max(Unused.Bytes, LeastCost); SpentBytes <= SpentLimit)
+    return;
+  const Addresses Batch = std::exchange(Spent, {});
+  SpentBytes = 0;
+  Lock.unlock();
+  release(Batch);
+}
+
 void Heap::giveBack(Block Unused) {
   if (!pools(Unused.Bytes))
-    return release({Unused.Address});
+    return discard(Unused);
   unsigned Class = size_class::of(Unused.Bytes);
   Addresses Surplus;
   {
@@ -71,6 +83,8 @@ void Heap::trim() {
   Addresses Surplus;
   {
     std::scoped_lock Lock(Mutex);
+    Surplus.swap(Spent);
+    SpentBytes = 0;
     evictLarge(0, size_class::SmallCount, Surplus);
     evictEmptySlabs(Surplus);
   }

@@ -15,8 +15,11 @@ namespace ferry {
 class Heap {
 public:
   /// With an \p IdleLimit of zero, every block is an exact allocation of the driver's.
-  Heap(plugin::Device &Source, plugin::MemoryKind Kind, size_t IdleLimit)
-      : Source(Source), Kind(Kind), IdleLimit(IdleLimit) {}
+  /// So it is without \p Reuses, but idle ones are then freed in batches, since a free can wait for
+  /// every kernel.
+  Heap(plugin::Device &Source, plugin::MemoryKind Kind, size_t IdleLimit, bool Reuses = true)
+      : Source(Source), Kind(Kind), IdleLimit(Reuses ? IdleLimit : 0),
+        SpentLimit(Reuses ? 0 : IdleLimit / 8) {}
   ~Heap() { trim(); }
 
   /// Whether a block of this size has a size class, and may be kept for reuse.
@@ -33,6 +36,7 @@ private:
   using Addresses = std::vector<std::byte *>;
 
   Expected<Block> allocate(size_t Bytes);
+  void discard(Block Unused);
   void release(const Addresses &Allocations);
   // These need the lock, and add to Allocations what the caller must then release.
   void evictLarge(size_t DownTo, unsigned EvictLast, Addresses &Allocations);
@@ -40,7 +44,7 @@ private:
 
   plugin::Device &Source;
   const plugin::MemoryKind Kind;
-  const size_t IdleLimit;
+  const size_t IdleLimit, SpentLimit;
 
   std::mutex Mutex;
   std::array<Addresses, size_class::Count> Idle;
@@ -48,6 +52,9 @@ private:
   size_t IdleSmallBytes = 0, IdleLargeBytes = 0;
   /// Idle small memory that the last sweep could not free, because its slabs were partly in use.
   size_t StrandedBytes = 0;
+  /// Idle blocks that will not be lent again.
+  Addresses Spent;
+  size_t SpentBytes = 0;
 };
 
 } // namespace ferry

@@ -32,8 +32,9 @@ Error launchKernel(Stream &On, const Kernel &Code, const LaunchRequest &Asked,
 
   Device &Target = On.device();
   plugin::Grid Shape = chooseGrid(Code, Asked, Target.info(), Target.settings());
-  if (ActiveObserver) [[unlikely]]
-    ActiveObserver->onLaunch({Target.number(), On.id(), Place}, Code.Name, Shape);
+  if (Observers) [[unlikely]]
+    Observers.tell(&Observer::onLaunch, EventSite{Target.number(), On.id(), Place}, Code.Name,
+                   Shape);
 
   size_t ForReduction = reductionBytes(Code, Shape.Blocks[0]);
   if (!Code.KnowsLaunchState && !ForReduction) {

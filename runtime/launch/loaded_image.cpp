@@ -33,10 +33,10 @@ Loading loadIr(Device &Target, const plugin::Image &Source) {
   Expected<cache::Product> Code = jit::compileFor(Target.native(), Source, Target.settings().Jit);
   if (!Code)
     return Code.takeError();
-  if (ActiveObserver)
-    ActiveObserver->onCompiledCode(Target.number(),
-                                   {Source.Arch, Target.info().TargetId, Code->From,
-                                    std::chrono::steady_clock::now() - Start});
+  if (Observers)
+    Observers.tell(&Observer::onCompiledCode, Target.number(),
+                   CompileEvent{Source.Arch, Target.info().TargetId, Code->From,
+                                std::chrono::steady_clock::now() - Start});
   return loadCode(Target.native(), identifyImage(*Code->Bytes), Code->Bytes);
 }
 

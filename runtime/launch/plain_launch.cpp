@@ -11,8 +11,9 @@ plugin::Grid announceGrid(Stream &On, const Kernel &Code, const LaunchRequest &A
                           SourcePlace Place) {
   Device &Target = On.device();
   plugin::Grid Shape = chooseGrid(Code, Asked, Target.info(), Target.settings());
-  if (ActiveObserver)
-    ActiveObserver->onLaunch({Target.number(), On.id(), Place}, Code.Name, Shape);
+  if (Observers)
+    Observers.tell(&Observer::onLaunch, EventSite{Target.number(), On.id(), Place}, Code.Name,
+                   Shape);
   return Shape;
 }
 

@@ -4,6 +4,7 @@
 #include "runtime/launch/kernel_cache.h"
 #include "runtime/launch/launch_states.h"
 #include "runtime/launch/stream_pool.h"
+#include "runtime/tooling/observer.h"
 
 namespace ferry {
 
@@ -40,6 +41,12 @@ public:
   Device &device() const { return Owner; }
   unsigned id() const { return Id; }
   plugin::Stream &native() const { return *Native; }
+
+  /// Tells the observers, if there are any.
+  void report(const DataEvent &Event, SourcePlace Place = {}) const {
+    if (Observers) [[unlikely]]
+      tellObservers(Event, Place);
+  }
 
   Ticket tail() { return {this, Native->tail().Sequence}; }
   /// Waits for everything enqueued so far, and takes back the memory that it used.
@@ -86,6 +93,7 @@ private:
     uint64_t Completed = Native->completed();
     return std::min(Completed, OldestUnpack.load(std::memory_order_acquire) - 1);
   }
+  void tellObservers(const DataEvent &Event, SourcePlace Place) const;
   void unpackCompleted();
   Expected<Block> takeStaging(size_t Bytes);
   Expected<Block> take(StreamPool &Pool, size_t Bytes) {

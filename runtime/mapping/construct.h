@@ -97,11 +97,11 @@ private:
   // construct_report.cpp
   void report(DataEvent::Kind What, const Mapping &Map, uintptr_t Host, size_t Bytes,
               VariableName Name) const {
-    if (ActiveObserver) [[unlikely]]
-      notifyObserver({What, reinterpret_cast<void *>(Host),
-                      reinterpret_cast<void *>(Map.translate(Host)), Bytes, Name});
+    if (Observers) [[unlikely]]
+      On->report({What, reinterpret_cast<void *>(Host),
+                  reinterpret_cast<void *>(Map.translate(Host)), Bytes, Name},
+                 Place);
   }
-  void notifyObserver(const DataEvent &Event) const;
   void reportItems();
   static std::string describe(const MapItem &Item);
 

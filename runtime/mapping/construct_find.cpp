@@ -30,7 +30,7 @@ Error Construct::resolveAll(Intent Why) {
     for (MapItem &Item : Items)
       if (Item.isMapped() && (!Item.Bytes || Item.LookUpOnly))
         FERRY_TRY(resolve(Item, Item.LookUpOnly ? Intent::Look : Why));
-  if (ActiveObserver) [[unlikely]]
+  if (Observers) [[unlikely]]
     reportItems();
   return {};
 }

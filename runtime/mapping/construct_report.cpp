@@ -45,12 +45,8 @@ void Construct::reportItems() {
       Event.What = Ours.Created ? ItemEvent::Created : ItemEvent::Found;
       Event.Device = reinterpret_cast<void *>(Ours.Map->translate(Item.Begin));
     }
-    ActiveObserver->onItem({On->device().number(), On->id(), Place}, Event);
+    Observers.tell(&Observer::onItem, EventSite{On->device().number(), On->id(), Place}, Event);
   }
-}
-
-void Construct::notifyObserver(const DataEvent &Event) const {
-  ActiveObserver->onData({On->device().number(), On->id(), Place}, Event);
 }
 
 std::string Construct::describe(const MapItem &Item) {

@@ -156,21 +156,23 @@ Expected<void *> DataEnvironment::allocate(MemoryKind Asked, MemoryKind Made, si
   if (!Queue)
     return Queue.takeError();
   void *Address = nullptr;
+  size_t Held = Bytes;
   if (Made == MemoryKind::Device) {
     // The program may hand it to libraries that expect the driver's alignment.
     Expected<Block> Pooled = (*Queue)->allocate(std::max(Bytes, plugin::AllocationAlignment));
     if (!Pooled)
       return Pooled.takeError();
     Address = Pooled->Address;
-    Bytes = Pooled->Bytes;
+    Held = Pooled->Bytes;
   } else {
     Expected<void *> Direct = Hardware.native().allocate(Made, Bytes);
     if (!Direct)
       return Direct;
     Address = *Direct;
   }
+  (*Queue)->report({DataEvent::Allocated, nullptr, Address, Bytes, {}});
   std::scoped_lock Lock(AllocationsMutex);
-  Allocations[Address] = {Asked, Made, Bytes};
+  Allocations[Address] = {Asked, Made, Held};
   return Address;
 }
 
@@ -188,12 +190,14 @@ Error DataEnvironment::free(MemoryKind Kind, void *Address) {
 }
 
 Error DataEnvironment::giveBack(void *Address, Allocation Made) {
+  Expected<Stream *> Queue = Hardware.threadStream();
+  if (!Queue)
+    return Queue.takeError();
+  (*Queue)->report({DataEvent::Freed, nullptr, Address, Made.Bytes, {}});
   if (Made.Kind != MemoryKind::Device)
     return Hardware.native().free(Made.Kind, Address);
-  Expected<Stream *> Queue = Hardware.threadStream();
-  if (Queue)
-    (*Queue)->free({static_cast<std::byte *>(Address), Made.Bytes});
-  return Queue.takeError();
+  (*Queue)->free({static_cast<std::byte *>(Address), Made.Bytes});
+  return {};
 }
 
 bool DataEnvironment::hasAllocated(void *Address) {
@@ -231,6 +235,11 @@ Error DataEnvironment::clear() {
     Expected<Stream *> Queue = Hardware.threadStream();
     if (!Queue)
       return Queue.takeError();
+    (*Queue)->report({DataEvent::Unmapped,
+                      reinterpret_cast<void *>(Map->Begin),
+                      reinterpret_cast<void *>(Map->DeviceBegin),
+                      Map->End - Map->Begin,
+                      {}});
     dispose(**Queue, Map->remains());
   }
   std::unique_lock Lock(AllocationsMutex);

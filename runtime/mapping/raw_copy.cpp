@@ -27,6 +27,10 @@ public:
   Error copy(std::byte *To, const std::byte *From, size_t Bytes) const {
     if (!Bytes)
       return {};
+    if (Source)
+      Source->report({DataEvent::ToHost, Target ? nullptr : To, From, Bytes, {}});
+    if (Target)
+      Target->report({DataEvent::ToDevice, Source ? nullptr : From, To, Bytes, {}});
     if (Target && Source)
       return copyBetweenDevices(To, From, Bytes);
     if (Target)
@@ -157,6 +161,7 @@ Error fillBytes(Location To, uint8_t Value, size_t Bytes) {
   Expected<Stream *> Queue = To.On->threadStream();
   if (!Queue)
     return Queue.takeError();
+  (*Queue)->report({DataEvent::ToDevice, nullptr, To.Address, Bytes, {}});
   FERRY_TRY((*Queue)->native().fill(To.Address, Value, Bytes));
   return (*Queue)->finish();
 }

@@ -39,7 +39,7 @@ public:
 
   void onData(const EventSite &Site, const DataEvent &Event) override {
     bool Copies = Event.What == DataEvent::ToDevice || Event.What == DataEvent::ToHost;
-    if (!logs(Copies ? log_topic::Copies : log_topic::Changes))
+    if (!Event.Host || !logs(Copies ? log_topic::Copies : log_topic::Changes))
       return;
     constexpr std::array Verbs{"map", "unmap", "copy in", "copy out"};
     print(Site, format("{} {}, {} bytes, host {} device {}", Verbs[Event.What], Event.Name.text(),
@@ -65,10 +65,10 @@ private:
 };
 
 void choose(uint32_t Topics) {
-  static auto *Log = new LogObserver;
+  static std::atomic<bool> IsListed{false};
   ChosenTopics = Topics;
-  if (Topics)
-    ActiveObserver.fill(*Log);
+  if (Topics && !IsListed.exchange(true))
+    Observers.add(*new LogObserver);
 }
 
 } // namespace

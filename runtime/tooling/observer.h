@@ -18,7 +18,10 @@ struct EventSite {
 };
 
 struct DataEvent {
-  enum Kind { Mapped, Unmapped, ToDevice, ToHost } What;
+  /// Allocated and Freed are of what a routine such as omp_target_alloc
+  /// gives.
+  enum Kind { Mapped, Unmapped, ToDevice, ToHost, Allocated, Freed } What;
+  /// Null if the host has no part in it.
   const void *Host;
   const void *Device;
   size_t Bytes;
@@ -48,24 +51,43 @@ struct CompileEvent {
 class Observer {
 public:
   virtual ~Observer() = default;
-  virtual void onDevice(int Number, const plugin::DeviceInfo &Info) = 0;
-  virtual void onCompiledCode(int Device, const CompileEvent &Event) = 0;
-  virtual void onLaunch(const EventSite &Site, std::string_view Kernel, const plugin::Grid &) = 0;
-  virtual void onData(const EventSite &Site, const DataEvent &Event) = 0;
-  virtual void onItem(const EventSite &Site, const ItemEvent &Event) = 0;
+  virtual void onDevice(int /*Number*/, const plugin::DeviceInfo &) {}
+  virtual void onCompiledCode(int /*Device*/, const CompileEvent &) {}
+  virtual void onLaunch(const EventSite &, std::string_view /*Kernel*/, const plugin::Grid &) {}
+  virtual void onData(const EventSite &, const DataEvent &) {}
+  virtual void onItem(const EventSite &, const ItemEvent &) {}
 };
 
-/// Any thread may fill it at any time. It is never emptied, so a test holds for the call after it.
-class ObserverSlot {
+/// The one function of a library that FERRY_TOOLS names. Its observer lives until the process ends.
+using StartTool = Observer *(*)();
+inline constexpr const char *StartToolName = "ferry_start_tool";
+
+/// Any thread may add to it at any time. Nothing is ever removed.
+class ObserverList {
 public:
-  explicit operator bool() const { return Held.load(std::memory_order_relaxed); }
-  Observer *operator->() const { return Held.load(std::memory_order_acquire); }
-  /// \p Lasting lives until the process ends.
-  void fill(Observer &Lasting) { Held.store(&Lasting, std::memory_order_release); }
+  explicit operator bool() const { return Count.load(std::memory_order_relaxed); }
+
+  template <typename Member, typename... Arguments>
+  void tell(Member Observer::*Event, const Arguments &...Details) const {
+    for (const std::atomic<Observer *> &Slot : std::span(Slots).first(Count))
+      if (Observer *Each = Slot.load(std::memory_order_acquire))
+        (Each->*Event)(Details...);
+  }
+
+  /// \p Lasting lives until the process ends. Says whether there was room.
+  bool add(Observer &Lasting) {
+    for (uint32_t Free = Count; Free < Slots.size();)
+      if (Count.compare_exchange_weak(Free, Free + 1)) {
+        Slots[Free].store(&Lasting, std::memory_order_release);
+        return true;
+      }
+    return false;
+  }
 
 private:
-  std::atomic<Observer *> Held{nullptr};
+  std::atomic<uint32_t> Count{0};
+  std::array<std::atomic<Observer *>, 16> Slots{};
 };
-inline constinit ObserverSlot ActiveObserver;
+inline constinit ObserverList Observers;
 
 } // namespace ferry

@@ -73,6 +73,15 @@ def host_target() -> Target:
 
 
 def simulated_target(build: Build, arch: str, mode: str) -> Target:
+    """The mode `check` is `lazy` under the checker."""
+    if mode == "check":
+        lazy = simulated_target(build, arch, "lazy")
+        checker = {
+            "FERRY_CHECK": "on",
+            "FERRY_REUSE_MEMORY": "off",
+            "FERRY_TOOLS": str(build.simulator_lib / "checker.so"),
+        }
+        return Target(arch, lazy.features | {"check"}, lazy.environment | checker)
     environment = {
         "LD_LIBRARY_PATH": str(build.simulator_lib),
         "FERRY_SIMULATE": f"{arch},{arch}",
@@ -129,6 +138,7 @@ def substitutions(build: Build, target: Target) -> list[tuple[str, str]]:
         "%compile-fortran": f"{reuse} {flang} --offload-arch={target.arch} -Werror",
         # The target's settings are in the environment, so that a test can override them.
         "%run": "",
+        "%check": f"{quoted(build.root / 'bin/ferry')} run --simulate {target.arch} --check",
         "%arch": target.arch,
         "%oldest-arch": target.oldest_arch,
         "%mpi-flags": mpi_flags(),

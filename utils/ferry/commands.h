@@ -16,6 +16,7 @@ Error manageCache(CacheAction Action);
 
 struct RunOptions {
   std::optional<std::string> Simulate, Seed;
+  bool Checks = false, IsStrict = false;
   std::vector<std::string> Command;
 };
 /// Replaces this process with the program, so it returns only a failure.

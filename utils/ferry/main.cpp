@@ -69,9 +69,13 @@ int main(int Count, char **Words) {
   CLI::App &Run = *App.add_subcommand("run", "Run `-- PROGRAM [ARGUMENTS]` on Ferry");
   Run.add_option("--simulate", Options.Simulate, "Simulate these GPUs, such as sm_90,gfx90a")
       ->type_name("LIST");
+  Run.add_flag(
+      "--check", Options.Checks,
+      "Find bad accesses, unwritten data, races and missed barriers on the simulated GPUs");
+  Run.add_flag("--strict", Options.IsStrict, "With --check, also fail on a leak or on lost data");
   Run.add_option("--seed", Options.Seed, "Choose the simulator's schedule")->type_name("N");
   Run.prefix_command();
-  Run.footer("Example: ferry run --simulate sm_90 --seed 7 -- ./app input.txt");
+  Run.footer("Example: ferry run --simulate sm_90 --check --seed 7 -- ./app input.txt");
 
   if ((Count > 1 && isUnknownCommand(App, "ferry", Words[1])) ||
       (Count > 2 && Words[1] == Cache.get_name() &&

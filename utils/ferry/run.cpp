@@ -62,6 +62,15 @@ Error putFirstOnLibraryPath(const fs::path &Folder) {
   return {};
 }
 
+/// Ferry's folder has no ':', since it is on the library path.
+void addTool(const fs::path &Library) {
+  const char *Before = std::getenv("FERRY_TOOLS");
+  std::string List = Before ? Before : "";
+  if (!std::ranges::count(split(List, ':'), Library.native()))
+    List += (List.empty() ? "" : ":") + Library.native();
+  setenv("FERRY_TOOLS", List.c_str(), 1);
+}
+
 /// The runtime loads no driver for a program without code for it, so it could not say this itself.
 void warnIfNoGpuCode(const std::string &Program, const std::vector<SimulatedGpu> &Gpus) {
   Expected<MappedFile> File = MappedFile::open(locate(Program));
@@ -118,8 +127,17 @@ Error run(const RunOptions &Options) {
       return Seed.takeError().context(format("--seed '{}'", *Options.Seed));
     setenv("FERRY_SEED", std::to_string(*Seed).c_str(), 1);
   }
+  if (Options.Checks && !Options.Simulate)
+    return failure("--check works on simulated GPUs; add --simulate LIST");
+  if (Options.IsStrict && !Options.Checks)
+    return failure("--strict makes errors of the checker's warnings; add --check");
   if (Options.Simulate)
     FERRY_TRY(setUpSimulator(*Options.Simulate, Libraries, Options.Command.front()));
+  if (Options.Checks) {
+    setenv("FERRY_CHECK", Options.IsStrict ? "strict" : "on", 1);
+    setenv("FERRY_REUSE_MEMORY", "off", 1);
+    addTool(Libraries / "ferry" / "simulator" / "checker.so");
+  }
 
   std::vector<char *> Words;
   Words.reserve(Options.Command.size() + 1);

@@ -103,6 +103,8 @@ struct StartPlainKernels : PassInfoMixin<StartPlainKernels> {
     FunctionSet HavePrologue;
     if (Function *Prologue = M.getFunction("__kmpc_target_init"))
       addUsers(*Prologue, HavePrologue);
+    // Under -g, a kernel only calls the function that has its body.
+    addCallers(HavePrologue);
     for (Function *F : NeedState)
       if (F->hasKernelCallingConv() && !HavePrologue.contains(F))
         addPrologue(*F);

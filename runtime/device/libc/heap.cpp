@@ -70,7 +70,7 @@ extern "C" {
   return Block ? __builtin_memset(Block, 0, Bytes) : nullptr;
 }
 
-[[gnu::weak]] void *realloc(void *Block, size_t Bytes) {
+[[gnu::weak, gnu::noinline]] void *realloc(void *Block, size_t Bytes) {
   if (!Block)
     return malloc(Bytes);
   const size_t Room = headerOf(Block).room();

@@ -1,4 +1,5 @@
 // Copies and fills.
+#include "utils/simulator/check/host_side.h"
 #include "utils/simulator/cuda/driver.h"
 #include "utils/simulator/engine/settings.h"
 
@@ -43,7 +44,7 @@ Operand resolve(const Call &C, End Where, uint64_t Bytes) {
     refuse(CUDA_ERROR_INVALID_VALUE, fmt::format("the range of {} bytes at {:#x} {}", Bytes,
                                                  Where.Address, Memory.explain(Where.Address)));
   require(Where.Expected != Side::Host || O.isOnHost(), "the host address is device memory");
-  require(!O.Memory || O.Memory->Kind != MemoryKind::Heap,
+  require(!O.Memory || !O.Memory->isKernelsOwn(),
           "the host cannot copy memory from a kernel's malloc");
   return O;
 }
@@ -73,6 +74,7 @@ void noteUse(Call &C, const CudaStream &S, const Operand &O, UseHistory::Kind Ho
 }
 
 void carryOut(const Operand &To, const std::byte *From) {
+  check::noteCopy(To.Memory.get(), To.data(), From, To.size());
   std::memmove(To.data(), From, To.size());
   if (To.Memory)
     To.Memory->voidSeals(To.Bytes);
@@ -156,8 +158,10 @@ CUresult fill(const char *Name, CUdeviceptr Address, Element Value, size_t Width
       noteUse(C, *S, {Whole.Memory, {Begin, Begin + RowBytes}}, UseHistory::Kind::Write);
     }
     C.submit(S, [=] {
-      for (size_t Row = 0; Row < Height; ++Row)
+      for (size_t Row = 0; Row < Height; ++Row) {
         std::fill_n(reinterpret_cast<Element *>(Whole.data() + Row * Pitch), Width, Value);
+        check::noteFill(Whole.data() + Row * Pitch, RowBytes);
+      }
       Whole.Memory->voidSeals(Whole.Bytes);
     });
   });

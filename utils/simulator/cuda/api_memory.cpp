@@ -1,4 +1,5 @@
 // Allocating, registering and freeing memory.
+#include "utils/simulator/check/host_side.h"
 #include "utils/simulator/cuda/driver.h"
 #include "utils/simulator/engine/host_memory.h"
 #include "utils/simulator/engine/settings.h"
@@ -198,7 +199,10 @@ CUresult cuMemAllocAsync(CUdeviceptr *Result, size_t Bytes, CUstream Handle) {
     std::erase_if(Lives, [](const auto &L) { return L.BeforeFree && L.BeforeFree->completed(); });
     Lives.push_back({S->next(), std::nullopt});
     *Result = A->Base;
-    C.submit(S, [A] { std::memset(A->Data.get(), JunkByte, A->Size); });
+    C.submit(S, [A] {
+      std::memset(A->Data.get(), JunkByte, A->Size);
+      check::noteFresh(*A);
+    });
   });
 }
 
@@ -228,7 +232,7 @@ CUresult cuMemFreeAsync(CUdeviceptr Address, CUstream Handle) {
 CUresult cuPointerGetAttribute(void *Result, CUpointer_attribute Which, CUdeviceptr Address) {
   return enter(__func__, [&](Call &C) {
     std::shared_ptr<Allocation> A = C.D.Memory.find(Address);
-    require(Result && A && A->Kind != MemoryKind::Heap, "the driver does not know this address");
+    require(Result && A && !A->isKernelsOwn(), "the driver does not know this address");
     bool OnHost = A->Kind == MemoryKind::Pinned || A->Kind == MemoryKind::Registered ||
                   A->Kind == MemoryKind::Alias;
     bool Managed = A->Kind == MemoryKind::Managed;

@@ -1,5 +1,6 @@
 #include "utils/simulator/cuda/nvptx_dialect.h"
 
+#include "utils/simulator/check/services.h"
 #include "utils/simulator/cuda/device.h"
 #include "utils/simulator/engine/device_library.h"
 #include "utils/simulator/engine/kernel_run.h"
@@ -69,6 +70,16 @@ Builtin testAddressSpace(TagKind Kind) {
       static_cast<uint32_t>(Kind));
 }
 
+Builtin memoryBarrier(check::Scope Reach) {
+  return builtin(
+      [](const Site &At) {
+        // GPU threads run one at a time, so only the host, through pinned memory, sees reordering.
+        std::atomic_thread_fence(std::memory_order_seq_cst);
+        check::fence(At);
+      },
+      static_cast<uint32_t>(Reach) | check::Acquires | check::Releases);
+}
+
 void startCopy(const Site &At, uint64_t To, uint64_t From, uint32_t SourceBytes) {
   AsyncCopies &Own = Running->Copies;
   Own.start(At, Own.openGroup(), To, From, At.Variant, SourceBytes);
@@ -101,11 +112,10 @@ std::optional<Builtin> findIntrinsic(std::string_view Name) {
     return findAsyncCopy(Name);
   if (consume(Name, "read.ptx.sreg."))
     return findSpecialRegister(Name);
-  // GPU threads run one at a time, so only the host, through pinned memory, can see reordering.
-  if (Name == "membar.sys")
-    return builtin([](const Site &) { std::atomic_thread_fence(std::memory_order_seq_cst); });
-  if (Name == "membar.cta" || Name == "membar.gl")
-    return builtin([](const Site &) { std::atomic_thread_fence(std::memory_order_acq_rel); });
+  if (Name == "membar.cta")
+    return memoryBarrier(check::Scope::Team);
+  if (Name == "membar.gl" || Name == "membar.sys")
+    return memoryBarrier(check::Scope::Device);
   if (Name == "nanosleep")
     return builtin([](const Site &At) { sleepThread(At); });
   if (Name == "exit")

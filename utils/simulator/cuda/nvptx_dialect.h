@@ -14,6 +14,7 @@ public:
   std::optional<Builtin> findFunction(std::string_view Name) const override;
   std::optional<Builtin> findAssembly(std::string_view Text) const override;
   uint32_t frameBytes(std::string_view Function, uint32_t LocalBytes, bool Calls) const override;
+  bool ordersReadModifyWrites() const override { return false; }
 
 private:
   const Cubin &Image;

@@ -78,7 +78,7 @@ void reportHostFault(uint64_t Address) {
   case AddressSpace::Region::Elsewhere:
     break;
   case AddressSpace::Region::Device:
-    breach("C25", fmt::format("the host touched device memory at {:#x}", Address));
+    breach("C25", describeHostTouch(Address));
     break;
   case AddressSpace::Region::Managed:
     if (D.Traits.ExclusiveManaged)

@@ -18,7 +18,21 @@ add_library(
   services.cpp
   settings.cpp
   shared_layout.cpp
-  step_plan.cpp)
+  step_plan.cpp
+  ../check/allocator_blocks.cpp
+  ../check/effective_loads.cpp
+  ../check/host_side.cpp
+  ../check/instrumentation.cpp
+  ../check/knowledge.cpp
+  ../check/launches.cpp
+  ../check/places.cpp
+  ../check/services.cpp
+  ../check/shadow.cpp
+  ../check/shared_views.cpp
+  ../check/suspects.cpp
+  ../check/taint.cpp
+  ../check/team_check.cpp
+  ../check/team_order.cpp)
 target_link_libraries(ferry-simulator-engine PUBLIC ferry-simulator-llvm ferry-simulator-process
                       fmt::fmt-header-only Threads::Threads "${FERRY_BOOST_CONTEXT}")
 ferry_precompile(ferry-simulator-engine list fmt/format.h)

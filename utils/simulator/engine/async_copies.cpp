@@ -1,15 +1,20 @@
 #include "utils/simulator/engine/async_copies.h"
 
+#include "utils/simulator/check/services.h"
 #include "utils/simulator/engine/block.h"
 #include "utils/simulator/engine/memory.h"
 #include "utils/simulator/engine/services.h"
 
 #include <fmt/format.h>
 
+#include <cstring>
+
 namespace ferry::sim {
 namespace {
 
-using Piece = std::array<std::byte, 16>;
+check::Range rangeAt(const Site &At, uint64_t Address, uint32_t Bytes, bool Writes) {
+  return {Address, Bytes ? locate(At, Address, Bytes, Writes) : nullptr, Bytes};
+}
 
 } // namespace
 
@@ -23,22 +28,37 @@ void AsyncCopies::start(const Site &At, uint32_t Group, uint64_t To, uint64_t Fr
                fmt::format("misaligned asynchronous copy of {} bytes from {:#x} to {:#x}", Bytes,
                            From, To));
   // A bad source is reported even if nothing ever waits.
-  Piece Junk;
   SourceBytes = std::min(SourceBytes, Bytes);
-  readBytes(At, Junk.data(), From, SourceBytes);
-  Junk.fill(std::byte{JunkByte});
-  writeBytes(At, To, Junk.data(), Bytes);
-  Pending.push_back({&At, To, From, Group, Bytes, SourceBytes});
+  const check::Range Source = rangeAt(At, From, SourceBytes, false);
+  const check::Range Target = rangeAt(At, To, Bytes, true);
+  std::memset(Target.Where, JunkByte, Bytes);
+  Copy New{&At, To, From, Group, Bytes, SourceBytes};
+  if (Running->Team->Check)
+    New.Started = check::startAsyncCopy(At, Target, Source);
+  Pending.push_back(New);
 }
 
-void AsyncCopies::wait(uint32_t Newest) {
+void AsyncCopies::wait(uint32_t Newest, bool AreOfWave) {
   auto IsCovered = [&](const Copy &C) { return C.Group + Newest < Marks; };
-  for (const Copy &C : Pending)
-    if (Piece Contents{}; IsCovered(C)) {
-      readBytes(*C.At, Contents.data(), C.From, C.SourceBytes);
-      writeBytes(*C.At, C.To, Contents.data(), C.Bytes);
-    }
+  for (const Copy &C : Pending) {
+    if (!IsCovered(C))
+      continue;
+    const check::Range Source = rangeAt(*C.At, C.From, C.SourceBytes, false);
+    const check::Range Target = rangeAt(*C.At, C.To, C.Bytes, true);
+    std::fill(std::copy_n(Source.Where, Source.Bytes, Target.Where), Target.Where + Target.Bytes,
+              std::byte{});
+    if (Running->Team->Check)
+      check::completeAsyncCopy(C.Started, Target, Source, AreOfWave);
+  }
   std::erase_if(Pending, IsCovered);
+}
+
+const check::Access *AsyncCopies::findPending(uint64_t Address) const {
+  // The two addresses may be through different views.
+  auto Found = std::ranges::find_if(Pending, [&](const Copy &C) {
+    return (Address - C.To) % (1U << check::SharedView::Shift) < C.Bytes;
+  });
+  return Found == Pending.end() ? nullptr : &Found->Started;
 }
 
 } // namespace ferry::sim

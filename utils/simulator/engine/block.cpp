@@ -1,6 +1,6 @@
 #include "utils/simulator/engine/block.h"
 
-#include "utils/simulator/engine/kernel_run.h"
+#include "utils/simulator/engine/program.h"
 #include "utils/simulator/engine/services.h"
 
 #include <fmt/format.h>
@@ -28,13 +28,6 @@ uint32_t firstBitFrom(uint64_t Bits, uint32_t Start) {
   return (Start + std::countr_zero(std::rotr(Bits, Start))) % 64;
 }
 
-void runThread() {
-  const Launch &L = Running->Team->Run.launch();
-  L.Entry(L.ArgumentAddress ? reinterpret_cast<const std::byte *>(*L.ArgumentAddress)
-                            : L.Parameters.data());
-  exitThread();
-}
-
 Dim3 sizeOfBlock(const Launch &L, const Dim3 &Position) {
   Dim3 Size = L.BlockSize;
   for (size_t Axis = 0; Axis < Size.size(); ++Axis)
@@ -46,10 +39,11 @@ Dim3 sizeOfBlock(const Launch &L, const Dim3 &Position) {
 } // namespace
 
 Block::Block(KernelRun &Run, uint64_t Index)
-    : Run(Run), Position(positionIn(Run.launch().Grid, Index)),
+    : Run(Run), Index(Index), Position(positionIn(Run.launch().Grid, Index)),
       Size(sizeOfBlock(Run.launch(), Position)), SharedTag(newTag(TagKind::Shared)),
-      Shared(Run.launch().SharedBytes, std::byte{JunkByte}), WarpSize(Run.launch().WarpSize),
-      WarpShift(std::countr_zero(WarpSize)), Threads(volume(Size)),
+      Shared(Run.launch().SharedBytes, std::byte{JunkByte}),
+      Views(Run.launch().Code->sharedViews(), Shared, Run.launch().DynamicSharedBytes),
+      WarpSize(Run.launch().WarpSize), WarpShift(std::countr_zero(WarpSize)), Threads(volume(Size)),
       Warps((Threads.size() + WarpSize - 1) / WarpSize), LiveWarps(Warps.size()) {
   for (GpuThread &T : Threads) {
     T.Team = this;
@@ -59,6 +53,8 @@ Block::Block(KernelRun &Run, uint64_t Index)
     W.Ready = W.Live |= bit(laneOf(T));
     ReadyWarps |= bit(warpOf(T));
   }
+  if (Run.launch().Check)
+    Check = std::make_unique<check::TeamCheck>(*this);
 }
 
 /// Stays with one warp for a while. Its stacks then stay in the host's caches, and warps drift far
@@ -74,15 +70,47 @@ GpuThread &Block::chooseThread() {
 }
 
 uint32_t Block::run(uint32_t Turns) {
-  for (TurnsLeft = Turns; TurnsLeft && ReadyWarps;) {
-    beginTurn().Stack.resume();
-    if (Run.fault())
-      break;
-    // A thread cannot give up the stack that it runs on.
-    if (Running->Now == GpuThread::State::Exited)
-      endTurn(*Running);
-  }
+  forgetShortcuts();
+  for (TurnsLeft = Turns; TurnsLeft && ReadyWarps && !Run.fault();)
+    stackOf(beginTurn()).resume();
   return TurnsLeft;
+}
+
+Fiber &Block::stackOf(GpuThread &T) {
+  if (!T.Stack.started())
+    T.Stack.start<runThreads>(Run.fiberBytes());
+  return T.Stack;
+}
+
+/// A thread that has not started follows one that ends on the same stack. So threads that never
+/// wait are plain calls, one after the other.
+void Block::runThreads() {
+  Block &Team = *Running->Team;
+  const Launch &L = Team.Run.launch();
+  for (;;) {
+    L.Entry(L.ArgumentAddress ? reinterpret_cast<const std::byte *>(*L.ArgumentAddress)
+                              : L.Parameters.data());
+    GpuThread &Ended = *Running;
+    if (!Team.TurnsLeft)
+      Team.exit(Ended);
+    Ended.Now = GpuThread::State::Exited;
+    Team.endTurn(Ended);
+    GpuThread *Next = Team.ReadyWarps ? &Team.beginTurn() : nullptr;
+    if (Next && !Next->Stack.started()) {
+      Next->Stack.inherit(Ended.Stack);
+      continue;
+    }
+    Ended.Stack.release();
+    Next ? Ended.Stack.handOver(Next->Stack) : Ended.Stack.suspend();
+  }
+}
+
+void Block::exit(GpuThread &T) {
+  T.Now = GpuThread::State::Exited;
+  endTurn(T);
+  T.Stack.release();
+  T.Stack.suspend();
+  __builtin_unreachable();
 }
 
 void Block::yield(GpuThread &T) {
@@ -90,7 +118,7 @@ void Block::yield(GpuThread &T) {
   if (!TurnsLeft || !ReadyWarps)
     T.Stack.suspend();
   else if (GpuThread &Next = beginTurn(); &Next != &T)
-    T.Stack.handOver(Next.Stack);
+    T.Stack.handOver(stackOf(Next));
 }
 
 GpuThread &Block::beginTurn() {
@@ -99,8 +127,6 @@ GpuThread &Block::beginTurn() {
   // Mostly long turns, for speed, with enough short ones to split any two accesses.
   T.Budget = TurnBudget = static_cast<int32_t>(Run.dice().skewed(16, 8));
   T.Polled = false;
-  if (!T.Stack.started())
-    T.Stack.start<runThread>(Run.fiberBytes());
   Running = &T;
   return T;
 }
@@ -148,7 +174,8 @@ void Block::wake(uint32_t WarpIndex, LaneMask Lanes) {
 }
 
 void Block::retire(GpuThread &T) {
-  T.Stack.release();
+  if (Check)
+    Check->noteStop(T);
   Run.noteProgress();
   uint32_t WarpIndex = warpOf(T);
   Warp &W = Warps[WarpIndex];
@@ -177,6 +204,8 @@ BarrierResult Block::barrier(GpuThread &T, const Site &At, const BarrierRequest 
                fmt::format("barrier {} for {} threads: the number must be below {}, and the count "
                            "a multiple of {}",
                            Request.Id, Request.Threads, BarrierCount, WarpSize));
+  if (Check)
+    Check->noteStop(T);
   Barrier &B = Barriers[Request.Id];
   if (B.Warps.empty()) {
     B.Warps.resize(Warps.size());
@@ -234,6 +263,10 @@ void Block::releaseIfComplete(Barrier &B) {
   bool CountIsMet = B.Threads && std::popcount(B.ArrivedWarps) * WarpSize >= B.Threads;
   if (!OnlyExitedAreMissing && !CountIsMet)
     return;
+  if (Check && OnlyExitedAreMissing)
+    Check->Order.synchronizeTeam();
+  else if (Check)
+    Check->Order.synchronizeWarps(B.ArrivedWarps);
   forEachBit(B.WaitingWarps, [&](uint32_t Index) {
     for (GpuThread &T : lanesOf(Index))
       T.Result = std::bit_cast<uint64_t>(B.Tally);
@@ -272,9 +305,16 @@ void Block::completeIfGathered(uint32_t WarpIndex, const GpuThread &Member) {
   });
   if (!Agree)
     return;
-  Member.Operation(Lanes, Group);
-  W.AtOperation &= ~Group;
-  wake(WarpIndex, Group);
+  operate(WarpIndex, Group, Member.Operation);
+}
+
+void Block::operate(uint32_t WarpIndex, LaneMask Lanes, WarpOperation Operation) {
+  Warp &W = Warps[WarpIndex];
+  Operation(lanesOf(WarpIndex), Lanes);
+  if (Check)
+    Check->Order.synchronizeLanes(WarpIndex, Lanes, Lanes == W.Live);
+  W.AtOperation &= ~Lanes;
+  wake(WarpIndex, Lanes);
 }
 
 void Block::noteRetry(GpuThread &T, const Site &Loop) {
@@ -296,11 +336,8 @@ void Block::noteRetry(GpuThread &T, const Site &Loop) {
                       Lane, Early.At->describe()));
     Voters |= bit(Lane);
   });
-  if (!Voters)
-    return;
-  Lanes[std::countr_zero(Voters)].Operation(Lanes, Voters);
-  W.AtOperation &= ~Voters;
-  wake(WarpIndex, Voters);
+  if (Voters)
+    operate(WarpIndex, Voters, Lanes[std::countr_zero(Voters)].Operation);
 }
 
 LaneMask Block::activeLanes(GpuThread &T, const Site &At) {
@@ -356,7 +393,8 @@ std::string Block::describeThreads() const {
     Parts.push_back(G.Count == 1
                         ? fmt::format("thread {} {}", G.First, What)
                         : fmt::format("{} threads (the first is {}) {}", G.Count, G.First, What));
-  return fmt::format("block ({}) has {}", fmt::join(Position, ","), fmt::join(Parts, "; "));
+  return fmt::format("team {} has {}", describePosition(Run.launch().Grid, Index),
+                     fmt::join(Parts, "; "));
 }
 
 } // namespace ferry::sim

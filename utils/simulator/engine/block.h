@@ -2,6 +2,8 @@
 // All of it is guarded by the scheduler's lock, so one GPU thread runs at a time.
 #pragma once
 
+#include "utils/simulator/check/shared_views.h"
+#include "utils/simulator/check/team_check.h"
 #include "utils/simulator/engine/async_copies.h"
 #include "utils/simulator/engine/dim3.h"
 #include "utils/simulator/engine/fiber.h"
@@ -70,6 +72,15 @@ struct GpuThread {
   std::vector<uint32_t> CallSteps;
   bool WantsBarrier = false;
 
+  /// For the checker: the line that called the code it is in, which may have no lines itself.
+  uint32_t CallerPlace = 0;
+
+  uint32_t placeOf(const Site &At) const {
+    return At.Line || !CallerPlace ? At.Place : CallerPlace;
+  }
+  /// Of no bytes yet.
+  check::Access accessAt(const Site &At) const;
+
   /// Which of two lanes that have stopped at a step is further along.
   std::strong_ordering compareProgress(const GpuThread &Other) const {
     for (size_t Depth = 0;; ++Depth) {
@@ -110,6 +121,7 @@ public:
 
   // The running thread calls these, and they return once it may go on.
   void yield(GpuThread &T);
+  [[noreturn]] void exit(GpuThread &T);
   BarrierResult barrier(GpuThread &T, const Site &At, const BarrierRequest &Request);
   /// Waits for the live lanes among \p Partners to ask for the same operation.
   uint64_t warpOperation(GpuThread &T, const Site &At, WarpOperation Operation, LaneMask Partners,
@@ -128,13 +140,23 @@ public:
   /// function stop waiting: a vote completes without it, and anything else is a fault.
   void noteRetry(GpuThread &T, const Site &Loop);
 
+  /// The part of shared memory that a pointer with the value \p Address may reach.
+  Window sharedWindow(uint64_t Address) const {
+    return Views.windowAt(uint64_t{SharedTag} << 32, Address);
+  }
+  std::span<const GpuThread> threads() const { return Threads; }
+
   uint32_t laneOf(const GpuThread &T) const { return T.Index & (WarpSize - 1); }
   uint32_t warpOf(const GpuThread &T) const { return T.Index >> WarpShift; }
 
   KernelRun &Run;
+  const uint64_t Index;
   const Dim3 Position, Size;
   const uint32_t SharedTag;
   std::vector<std::byte> Shared;
+  check::SharedViews Views;
+  /// Null unless the launch is checked.
+  std::unique_ptr<check::TeamCheck> Check;
 
 private:
   struct Warp {
@@ -160,6 +182,8 @@ private:
     BarrierResult Tally{};
   };
 
+  [[noreturn]] static void runThreads();
+  Fiber &stackOf(GpuThread &T);
   GpuThread &chooseThread();
   GpuThread &beginTurn();
   void endTurn(GpuThread &T);
@@ -170,6 +194,7 @@ private:
   void noteWarpArrival(Barrier &B, uint32_t WarpIndex);
   void releaseIfComplete(Barrier &B);
   void completeIfGathered(uint32_t WarpIndex, const GpuThread &Member);
+  void operate(uint32_t WarpIndex, LaneMask Lanes, WarpOperation Operation);
   void releaseConverged(uint32_t WarpIndex);
   void advanceWave(uint32_t WarpIndex);
   void releaseWavesIfComplete();
@@ -184,6 +209,10 @@ private:
   uint32_t UsedBarriers = 0; ///< One bit for each that has been set up.
   uint32_t LiveWarps = 0, WavesAtBarrier = 0;
 };
+
+inline check::Access GpuThread::accessAt(const Site &At) const {
+  return {Team->Check->Order.Team, placeOf(At), check::Now, Index, 0, 0, 0};
+}
 
 /// The thread whose code is running. Fibers move between host threads, so it is not thread-local.
 inline GpuThread *Running = nullptr;

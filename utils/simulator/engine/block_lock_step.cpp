@@ -55,11 +55,14 @@ void Block::advanceWave(uint32_t WarpIndex) {
     return;
   }
   if (First.Operation)
-    First.Operation(Lanes, Active);
-  wake(WarpIndex, Active);
+    operate(WarpIndex, Active, First.Operation);
+  else
+    wake(WarpIndex, Active);
 }
 
 void Block::waveBarrier(GpuThread &T, const Site &At) {
+  if (Check)
+    Check->noteStop(T);
   T.WantsBarrier = true;
   bool IsSecondPart = step(T, At);
   T.WantsBarrier = false;
@@ -73,6 +76,8 @@ void Block::releaseWavesIfComplete() {
   if (!WavesAtBarrier || WavesAtBarrier != LiveWarps)
     return;
   WavesAtBarrier = 0;
+  if (Check)
+    Check->Order.synchronizeTeam();
   for (uint32_t Index = 0; Index < Warps.size(); ++Index)
     if (LaneMask Lanes = std::exchange(Warps[Index].AtBarrier, 0))
       wake(Index, Lanes);

@@ -40,6 +40,8 @@ public:
 
   /// The lanes of a warp share one program counter.
   virtual bool runsInLockStep() const { return false; }
+  /// If not, the code generator makes every atomic read-modify-write a relaxed one.
+  virtual bool ordersReadModifyWrites() const { return true; }
   /// Kernels read their arguments from Launch::ArgumentAddress, as they read any constant.
   virtual bool keepsArgumentsInMemory() const { return false; }
   /// Adds what the vendor's code generator would, before anything else is done to the module.

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 namespace ferry::sim {
 
@@ -28,6 +29,12 @@ public:
       Entry();
     });
   }
+  /// Takes the stack of \p Ended, on which the caller goes on running.
+  void inherit(Fiber &Ended) {
+    Middle = std::exchange(Ended.Middle, nullptr);
+    SizeClass = Ended.SizeClass;
+  }
+  /// The fiber may still leave the stack afterwards, if no other starts first.
   void release();
   bool started() const { return Middle != nullptr; }
 
@@ -48,8 +55,9 @@ private:
 
   /// The side that is jumped to learns the context that was left, and files it.
   static void jump(Context &Leaving, Context To) {
-    arrive(boost::context::detail::jump_fcontext(To, static_cast<void *>(&Leaving)));
+    arrive(switchTo(To, static_cast<void *>(&Leaving)));
   }
+  static boost::context::detail::transfer_t switchTo(Context To, void *Data);
   static void arrive(boost::context::detail::transfer_t From) {
     *static_cast<Context *>(From.data) = From.fctx;
   }

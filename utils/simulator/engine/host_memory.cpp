@@ -1,5 +1,9 @@
 #include "utils/simulator/engine/host_memory.h"
 
+#include "utils/simulator/common/tool.h"
+
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
@@ -39,6 +43,17 @@ void watchHostFaults(void (*Handler)(uint64_t)) {
   Action.sa_sigaction = onSegmentationFault;
   Action.sa_flags = SA_SIGINFO | SA_ONSTACK;
   sigaction(SIGSEGV, &Action, &Previous);
+}
+
+std::string describeHostTouch(uint64_t Address) {
+  std::string Text = fmt::format("the host touched device memory at {:#x}", Address);
+  if (!tool())
+    return Text;
+  if (std::string What = tool()->describe(Address); !What.empty())
+    Text += ", " + What;
+  if (std::string Place = tool()->hostPlace(); !Place.empty())
+    Text += ", at " + Place;
+  return Text + "; copy the data back, or use it in a target region";
 }
 
 size_t readHostMemory(void *To, const void *From, size_t Bytes) {

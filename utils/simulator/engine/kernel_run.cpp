@@ -44,6 +44,7 @@ void KernelRun::admitBlocks() {
 void KernelRun::dropStaleTranslations() {
   if (std::exchange(WindowEpoch, Memory.epoch()) != Memory.epoch())
     Windows.fill({});
+  forgetShortcuts();
 }
 
 KernelRun::Outcome KernelRun::runSlice(uint32_t Turns) {
@@ -87,9 +88,17 @@ KernelRun::Outcome KernelRun::runSlice(uint32_t Turns) {
   return Outcome::Stalled;
 }
 
-std::string KernelRun::describe() const {
-  return fmt::format("kernel '{}' on device {}", What.Name, Home.Device);
+std::string describeLaunch(const Launch &What, int Device) {
+  return fmt::format("kernel '{}' on device {}", What.Name, Device);
 }
+
+std::string describePosition(const Dim3 &Extent, uint64_t Index) {
+  return volume(Extent) == Extent[0]
+             ? std::to_string(Index)
+             : fmt::format("({})", fmt::join(positionIn(Extent, Index), ","));
+}
+
+std::string KernelRun::describe() const { return describeLaunch(What, Home.Device); }
 
 std::string KernelRun::describeThreads() const {
   std::string Text = Resident.front()->describeThreads();
@@ -109,8 +118,7 @@ void KernelRun::watchWrite(const std::byte *Where, uint64_t Bytes) {
   std::memcpy(OldBytes.data(), Where, Bytes);
 }
 
-std::byte *KernelRun::translateSlowly(const Site &At, uint64_t Address, uint64_t Bytes,
-                                      bool Writes) {
+const Window &KernelRun::findWindow(const Site &At, uint64_t Address, uint64_t Bytes, bool Writes) {
   auto *Found = std::find_if(Windows.begin(), Windows.end(),
                              [&](const Window &W) { return W.serves(Address, Bytes, Writes); });
   if (Found == Windows.end()) {
@@ -118,11 +126,10 @@ std::byte *KernelRun::translateSlowly(const Site &At, uint64_t Address, uint64_t
     *Found = openWindow(At, Address, Bytes, Writes);
   }
   At.WindowHint = Found - Windows.begin();
-  return Found->Data + (Address - Found->Base);
+  return *Found;
 }
 
-KernelRun::Window KernelRun::openWindow(const Site &At, uint64_t Address, uint64_t Bytes,
-                                        bool Writes) {
+Window KernelRun::openWindow(const Site &At, uint64_t Address, uint64_t Bytes, bool Writes) {
   auto *Own = const_cast<std::byte *>(What.Parameters.data());
   if (Window Parameters{reinterpret_cast<uint64_t>(Own), What.Parameters.size(), Own, false};
       What.ArgumentAddress && Parameters.serves(Address, Bytes, Writes))
@@ -135,7 +142,7 @@ KernelRun::Window KernelRun::openWindow(const Site &At, uint64_t Address, uint64
     uint64_t Base = Address & ~PageMask, End = (Address + Bytes + PageMask) & ~PageMask;
     return {Base, End - Base, reinterpret_cast<std::byte *>(Base), Writes};
   }
-  if (!A || !A->contains(Address, Bytes))
+  if (!A || Address < A->Usable.Begin || Address > A->Usable.End || Bytes > A->Usable.End - Address)
     raiseAccessFault(At, Address, Bytes, Writes, Memory.explain(Address));
   if (A->Alias)
     raiseAccessFault(
@@ -160,7 +167,8 @@ KernelRun::Window KernelRun::openWindow(const Site &At, uint64_t Address, uint64
   // The first write to memory that may be sealed or is watched has to come through here.
   bool Guarded =
       A->Kind == MemoryKind::Pinned || A->Kind == MemoryKind::Registered || A->OnKernelAccess;
-  return {A->Base, A->Size, A->Data.get(), !A->ReadOnly && (Writes || !Guarded)};
+  return {A->Usable.Begin, A->Usable.End - A->Usable.Begin, A->at(A->Usable.Begin),
+          !A->ReadOnly && (Writes || !Guarded)};
 }
 
 } // namespace ferry::sim

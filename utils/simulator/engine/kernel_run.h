@@ -33,7 +33,13 @@ struct Launch {
   uint32_t MaxResidentBlocks = 1;
   /// The machine code loses track of lanes that are in different functions; see Block::noteRetry.
   bool LosesLanesAcrossCalls = false;
+  /// The scheduler sets it, if checking is on.
+  std::shared_ptr<const check::CheckedLaunch> Check;
 };
+
+std::string describeLaunch(const Launch &What, int Device);
+/// A number, or three if \p Extent has more than one dimension.
+std::string describePosition(const Dim3 &Extent, uint64_t Index);
 
 /// One launch while it executes: a few resident blocks, whose threads take turns in an order that
 /// depends only on the seed. Guarded by the scheduler's lock.
@@ -73,14 +79,15 @@ public:
   void setFault(Fault F) { Failure = std::move(F); }
   void setFaultedAccess(Access A) { FaultedAccess = A; }
   void noteProgress() { Progressed = true; }
+  bool hasProgressed() const { return Progressed; }
   void notePoll() { Polled = true; }
 
-  /// Where the contents of global memory are. Faults if this launch may not touch them.
-  std::byte *translate(const Site &At, uint64_t Address, uint64_t Bytes, bool Writes) {
+  /// The global memory around an access. Faults if this launch may not make it.
+  const Window &windowFor(const Site &At, uint64_t Address, uint64_t Bytes, bool Writes) {
     const Window &W = Windows[At.WindowHint];
     if (W.serves(Address, Bytes, Writes)) [[likely]]
-      return W.Data + (Address - W.Base);
-    return translateSlowly(At, Address, Bytes, Writes);
+      return W;
+    return findWindow(At, Address, Bytes, Writes);
   }
 
   void dropStaleTranslations();
@@ -97,18 +104,8 @@ public:
   }
 
 private:
-  struct Window {
-    uint64_t Base = 0, Size = 0;
-    std::byte *Data = nullptr;
-    bool Writable = false;
-
-    bool serves(uint64_t Address, uint64_t Bytes, bool Writes) const {
-      return Address - Base < Size && Bytes <= Size - (Address - Base) && Writable >= Writes;
-    }
-  };
-
-  [[gnu::noinline]] std::byte *translateSlowly(const Site &At, uint64_t Address, uint64_t Bytes,
-                                               bool Writes);
+  [[gnu::noinline]] const Window &findWindow(const Site &At, uint64_t Address, uint64_t Bytes,
+                                             bool Writes);
   Window openWindow(const Site &At, uint64_t Address, uint64_t Bytes, bool Writes);
   [[gnu::noinline]] void watchWrite(const std::byte *Where, uint64_t Bytes);
   void admitBlocks();

@@ -1,7 +1,11 @@
 #include "utils/simulator/engine/lowering.h"
 
+#include "utils/simulator/check/effective_loads.h"
+#include "utils/simulator/check/instrumentation.h"
+#include "utils/simulator/check/services.h"
 #include "utils/simulator/engine/service_calls.h"
 #include "utils/simulator/engine/services.h"
+#include "utils/simulator/engine/settings.h"
 #include "utils/simulator/engine/shared_layout.h"
 #include "utils/simulator/engine/step_plan.h"
 
@@ -47,6 +51,11 @@ std::optional<TagKind> spaceOf(const Value *Pointer) {
   }
 }
 
+bool updatesOldValue(const Instruction &I) {
+  const auto *Update = dyn_cast<AtomicRMWInst>(&I);
+  return Update ? Update->getOperation() != AtomicRMWInst::Xchg : isa<AtomicCmpXchgInst>(I);
+}
+
 /// Unoptimized code reaches each local through a cast, which would keep it from being promoted.
 void bypassCast(Instruction &Cast) {
   for (Use &U : make_early_inc_range(Cast.uses()))
@@ -65,6 +74,8 @@ public:
   /// \p Planner is null if lanes run independently.
   void run(const SharedLayout &Shared, StepPlanner *Planner) {
     copyByValueArguments();
+    if (Checks)
+      EffectiveLoads = check::findEffectiveLoads(F);
     promoteLocals();
     if (Planner)
       Steps = Planner->plan(F);
@@ -78,6 +89,8 @@ public:
       call(awaitWave, At);
     }
     closeLoops();
+    if (Checks)
+      check::instrument(F, Original, Table);
     for (Instruction *I : Original) {
       B.SetInsertPoint(I);
       lower(*I);
@@ -125,16 +138,16 @@ private:
         }
         Value *&Address = Addresses[Operand];
         if (!Address)
-          Address = sharedAddress(Offset, Operand->getType());
+          Address = sharedAddress(Offset, Shared, Operand->getType());
         Operand = Address;
       }
   }
 
-  Value *sharedAddress(uint32_t Offset, Type *T) {
+  Value *sharedAddress(uint32_t Offset, const SharedLayout &Shared, Type *T) {
     bool IsDynamic = Offset == SharedLayout::Dynamic;
     auto *Base = cast<Instruction>(invariant(IsDynamic ? dynamicSharedBase : sharedBase));
     B.SetInsertPoint(Base->getNextNode());
-    return fromBits(B.CreateAdd(Base, B.getInt64(IsDynamic ? 0 : Offset)), T);
+    return fromBits(B.CreateAdd(Base, B.getInt64(IsDynamic ? Shared.DynamicView : Offset)), T);
   }
 
   /// Locals whose address is used live apart from the host's frames, which they then cannot harm.
@@ -178,7 +191,7 @@ private:
 
   void lower(Instruction &I) {
     if (auto *Load = dyn_cast<LoadInst>(&I))
-      lowerAccess(*Load, Load->getType(), false, Load->isAtomic() || Load->isVolatile());
+      lowerAccess(*Load, Load->getType(), false, !Load->isUnordered());
     else if (auto *Store = dyn_cast<StoreInst>(&I))
       lowerAccess(*Store, Store->getValueOperand()->getType(), true, false);
     else if (auto *Update = dyn_cast<AtomicRMWInst>(&I))
@@ -186,7 +199,7 @@ private:
     else if (auto *Exchange = dyn_cast<AtomicCmpXchgInst>(&I))
       lowerAccess(*Exchange, Exchange->getNewValOperand()->getType(), true, true);
     else if (auto *Fence = dyn_cast<FenceInst>(&I))
-      Fence->setSyncScopeID(SyncScope::System);
+      lowerFence(*Fence);
     else if (auto *Local = dyn_cast<AllocaInst>(&I))
       lowerAlloca(*Local);
     else if (auto *Call = dyn_cast<CallInst>(&I))
@@ -213,14 +226,29 @@ private:
       // Such a stack is interleaved by words, and LLVM packs variable arguments accordingly.
       if (At.Space == TagKind::Local && isNarrowPointer(Pointer->getType(), Layout))
         At.AlignMask &= 3;
+      const bool IsChecked = Checks && check::isChecked(Pointer);
+      if (IsChecked) {
+        At.Variant = check::orderingOf(I, Vendor);
+        At.TakesEffect = EffectiveLoads.contains(&I) || updatesOldValue(I);
+      }
       if (At.Size)
-        I.setOperand(Access::getPointerOperandIndex(),
-                     fromWord(call(access, At, Pointer), B.getPtrTy()));
+        I.setOperand(
+            Access::getPointerOperandIndex(),
+            fromWord(call(IsChecked ? check::checkedAccess : access, At, Pointer), B.getPtrTy()));
     }
     if (I.isAtomic())
       I.setSyncScopeID(SyncScope::System);
     else
       I.setAlignment(Align());
+  }
+
+  void lowerFence(FenceInst &Fence) {
+    if (Checks) {
+      Site &At = newSite(Fence.getDebugLoc());
+      At.Variant = check::orderingOf(Fence, Vendor);
+      call(check::fence, At);
+    }
+    Fence.setSyncScopeID(SyncScope::System);
   }
 
   void lowerCast(Instruction &Cast) {
@@ -316,6 +344,12 @@ private:
     case Intrinsic::stackrestore:
       replace(Call, call(restoreLocals, Here(), Call.getArgOperand(0)));
       return true;
+    case Intrinsic::annotation:
+      if (auto *Tag = dyn_cast<ConstantInt>(Call.getArgOperand(3));
+          Checks && Tag && Tag->equalsInt(check::BarrierTag))
+        call(check::announceBarrier, Here(), Call.getArgOperand(0));
+      replace(Call, toWord(Call.getArgOperand(0)));
+      return true;
     case Intrinsic::assume:
     case Intrinsic::donothing:
     case Intrinsic::experimental_noalias_scope_decl:
@@ -378,6 +412,8 @@ private:
   }
 
   const Dialect &Vendor;
+  const bool Checks = settings().Checks;
+  DenseSet<const Instruction *> EffectiveLoads;
   StepPlan Steps;
   DenseMap<const AllocaInst *, uint64_t> LocalOffsets;
   Site *Frame = nullptr;

@@ -1,6 +1,9 @@
 #include "utils/simulator/engine/memory.h"
 
+#include "utils/simulator/check/host_side.h"
+#include "utils/simulator/common/tool.h"
 #include "utils/simulator/engine/report.h"
+#include "utils/simulator/engine/settings.h"
 
 #include <fmt/format.h>
 
@@ -13,12 +16,13 @@
 namespace ferry::sim {
 namespace {
 
-/// Between two allocations, so that an overrun lands in neither.
-constexpr uint64_t GapBytes = 64 << 10;
+constexpr uint64_t UsualGapBytes = 64 << 10;
 constexpr size_t RememberedFrees = 256;
 constexpr int Reserved = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
 uint64_t roundUp(uint64_t Value, uint64_t Step) { return (Value + Step - 1) / Step * Step; }
+
+std::string askTool(uint64_t Address) { return tool() ? tool()->describe(Address) : ""; }
 
 std::shared_ptr<std::byte> privateContents(uint64_t Size) {
   // Atomics on the contents need the alignment that they have at the device address.
@@ -111,6 +115,8 @@ std::string Allocation::describe() const {
       return fmt::format("variable '{}'", Name);
     case MemoryKind::Heap:
       return "heap block";
+    case MemoryKind::Part:
+      return Name;
     case MemoryKind::Pinned:
       return "pinned allocation";
     case MemoryKind::Managed:
@@ -121,10 +127,11 @@ std::string Allocation::describe() const {
     }
     return "registered range";
   };
-  return fmt::format("the {}-byte {} at {:#x}", Size, Noun(), Base);
+  return fmt::format("the {}-byte {}{}", Size, Noun(),
+                     Kind == MemoryKind::Part ? "" : fmt::format(" at {:#x}", Base));
 }
 
-AddressSpace::AddressSpace() {
+AddressSpace::AddressSpace() : GapBytes(settings().Checks ? CheckedGapBytes : UsualGapBytes) {
   // Sanitizers and `ulimit -v` leave less room, so settle for what there is.
   for (uint64_t Quarter = uint64_t{1} << 38; Quarter >= uint64_t{1} << 26; Quarter /= 2) {
     void *Start = mmap(nullptr, 4 * Quarter, PROT_NONE, Reserved, -1, 0);
@@ -170,6 +177,7 @@ std::shared_ptr<Allocation> AddressSpace::insert(MemoryKind Kind, uint64_t Base,
   A->Base = Base;
   A->Size = Size;
   A->Data = std::move(Data);
+  A->Usable = A->range();
   A->Kind = Kind;
   A->Owner = &Owner;
   Live.emplace(Base, A);
@@ -188,7 +196,20 @@ std::shared_ptr<Allocation> AddressSpace::allocate(MemoryKind Kind, uint64_t Siz
   if (!Data)
     return nullptr;
   std::memset(Data.get(), JunkByte, Size);
-  return insert(Kind, Base, Size, std::move(Data), Owner);
+  std::shared_ptr<Allocation> A = insert(Kind, Base, Size, std::move(Data), Owner);
+  check::noteFresh(*A);
+  return A;
+}
+
+std::shared_ptr<Allocation> AddressSpace::expose(const Allocation &Whole, uint64_t Address,
+                                                 uint64_t Size) {
+  uint64_t Base =
+      takeAddresses(DeviceArena, Size, std::min<uint64_t>(Address & -Address, GapBytes));
+  if (!Base)
+    return nullptr;
+  auto Part = insert(MemoryKind::Part, Base, Size, {Whole.Data, Whole.at(Address)}, *Whole.Owner);
+  Part->Guests = Whole.Guests;
+  return Part;
 }
 
 std::shared_ptr<Allocation> AddressSpace::adopt(MemoryKind Kind, void *Host, uint64_t Size,
@@ -211,6 +232,7 @@ void AddressSpace::release(const Allocation &A) {
   if (RecentlyFreed.size() == RememberedFrees)
     RecentlyFreed.pop_back();
   RecentlyFreed.push_front({A.range(), A.describe()});
+  check::noteFreed(A);
   invalidateTranslations();
   Live.erase(Found);
 }
@@ -227,13 +249,32 @@ bool AddressSpace::overlapsAny(const ByteRange &Bytes) const {
   return After != Live.begin() && std::prev(After)->second->range().overlaps(Bytes);
 }
 
+const AddressSpace::Tombstone *AddressSpace::findTombstone(uint64_t Address) const {
+  auto Found = std::ranges::find_if(
+      RecentlyFreed, [&](const Tombstone &T) { return T.Bytes.overlaps({Address, Address + 1}); });
+  return Found == RecentlyFreed.end() ? nullptr : &*Found;
+}
+
+std::string AddressSpace::describe(uint64_t Address) const {
+  if (std::string Known = askTool(Address); !Known.empty())
+    return Known;
+  std::shared_ptr<Allocation> A = find(Address);
+  return A ? describeOffset(Address - A->Base, A->Size, A->describe())
+           : fmt::format("the memory at {:#x}", Address);
+}
+
 std::string AddressSpace::explain(uint64_t Address) const {
-  if (auto A = find(Address))
-    return fmt::format("runs past the end of {}", A->describe());
-  for (const Tombstone &T : RecentlyFreed)
-    if (T.Bytes.overlaps({Address, Address + 1}))
-      return fmt::format("is in freed memory: {}", T.Description);
-  if (Address < GapBytes)
+  std::shared_ptr<Allocation> Around = find(Address);
+  if (std::string Known = askTool(Address); !Known.empty())
+    return fmt::format("is {}{}", Known,
+                       Around && Around->Usable.overlaps({Address, Address + 1})
+                           ? ", and the access runs past its end"
+                           : "");
+  if (Around)
+    return fmt::format("runs past the end of {}", Around->describe());
+  if (const Tombstone *Freed = findTombstone(Address))
+    return fmt::format("is in freed memory: {}", Freed->Description);
+  if (Address < UsualGapBytes)
     return "is a null pointer";
   if (regionOf(Address) == Region::Elsewhere)
     return Address >> 47 ? "is not an address; the pointer may be uninitialized"

@@ -23,6 +23,7 @@ enum class MemoryKind {
   Managed,
   Registered, ///< The user's own pages, at their host address.
   Alias,      ///< Registered pages, at a device address.
+  Part,       ///< A block within another allocation, at an address of its own.
 };
 
 struct ByteRange {
@@ -63,6 +64,8 @@ struct Allocation {
   uint64_t Size = 0;
   /// The contents. For memory that the host cannot touch, this differs from Base.
   std::shared_ptr<std::byte> Data;
+  /// The part that kernels may access, which only a tool narrows.
+  ByteRange Usable{};
   MemoryKind Kind = MemoryKind::Device;
   Domain *Owner = nullptr;
   bool Portable = false; ///< Every domain may touch it.
@@ -88,6 +91,12 @@ struct Allocation {
   uint64_t deviceAddressOf(uint64_t Address) const {
     return Alias ? Alias->Base + (Address - Base) : Address;
   }
+  /// Whether the host can change the contents without the driver.
+  bool isOnHost() const {
+    return Kind == MemoryKind::Pinned || Kind == MemoryKind::Managed ||
+           Kind == MemoryKind::Registered || Kind == MemoryKind::Alias;
+  }
+  bool isKernelsOwn() const { return Kind == MemoryKind::Heap || Kind == MemoryKind::Part; }
   bool admits(const Domain &Visitor) const;
   void voidSeals(const ByteRange &Written);
   std::string describe() const;
@@ -107,6 +116,8 @@ public:
                                        uint64_t Alignment = 256);
   /// Makes the user's memory known, as Registered or Alias. Null if no address is left.
   std::shared_ptr<Allocation> adopt(MemoryKind Kind, void *Host, uint64_t Size, Domain &Owner);
+  /// Makes a Part of \p Whole, aligned as \p Address is. Null if no address is left.
+  std::shared_ptr<Allocation> expose(const Allocation &Whole, uint64_t Address, uint64_t Size);
   /// Operations that hold \p A keep its contents alive, but no new access finds it.
   void release(const Allocation &A);
 
@@ -116,6 +127,9 @@ public:
 
   /// Says where a bad access landed, as the end of a sentence about its address.
   std::string explain(uint64_t Address) const;
+  /// Names a byte of live memory.
+  std::string describe(uint64_t Address) const;
+  bool wasFreed(uint64_t Address) const { return findTombstone(Address); }
 
   /// Needs no lock, so a signal handler may call it.
   Region regionOf(uint64_t Address) const;
@@ -136,10 +150,13 @@ private:
     std::string Description;
   };
 
+  const Tombstone *findTombstone(uint64_t Address) const;
   uint64_t takeAddresses(Arena &From, uint64_t Size, uint64_t Alignment);
   std::shared_ptr<Allocation> insert(MemoryKind Kind, uint64_t Base, uint64_t Size,
                                      std::shared_ptr<std::byte> Data, Domain &Owner);
 
+  /// Between two allocations, so that an overrun lands in neither.
+  const uint64_t GapBytes;
   Arena DeviceArena{}, HostArena{}, ManagedArena{};
   std::map<uint64_t, std::shared_ptr<Allocation>> Live;
   std::deque<Tombstone> RecentlyFreed;

@@ -315,6 +315,7 @@ bool Program::compile(const Dialect &Vendor, std::string &Error) {
   expandNarrowCasts(M);
   SharedLayout Shared = layOutSharedMemory(M);
   SharedBytes = Shared.Bytes;
+  SharedViews = std::move(Shared.Views);
   State->placeVariables(Variables);
   lowerFunctions(M, Vendor, Shared, State->Sites);
 

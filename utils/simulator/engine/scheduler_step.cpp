@@ -171,6 +171,9 @@ Scheduler::Step Scheduler::runKernel(Stream &S) {
   case KernelRun::Outcome::Ended:
     if (const std::optional<Fault> &F = Op.Run->fault()) {
       reportError(F->Text);
+      // What the program did on purpose, it may also handle.
+      if (settings().Checks && F->Kind != FaultKind::Trap && F->Kind != FaultKind::Assertion)
+        endProcess();
       KernelRun::Access Bad = Op.Run->faultedAccess().value_or(KernelRun::Access{});
       failOperation(S, {F->Kind, {}, Bad.Address, Bad.Writes});
     } else {

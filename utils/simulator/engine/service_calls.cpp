@@ -1,6 +1,8 @@
 #include "utils/simulator/engine/service_calls.h"
 
+#include "utils/simulator/check/places.h"
 #include "utils/simulator/engine/services.h"
+#include "utils/simulator/engine/settings.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 
@@ -34,6 +36,8 @@ Site &ServiceCalls::newSite(const DebugLoc &Where) {
     S.File = Table.intern(Subprogram->getFilename());
     S.Line = Subprogram->getLine();
   }
+  if (settings().Checks)
+    S.Place = check::numberPlace(S.describe());
   return S;
 }
 

@@ -1,5 +1,8 @@
 #include "utils/simulator/engine/services.h"
 
+#include "utils/simulator/check/places.h"
+#include "utils/simulator/check/services.h"
+#include "utils/simulator/check/shadow.h"
 #include "utils/simulator/engine/kernel_run.h"
 #include "utils/simulator/engine/program.h"
 
@@ -51,6 +54,11 @@ bool fits(uint32_t Offset, uint64_t Bytes, uint64_t Size) {
       return "was cast from an address that is not in this thread's own stack or shared memory";
     if (Tag == T.LocalTag)
       return "is outside the live frames of this thread's stack";
+    if (Tag == T.Team->SharedTag && T.Team->Check)
+      return "is " + T.Team->Views.describe(Address) +
+             (T.Team->sharedWindow(Address).serves(Address, 1, false)
+                  ? ", and the access runs past its end"
+                  : "");
     if (Tag == T.Team->SharedTag)
       return fmt::format("is outside the block's {} bytes of shared memory", T.Team->Shared.size());
     return tagKindOf(Address) == TagKind::Local ? "is on the stack of another GPU thread"
@@ -81,23 +89,54 @@ bool fits(uint32_t Offset, uint64_t Bytes, uint64_t Size) {
                          Needed, Running->Team->Run.launch().StackBytes));
 }
 
-[[gnu::always_inline]] inline std::byte *locate(GpuThread &T, const Site &At, uint64_t Address,
-                                                uint64_t Bytes, bool Writes) {
-  uint64_t Tag = Address >> 32;
-  auto Offset = static_cast<uint32_t>(Address);
-  T.Wrote |= Writes;
-  if (Tag == T.LocalTag && fits(Offset, Bytes, T.LocalBytes))
-    return T.Stack.locals() + Offset;
-  Block &Team = *T.Team;
-  std::byte *Where = nullptr;
+/// The memory around an access, all of which the thread may access in the same way.
+[[gnu::always_inline]] inline Window windowFor(GpuThread &T, const Site &At, uint64_t Address,
+                                               uint64_t Bytes, bool Writes) {
   if (tagKindOf(Address) == TagKind::None)
-    Where = Team.Run.translate(At, Address, Bytes, Writes);
-  else if (Tag == Team.SharedTag && fits(Offset, Bytes, Team.Shared.size()))
-    Where = Team.Shared.data() + Offset;
-  else
+    return T.Team->Run.windowFor(At, Address, Bytes, Writes);
+  Window Own = tagKindOf(Address) == TagKind::Local
+                   ? Window{localAddress(T, 0), T.LocalBytes, T.Stack.locals()}
+                   : T.Team->sharedWindow(Address);
+  if (!Own.serves(Address, Bytes, Writes))
     raiseTaggedFault(At, Address, Bytes, Writes);
-  if (Writes)
-    Team.Run.noteWrite(Where, Bytes);
+  return Own;
+}
+
+std::byte *locate(GpuThread &T, const Window &Around, uint64_t Address, uint64_t Bytes,
+                  bool Writes) {
+  std::byte *Where = Around.Data + (Address - Around.Base);
+  T.Wrote |= Writes;
+  if (Writes && tagKindOf(Address) != TagKind::Local)
+    T.Team->Run.noteWrite(Where, Bytes);
+  return Where;
+}
+
+[[gnu::noinline]] std::byte *accessSlowly(const Site &At, uint64_t Address) {
+  GpuThread &T = *Running;
+  const bool IsLocal = Address >> 32 == T.LocalTag;
+  // The turn ends before the check, since memory can be freed while the thread is suspended.
+  if (!IsLocal && At.Polls) {
+    T.PolledAt = &At;
+    T.PolledInThisIteration = true;
+    poll(T, At);
+  } else if (!IsLocal) {
+    charge(T, 1);
+  }
+  const Window Around = windowFor(T, At, Address, At.Size, At.Writes);
+  if (Address & At.AlignMask) [[unlikely]]
+    raiseMisaligned(At, Address);
+  if (At.Space && *At.Space != tagKindOf(Address)) [[unlikely]]
+    raiseWrongSpace(At, *At.Space, Address);
+  // Until the launch has made progress, each write has to be watched.
+  if (!IsLocal && !At.Polls && (!At.Writes || T.Team->Run.hasProgressed()))
+    At.Last = {Around.Base, Around.Size - At.Size + 1, Around.Data, ShortcutEpoch};
+  return locate(T, Around, Address, At.Size, At.Writes);
+}
+
+std::byte *locateForWrite(const Site &At, uint64_t Address, uint64_t Bytes) {
+  std::byte *Where = sim::locate(At, Address, Bytes, true);
+  if (Running->Team->Check)
+    check::checkWrite(At, {Address, Where, Bytes});
   return Where;
 }
 
@@ -110,6 +149,8 @@ uint64_t pushLocals(GpuThread &T, const Site &At, uint64_t Bytes) {
                "the simulator's own stack for this thread is used up; it grows with the "
                "stack limit");
   T.LocalBytes = Offset + ((Bytes + 15) & ~uint64_t{15});
+  if (T.Team->Check)
+    check::mark(T.Stack.locals() + Offset, Bytes, check::Contents::Written);
   return localAddress(T, Offset);
 }
 
@@ -122,11 +163,14 @@ std::string Site::describe() const {
 void raiseFault(FaultKind Kind, const Site &At, std::string &&What) {
   GpuThread &T = *Running;
   KernelRun &Run = T.Team->Run;
-  Run.setFault({Kind, fmt::format("{}, block ({}), thread ({}), at {}: {}", Run.describe(),
-                                  fmt::join(T.Team->Position, ","),
-                                  fmt::join(positionIn(T.Team->Size, T.Index), ","), At.describe(),
-                                  std::string(std::move(What)))});
-  exitThread();
+  Run.setFault(
+      {Kind, fmt::format("{}, team {}, thread {}, at {}: {}", Run.describe(),
+                         describePosition(Run.launch().Grid, T.Team->Index),
+                         describePosition(T.Team->Size, T.Index),
+                         T.Team->Check ? check::describePlace(T.placeOf(At)) : At.describe(),
+                         std::string(std::move(What)))});
+  T.Stack.suspend();
+  __builtin_unreachable();
 }
 
 void raiseAccessFault(const Site &At, uint64_t Address, uint64_t Bytes, bool Writes,
@@ -147,56 +191,58 @@ void raiseUnreachable(const Site &At) {
              "reached code that the compiler took to be unreachable");
 }
 
-void exitThread() {
-  Running->Now = GpuThread::State::Exited;
-  Running->Stack.suspend();
-  __builtin_unreachable();
-}
+void exitThread() { Running->Team->exit(*Running); }
 
 std::byte *access(const Site &At, uint64_t Address) {
   GpuThread &T = *Running;
-  // The turn ends before the check, since memory can be freed while the thread is suspended.
-  if (Address >> 32 != T.LocalTag) {
-    if (At.Polls) [[unlikely]] {
-      T.PolledAt = &At;
-      T.PolledInThisIteration = true;
-      poll(T, At);
-    } else {
-      charge(T, 1);
-    }
-  }
-  std::byte *Where = locate(T, At, Address, At.Size, At.Writes);
   if (Address & At.AlignMask) [[unlikely]]
-    raiseMisaligned(At, Address);
-  if (At.Space && *At.Space != tagKindOf(Address)) [[unlikely]]
-    raiseWrongSpace(At, *At.Space, Address);
-  return Where;
+    return accessSlowly(At, Address);
+  if (const Site::Shortcut &Known = At.Last;
+      Address - Known.Base < Known.Starts && Known.Epoch == ShortcutEpoch && T.Budget > 0) {
+    --T.Budget;
+    T.Wrote |= At.Writes;
+    return Known.Data + (Address - Known.Base);
+  }
+  if (Address >> 32 == T.LocalTag && fits(Address, At.Size, T.LocalBytes) &&
+      At.Space.value_or(TagKind::Local) == TagKind::Local) {
+    T.Wrote |= At.Writes;
+    return T.Stack.locals() + static_cast<uint32_t>(Address);
+  }
+  return accessSlowly(At, Address);
+}
+
+std::byte *locate(const Site &At, uint64_t Address, uint64_t Bytes, bool Writes) {
+  return locate(*Running, windowFor(*Running, At, Address, Bytes, Writes), Address, Bytes, Writes);
 }
 
 void copyBytes(const Site &At, uint64_t To, uint64_t From, uint64_t Bytes) {
-  GpuThread &T = *Running;
-  charge(T, 1);
+  charge(*Running, 1);
   if (!Bytes)
     return;
-  const std::byte *Source = locate(T, At, From, Bytes, false);
-  std::memmove(locate(T, At, To, Bytes, true), Source, Bytes);
+  std::byte *Source = locate(At, From, Bytes, false), *Target = locate(At, To, Bytes, true);
+  if (Running->Team->Check)
+    check::checkCopy(At, {To, Target, Bytes}, {From, Source, Bytes});
+  std::memmove(Target, Source, Bytes);
 }
 
 void fillBytes(const Site &At, uint64_t To, uint64_t Value, uint64_t Bytes) {
-  GpuThread &T = *Running;
-  charge(T, 1);
+  charge(*Running, 1);
   if (Bytes)
-    std::memset(locate(T, At, To, Bytes, true), static_cast<uint8_t>(Value), Bytes);
+    std::memset(locateForWrite(At, To, Bytes), static_cast<uint8_t>(Value), Bytes);
 }
 
 void writeBytes(const Site &At, uint64_t To, const void *From, uint64_t Bytes) {
   if (Bytes)
-    std::memcpy(locate(*Running, At, To, Bytes, true), From, Bytes);
+    std::memcpy(locateForWrite(At, To, Bytes), From, Bytes);
 }
 
 void readBytes(const Site &At, void *To, uint64_t From, uint64_t Bytes) {
-  if (Bytes)
-    std::memcpy(To, locate(*Running, At, From, Bytes, false), Bytes);
+  if (!Bytes)
+    return;
+  std::byte *Source = locate(At, From, Bytes, false);
+  if (Running->Team->Check)
+    check::checkRead(At, {From, Source, Bytes});
+  std::memcpy(To, Source, Bytes);
 }
 
 uint64_t sharedBase(const Site &) { return uint64_t{Running->Team->SharedTag} << 32; }

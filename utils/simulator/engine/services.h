@@ -21,6 +21,8 @@ namespace ferry::sim {
 
 /// Checks the access that \p At describes. The result is good until the next call of a service.
 std::byte *access(const Site &At, uint64_t Address);
+/// The same for any range. It does not end the turn.
+std::byte *locate(const Site &At, uint64_t Address, uint64_t Bytes, bool Writes);
 void copyBytes(const Site &At, uint64_t To, uint64_t From, uint64_t Bytes);
 void fillBytes(const Site &At, uint64_t To, uint64_t Value, uint64_t Bytes);
 void writeBytes(const Site &At, uint64_t To, const void *From, uint64_t Bytes);

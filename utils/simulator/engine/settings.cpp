@@ -1,5 +1,6 @@
 #include "utils/simulator/engine/settings.h"
 
+#include "utils/simulator/common/tool.h"
 #include "utils/simulator/engine/report.h"
 
 #include <fmt/format.h>
@@ -78,6 +79,11 @@ Settings readSettings() {
   S.Eager = Mode.equals_insensitive("eager");
   if (!S.Eager && !Mode.empty() && !Mode.equals_insensitive("lazy"))
     rejectSetting("FERRY_SIM_MODE", Mode, "choose lazy or eager");
+  StringRef Check = variable("FERRY_CHECK");
+  std::optional<CheckLevel> Level = parseCheckLevel(Check);
+  if (!Level)
+    rejectSetting("FERRY_CHECK", Check, "choose off, on or strict");
+  S.Checks = Level != CheckLevel::Off;
   return S;
 }
 

@@ -28,6 +28,7 @@ struct Settings {
   uint64_t MemoryBytes = uint64_t{4} << 30;
   std::chrono::milliseconds Watchdog{10000};
   bool Eager = false;
+  bool Checks = false;
 };
 
 /// Reads the environment on first use; a bad value ends the process. Thread-safe.

@@ -1,15 +1,52 @@
 #include "utils/simulator/engine/shared_layout.h"
 
 #include "utils/simulator/engine/service_calls.h"
+#include "utils/simulator/engine/settings.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Operator.h>
 #include <llvm/IR/ReplaceConstant.h>
 
 using namespace llvm;
 
 namespace ferry::sim {
+namespace {
+
+/// Gives what to add to an offset to go through the new view: 0 if there is none.
+uint32_t addView(SharedLayout &Shared, uint32_t Begin, uint32_t Bytes, StringRef Symbol = "") {
+  if (!settings().Checks || Shared.Views.size() + 1 == check::SharedView::MostStatic)
+    return 0;
+  Shared.Views.push_back({Begin, Bytes, demangle(Symbol)});
+  return Shared.Views.size() << check::SharedView::Shift;
+}
+
+/// AMD's linker gathers variables as the members of a struct, and keeps none of their names.
+void replaceByAddress(GlobalVariable &G, uint32_t Address, SharedLayout &Shared) {
+  const DataLayout &Layout = G.getDataLayout();
+  auto *Gathered =
+      G.getName().starts_with("llvm.") ? dyn_cast<StructType>(G.getValueType()) : nullptr;
+  SmallVector<Constant *> Members;
+  for (unsigned Index = 0; Index < (Gathered ? Gathered->getNumElements() : 1); ++Index) {
+    uint32_t Begin =
+        Address +
+        (Gathered ? Layout.getStructLayout(Gathered)->getElementOffset(Index).getFixedValue() : 0);
+    Type *Member = Gathered ? Gathered->getElementType(Index) : G.getValueType();
+    Members.push_back(ConstantExpr::getIntToPtr(
+        ConstantInt::get(Layout.getIndexType(G.getType()),
+                         Begin + addView(Shared, Begin, Layout.getTypeAllocSize(Member))),
+        G.getType()));
+  }
+  for (User *U : SmallVector<User *>(G.users()))
+    if (auto *Member = dyn_cast<GEPOperator>(U);
+        Member && Member->getNumIndices() == 2 && Member->getSourceElementType() == Gathered)
+      Member->replaceAllUsesWith(Members[cast<ConstantInt>(Member->getOperand(2))->getZExtValue()]);
+  G.replaceAllUsesWith(Members.front());
+}
+
+} // namespace
 
 SharedLayout layOutSharedMemory(Module &M) {
   const DataLayout &Layout = M.getDataLayout();
@@ -19,20 +56,23 @@ SharedLayout layOutSharedMemory(Module &M) {
     if (G.getAddressSpace() != SharedAddressSpace)
       continue;
     if (std::optional<ConstantRange> Fixed = G.getAbsoluteSymbolRange()) {
-      G.replaceAllUsesWith(ConstantExpr::getIntToPtr(
-          ConstantInt::get(M.getContext(), Fixed->getLower()), G.getType()));
+      replaceByAddress(G, Fixed->getLower().getZExtValue(), Shared);
     } else if (G.isDeclaration()) {
       Shared.Offsets[&G] = SharedLayout::Dynamic;
       HasDynamic = true;
     } else if (!isNarrowPointer(G.getType(), Layout)) {
-      Shared.Offsets[&G] = Shared.Bytes = alignTo(Shared.Bytes, Layout.getPreferredAlign(&G));
-      Shared.Bytes += Layout.getTypeAllocSize(G.getValueType()).getFixedValue();
+      const uint32_t Begin = alignTo(Shared.Bytes, Layout.getPreferredAlign(&G));
+      const uint32_t Bytes = Layout.getTypeAllocSize(G.getValueType());
+      Shared.Offsets[&G] = Begin + addView(Shared, Begin, Bytes, G.getName());
+      Shared.Bytes = Begin + Bytes;
     } else {
       Shared.Offsets[&G] = SharedLayout::Missing;
     }
   }
-  if (HasDynamic)
+  if (HasDynamic) {
     Shared.Bytes = alignTo(Shared.Bytes, 1024);
+    Shared.DynamicView = addView(Shared, check::SharedView::Dynamic, 0);
+  }
   return Shared;
 }
 

@@ -1,6 +1,8 @@
 // Where the variables of a module lie in a block's shared memory.
 #pragma once
 
+#include "utils/simulator/check/shared_views.h"
+
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/IR/Module.h>
 
@@ -15,6 +17,10 @@ struct SharedLayout {
   llvm::DenseMap<const llvm::Value *, uint32_t> Offsets;
   /// What the variables among Offsets need.
   uint32_t Bytes = 0;
+
+  /// With checking on, each variable has a view, whose number is part of its offset.
+  std::vector<check::SharedView> Views;
+  uint32_t DynamicView = 0;
 };
 
 /// A variable to which the linker has given an address is replaced by that. The rest are laid out.

@@ -215,6 +215,8 @@ bool StepPlanner::isStep(const Instruction &I) const {
   if (isa<CallInst>(I))
     return isIndirectCall(I) || CrossLaneBuiltins.contains(calleeOf(I)) ||
            WithSteps.contains(calleeOf(I));
+  if (const auto *Load = dyn_cast<LoadInst>(&I); Load && Load->isUnordered())
+    return false;
   return (I.isAtomic() || I.isVolatile()) && meetsOtherLanes(I);
 }
 

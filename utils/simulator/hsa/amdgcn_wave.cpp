@@ -30,6 +30,11 @@ const GpuThread &firstOf(std::span<GpuThread> Wave, LaneMask Active) {
   return Wave[std::countr_zero(Active)];
 }
 
+/// Unlike a step at which lanes only stop, it orders memory among them.
+void meet(const Site &At) {
+  together(At, [](std::span<GpuThread>, LaneMask) {});
+}
+
 void ballot(std::span<GpuThread> Wave, LaneMask Active) {
   LaneMask Votes = 0;
   forEachBit(Active, [&](uint32_t Lane) { Votes |= Wave[Lane].Operand << Lane; });
@@ -98,8 +103,8 @@ void loadToLds(const Site &At, uint64_t From, uint32_t Base, uint32_t Bytes, int
 
 /// Every other access is complete when it returns. Up to gfx10, vmcnt is in two fields.
 void waitForCounters(const Site &At, uint32_t Counts) {
-  awaitWave(At);
-  copiesOfWave().wait((Counts & 0xf) | (Counts >> 14 & 3) << 4);
+  meet(At);
+  copiesOfWave().wait((Counts & 0xf) | (Counts >> 14 & 3) << 4, /*AreOfWave=*/true);
 }
 
 void countMaskedLanes(std::span<GpuThread> Wave, LaneMask Active) {
@@ -122,7 +127,7 @@ std::optional<Builtin> findWaveOperation(std::string_view Name, bool IsRdna) {
   if (Name == "s.barrier")
     return crossLane([](const Site &At) { Running->Team->waveBarrier(*Running, At); });
   if (Name == "wave.barrier")
-    return crossLane([](const Site &At) { awaitWave(At); });
+    return crossLane([](const Site &At) { meet(At); });
   if (Name == "load.to.lds.p1" || Name == "global.load.lds")
     return crossLane([](const Site &At, uint64_t From, uint32_t Base, uint32_t Bytes,
                         int32_t Offset) { loadToLds(At, From, Base, Bytes, Offset); });

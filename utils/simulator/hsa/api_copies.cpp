@@ -1,4 +1,5 @@
 // Copies and fills.
+#include "utils/simulator/check/host_side.h"
 #include "utils/simulator/hsa/driver.h"
 
 using namespace ferry::sim;
@@ -106,6 +107,7 @@ hsa_status_t hsa_amd_memory_fill(void *To, uint32_t Value, size_t Count) {
     beginBlockingAccess(C, O, UseHistory::Kind::Write);
     ++C.D.Slow.BlockingCopies;
     std::fill_n(reinterpret_cast<uint32_t *>(O.data()), Count, Value);
+    check::noteFill(O.data(), O.size());
     C.D.Caches.noteWrite(O);
   });
 }

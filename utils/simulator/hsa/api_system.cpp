@@ -63,7 +63,7 @@ Tally listAlive(const Driver &D) {
 void reportHostFault(uint64_t Address) {
   AddressSpace::Region Where = Driver::get().Memory.regionOf(Address);
   if (Where == AddressSpace::Region::Device)
-    breach("H8", fmt::format("the host touched device memory at {:#x}", Address));
+    breach("H8", describeHostTouch(Address));
   else if (Where == AddressSpace::Region::Host)
     breach("H7", fmt::format("the host touched {:#x}, which is pool memory or a ring that has "
                              "been freed, or lies past the end of one",

@@ -1,5 +1,6 @@
 #include "utils/simulator/hsa/coherence.h"
 
+#include "utils/simulator/check/host_side.h"
 #include "utils/simulator/engine/report.h"
 
 #include <fmt/format.h>
@@ -150,6 +151,7 @@ void Coherence::copy(const Operand &To, const Operand &From) {
                                 "released at system scope since",
                                 B->Memory->describe()));
   }
+  check::noteCopy(To.Home ? To.Home->Memory.get() : nullptr, To.data(), From.data(), To.size());
   std::memmove(To.data(), Source, To.size());
   noteWrite(To);
 }

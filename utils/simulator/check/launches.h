@@ -1,0 +1,48 @@
+// Which launch a team is of, and which launches nothing orders.
+#pragma once
+
+#include "utils/simulator/check/access.h"
+#include "utils/simulator/engine/clock.h"
+#include "utils/simulator/engine/dim3.h"
+
+#include <string>
+
+namespace ferry::sim {
+struct Launch;
+} // namespace ferry::sim
+
+namespace ferry::sim::check {
+
+/// The numbers of one launch's teams.
+struct TeamRange {
+  uint64_t First, Count;
+  uint32_t WarpSize;
+
+  bool contains(uint64_t Team) const { return Team - First < Count; }
+};
+
+struct CheckedLaunch {
+  TeamRange Teams;
+  /// The launches that neither a stream nor a wait of the host's orders with this one, in order.
+  std::vector<TeamRange> Rivals;
+  Ticket Self;
+  std::string Title;
+  Dim3 Grid, TeamSize;
+
+  /// Null if \p Team is of an earlier launch that is ordered before this one.
+  const TeamRange *findConcurrent(uint64_t Team) const {
+    return Teams.contains(Team) ? &Teams : Rivals.empty() ? nullptr : findRival(Team);
+  }
+
+private:
+  const TeamRange *findRival(uint64_t Team) const;
+};
+
+/// Call it when \p What is enqueued as \p Self, after the work in \p Before.
+std::shared_ptr<const CheckedLaunch> admitLaunch(const Launch &What, int Device, Ticket Self,
+                                                 const Clock &Before);
+
+/// The kernel, team, thread and line. With \p Beside, it leaves out what the two have in common.
+std::string describeAccessor(const Access &Made, const Access *Beside = nullptr);
+
+} // namespace ferry::sim::check

@@ -1,0 +1,272 @@
+#include "utils/simulator/check/services.h"
+
+#include "utils/simulator/check/races.h"
+#include "utils/simulator/check/suspects.h"
+#include "utils/simulator/engine/kernel_run.h"
+#include "utils/simulator/engine/services.h"
+
+namespace ferry::sim::check {
+namespace {
+
+constexpr uint32_t ScopeBits = 3;
+
+Range LastAccess;
+
+bool isLocal(const Range &R) { return tagKindOf(R.Address) == TagKind::Local; }
+
+bool isOnHost(const Range &R) {
+  if (tagKindOf(R.Address) != TagKind::None)
+    return false;
+  std::shared_ptr<Allocation> A = Running->Team->Run.memory().find(R.Address);
+  return !A || A->isOnHost();
+}
+
+/// The start of the asynchronous copy that has yet to write \p Address.
+const Access *findPendingCopy(uint64_t Address) {
+  if (tagKindOf(Address) != TagKind::Shared)
+    return nullptr;
+  for (const GpuThread &T : Running->Team->threads())
+    if (const Access *Started = T.Copies.findPending(Address))
+      return Started;
+  return nullptr;
+}
+
+Suspect blameRace(const Access &Made, uint64_t Address, const Access &Other) {
+  if (const Access *Started = findPendingCopy(Address); Started && Started->Place != Made.Place)
+    return {Suspect::Kind::EarlyRead, Made, Address, *Started};
+  return {Suspect::Kind::Race, Made, Address, Other};
+}
+
+Suspect blameUnwritten(const Access &Made, const Range &R, const std::byte *First) {
+  const uint64_t Address = R.Address + (First - R.Where);
+  if (const Access *Started = findPendingCopy(Address))
+    return {Suspect::Kind::EarlyRead, Made, Address, *Started};
+  return {Suspect::Kind::Unwritten,
+          Made,
+          Address,
+          {},
+          readShadow(First).Origin[ShadowPage::wordOf(First)]};
+}
+
+/// Checks for races, and adds the access to the history. A read that may go unused is not added,
+/// and its race is returned as an origin.
+[[gnu::always_inline]] inline uint32_t useWord(ShadowPage &Page, Access Made, const Range &Part,
+                                               bool TakesEffect) {
+  const TeamOrder &Team = Running->Team->Check->Order;
+  const size_t Word = ShadowPage::wordOf(Part.Where);
+  WordHistory &History = Page.history(Word);
+  Made.Bytes = bytesOfWord(Part.Where, Part.Bytes);
+  if (const Access *Other = findRace(History, Made, Team)) [[unlikely]] {
+    if (TakesEffect)
+      report(blameRace(Made, Part.Address, *Other));
+    return noteSuspect(blameRace(Made, Part.Address, *Other));
+  }
+  if (TakesEffect)
+    remember(History, Made, Team);
+  if (Made.Writes) {
+    Page.Unsaved[Word] |= Made.Bytes;
+    Page.Unread[Word] |= Made.Bytes;
+  } else {
+    Page.Unread[Word] &= ~Made.Bytes;
+  }
+  return 0;
+}
+
+uint32_t use(const Access &Made, const Range &R, bool TakesEffect = true) {
+  uint32_t Origin = 0;
+  if (!isLocal(R))
+    forEachPart<WordBytes>(R.Where, R.Bytes, [&](const std::byte *Start, uint64_t Bytes) {
+      const uint64_t Done = Start - R.Where;
+      const Range Part{R.Address + Done, R.Where + Done, Bytes};
+      Origin = std::max(Origin, useWord(editShadow(Start), Made, Part, TakesEffect));
+    });
+  return Origin;
+}
+
+Access accessAt(const Site &At, bool Writes) {
+  Access Made = Running->accessAt(At);
+  Made.Writes = Writes;
+  return Made;
+}
+
+void setOrigin(const Range &R, uint32_t Origin) {
+  forEachPart<WordBytes>(R.Where, R.Bytes, [&](const std::byte *Start, uint64_t Bytes) {
+    if (findUnwritten(Start, Bytes))
+      editShadow(Start).Origin[ShadowPage::wordOf(Start)] = Origin;
+  });
+}
+
+/// The host's writes go unseen, so its memory is never unwritten.
+void carryUnwritten(const Access &Reader, const Range &To, const Range &From) {
+  const std::byte *First = findUnwritten(From.Where, From.Bytes);
+  if (!First || isOnHost(To))
+    return mark(To.Where, To.Bytes, Contents::Written);
+  const Suspect Read = blameUnwritten(Reader, From, First);
+  if (Read.What != Suspect::Kind::Unwritten)
+    report(Read);
+  copyUnwritten(To.Where, From.Where, From.Bytes);
+  setOrigin(To, noteSuspect(Read));
+}
+
+void deliver(const Access &Made, const Range &R, uint32_t RaceOrigin) {
+  const size_t Bytes = std::min(R.Bytes, Accessed.Bits.size());
+  const std::byte *First = findUnwritten(R.Where, Bytes);
+  Accessed.Origin = RaceOrigin;
+  std::memset(Accessed.Bits.data(), RaceOrigin ? UINT8_MAX : 0, Bytes);
+  if (RaceOrigin || !First)
+    return;
+  Accessed.Origin = noteSuspect(blameUnwritten(Made, R, First));
+  for (size_t I = 0; I < Bytes; ++I)
+    Accessed.Bits[I] = readShadow(R.Where + I).Unwritten[ShadowPage::offsetOf(R.Where + I)];
+}
+
+void checkAtomic(const Site &At, Access Made, const Range &R) {
+  const auto Reach = static_cast<Scope>(At.Variant & ScopeBits);
+  const bool Reads = !At.Writes || At.Polls;
+  Made.Atomicity = static_cast<uint8_t>(Reach);
+  use(Made, R);
+  if (!At.Writes)
+    deliver(Made, R, 0);
+  else if (const std::byte *First = At.TakesEffect ? findUnwritten(R.Where, R.Bytes) : nullptr)
+    report(blameUnwritten(Made, R, First));
+  else
+    mark(R.Where, R.Bytes, Contents::Written);
+  if (isLocal(R))
+    return;
+
+  TeamOrder &Team = Running->Team->Check->Order;
+  const TeamOrder::Flag Word{
+      R.Where, Reach == Scope::Device && tagKindOf(R.Address) == TagKind::None, isOnHost(R)};
+  if (Reads)
+    Team.readFlag(Made.Thread, Word);
+  if (At.Variant & Acquires)
+    Team.acquire(Made.Thread, Reach);
+  if (At.Variant & Releases)
+    Team.release(Made.Thread, Reach);
+  if (At.Writes)
+    Team.writeFlag(Made.Thread, Word, /*KeepsEarlier=*/Reads);
+}
+
+[[gnu::noinline]] void checkAnyAccess(const Site &At, const Range &R) {
+  const Access Made = accessAt(At, At.Writes);
+  if (At.Variant)
+    return checkAtomic(At, Made, R);
+  const uint32_t RaceOrigin = use(Made, R, At.Writes || At.TakesEffect);
+  if (At.Writes)
+    mark(R.Where, R.Bytes, Contents::Written);
+  else
+    deliver(Made, R, RaceOrigin);
+}
+
+/// Most accesses are plain ones within a word, and to written bytes.
+template <typename Bits> bool checkUsualAccess(const Site &At, const Range &R) {
+  if (reinterpret_cast<uintptr_t>(R.Where) % sizeof(Bits))
+    return false;
+  const size_t Offset = ShadowPage::offsetOf(R.Where);
+  Bits Unwritten;
+  if (isLocal(R)) {
+    std::memcpy(&Unwritten, &readShadow(R.Where).Unwritten[Offset], sizeof(Bits));
+    if (Unwritten)
+      return false;
+  } else {
+    ShadowPage &Page = editShadow(R.Where);
+    std::memcpy(&Unwritten, &Page.Unwritten[Offset], sizeof(Bits));
+    if ((Unwritten && !At.Writes) ||
+        useWord(Page, accessAt(At, At.Writes), R, At.Writes || At.TakesEffect))
+      return false;
+    std::memset(&Page.Unwritten[Offset], 0, sizeof(Bits));
+  }
+  Accessed.Origin = 0;
+  std::memset(Accessed.Bits.data(), 0, WordBytes);
+  return true;
+}
+
+} // namespace
+
+std::byte *checkedAccess(const Site &At, uint64_t Address) {
+  std::byte *Where = access(At, Address);
+  const Range R = LastAccess = {Address, Where, At.Size};
+  const bool IsDone =
+      !At.Variant && (At.Size == 8   ? checkUsualAccess<uint64_t>(At, R)
+                      : At.Size == 4 ? checkUsualAccess<uint32_t>(At, R)
+                                     : At.Size == 1 && checkUsualAccess<uint8_t>(At, R));
+  if (!IsDone)
+    checkAnyAccess(At, R);
+  return Where;
+}
+
+void checkStored(const Site &At, uint32_t Origin) {
+  if (!Origin)
+    return;
+  if (Origin & IsComputed)
+    reportUse(Origin, Use::Result, Running->accessAt(At));
+  const Range &R = LastAccess;
+  if (isOnHost(R))
+    return;
+  for (size_t I = 0; I < std::min(R.Bytes, Accessed.Bits.size()); ++I)
+    editShadow(R.Where + I).Unwritten[ShadowPage::offsetOf(R.Where + I)] = Accessed.Bits[I];
+  setOrigin(R, Origin);
+}
+
+void checkUse(const Site &At, uint32_t Origin) {
+  if (!Origin) [[likely]]
+    return;
+  if (const auto How = static_cast<Use>(At.Variant);
+      How == Use::Branch || How == Use::Address || Origin & IsComputed)
+    reportUse(Origin, How, Running->accessAt(At));
+}
+
+void fence(const Site &At) {
+  if (!Running->Team->Check)
+    return;
+  TeamOrder &Team = Running->Team->Check->Order;
+  const auto Reach = static_cast<Scope>(At.Variant & ScopeBits);
+  if (At.Variant & Acquires)
+    Team.acquire(Running->Index, Reach);
+  if (At.Variant & Releases)
+    Team.release(Running->Index, Reach);
+}
+
+uint64_t enterLibrary(const Site &At) { return std::exchange(Running->CallerPlace, At.Place); }
+void leaveLibrary(const Site &, uint64_t Before) { Running->CallerPlace = Before; }
+
+void announceBarrier(const Site &At, uint32_t Members) {
+  Running->Team->Check->announceBarrier(*Running, At, Members);
+}
+
+void checkRead(const Site &At, const Range &From) {
+  const Access Made = accessAt(At, false);
+  use(Made, From);
+  if (const std::byte *First = findUnwritten(From.Where, From.Bytes))
+    report(blameUnwritten(Made, From, First));
+}
+
+void checkWrite(const Site &At, const Range &To) {
+  use(accessAt(At, true), To);
+  mark(To.Where, To.Bytes, Contents::Written);
+}
+
+void checkCopy(const Site &At, const Range &To, const Range &From) {
+  use(accessAt(At, false), From);
+  use(accessAt(At, true), To);
+  carryUnwritten(accessAt(At, false), To, From);
+}
+
+Access startAsyncCopy(const Site &At, const Range &To, const Range &From) {
+  use(accessAt(At, false), From);
+  use(accessAt(At, true), To);
+  mark(To.Where, To.Bytes, Contents::Unwritten);
+  return accessAt(At, true);
+}
+
+void completeAsyncCopy(Access Started, const Range &To, const Range &From, bool IsOfWave) {
+  // The lanes of a wave synchronize at its wait, and the copy is complete by then.
+  Started.Time = IsOfWave ? Running->Team->Check->Order.lastTimeOfWarp(Running->Index) : Now;
+  use(Started, To);
+  Started.Writes = false;
+  use(Started, From);
+  mark(To.Where, To.Bytes, Contents::Written);
+  carryUnwritten(Started, {To.Address, To.Where, From.Bytes}, From);
+}
+
+} // namespace ferry::sim::check
