@@ -10,16 +10,14 @@
 namespace ferry::sim::check {
 namespace {
 
-/// Calls \p Visit(Page, Word, Start, Bytes) for each word of a range that a kernel has accessed.
+/// Calls \p Visit(History, Start, Mask) for the words of a range that a kernel may have accessed.
 template <typename Visitor>
 void forEachUsedWord(const std::byte *Where, uint64_t Bytes, Visitor Visit) {
   forEachPart<ShadowPage::Bytes>(Where, Bytes, [&](const std::byte *First, uint64_t Part) {
-    if (!readShadow(First).History)
-      return;
-    ShadowPage &Page = editShadow(First);
-    forEachPart<WordBytes>(First, Part, [&](const std::byte *Start, uint64_t Length) {
-      Visit(Page, ShadowPage::wordOf(Start), Start, bytesOfWord(Start, Length));
-    });
+    if (isShadowed(First))
+      forEachPart<WordBytes>(First, Part, [&](const std::byte *Start, uint64_t Length) {
+        Visit(editShadow(Start), Start, bytesOfWord(Start, Length));
+      });
   });
 }
 
@@ -46,16 +44,17 @@ public:
     UnsavedWrite Found{};
     Access Writer{};
     bool WasRead = false;
-    auto Take = [&](ShadowPage &Page, size_t Word, const std::byte *Start, uint8_t Mask) {
-      const uint8_t Lost = Page.Unsaved[Word] & Mask;
-      WasRead |= (Lost & ~Page.Unread[Word]) != 0;
-      Page.Unsaved[Word] &= ~Mask;
+    auto Take = [&](const WordHistory &History, const std::byte *Start, uint8_t Mask) {
+      const uint8_t Lost = History.Word.Unsaved & Mask;
+      WasRead |= (Lost & ~History.Word.Unread) != 0;
+      History.Word.Unsaved &= ~Mask;
       if (Lost && !Found.Bytes) {
         Found.Address =
             Address + (Start - A->at(Address)) + std::countr_zero(Lost) - std::countr_zero(Mask);
-        for (const Access &Each : Page.history(Word).Recent)
-          if (Each.Writes && (Each.Bytes & Lost || !Writer.Writes))
-            Writer = Each;
+        // A later read may have taken the place of the write.
+        if (const Access *Own =
+                History.find([&](auto &Each) { return Each.Writes && Each.Bytes & Lost; }))
+          Writer = *Own;
       }
       Found.Bytes += std::popcount(Lost);
     };
@@ -99,8 +98,8 @@ void noteFreed(const Allocation &A) {
 void noteCopy(const Allocation *Into, const std::byte *To, const std::byte *From, uint64_t Bytes) {
   if (!settings().Checks)
     return;
-  forEachUsedWord(From, Bytes, [](ShadowPage &Page, size_t Word, const std::byte *, uint8_t Mask) {
-    Page.Unread[Word] &= ~Mask;
+  forEachUsedWord(From, Bytes, [](const WordHistory &History, const std::byte *, uint8_t Mask) {
+    History.Word.Unread &= ~Mask;
   });
   if (Into && !Into->isOnHost())
     copyUnwritten(To, From, Bytes);

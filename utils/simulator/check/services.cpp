@@ -41,20 +41,14 @@ Suspect blameUnwritten(const Access &Made, const Range &R, const std::byte *Firs
   const uint64_t Address = R.Address + (First - R.Where);
   if (const Access *Started = findPendingCopy(Address))
     return {Suspect::Kind::EarlyRead, Made, Address, *Started};
-  return {Suspect::Kind::Unwritten,
-          Made,
-          Address,
-          {},
-          readShadow(First).Origin[ShadowPage::wordOf(First)]};
+  return {Suspect::Kind::Unwritten, Made, Address, {}, readShadow(First).Origin};
 }
 
 /// Checks for races, and adds the access to the history. A read that may go unused is not added,
 /// and its race is returned as an origin.
-[[gnu::always_inline]] inline uint32_t useWord(ShadowPage &Page, Access Made, const Range &Part,
-                                               bool TakesEffect) {
+[[gnu::always_inline]] inline uint32_t useWord(const WordHistory &History, Access Made,
+                                               const Range &Part, bool TakesEffect) {
   const TeamOrder &Team = Running->Team->Check->Order;
-  const size_t Word = ShadowPage::wordOf(Part.Where);
-  WordHistory &History = Page.history(Word);
   Made.Bytes = bytesOfWord(Part.Where, Part.Bytes);
   if (const Access *Other = findRace(History, Made, Team)) [[unlikely]] {
     if (TakesEffect)
@@ -64,10 +58,10 @@ Suspect blameUnwritten(const Access &Made, const Range &R, const std::byte *Firs
   if (TakesEffect)
     remember(History, Made, Team);
   if (Made.Writes) {
-    Page.Unsaved[Word] |= Made.Bytes;
-    Page.Unread[Word] |= Made.Bytes;
+    History.Word.Unsaved |= Made.Bytes;
+    History.Word.Unread |= Made.Bytes;
   } else {
-    Page.Unread[Word] &= ~Made.Bytes;
+    History.Word.Unread &= ~Made.Bytes;
   }
   return 0;
 }
@@ -89,13 +83,6 @@ Access accessAt(const Site &At, bool Writes) {
   return Made;
 }
 
-void setOrigin(const Range &R, uint32_t Origin) {
-  forEachPart<WordBytes>(R.Where, R.Bytes, [&](const std::byte *Start, uint64_t Bytes) {
-    if (findUnwritten(Start, Bytes))
-      editShadow(Start).Origin[ShadowPage::wordOf(Start)] = Origin;
-  });
-}
-
 /// The host's writes go unseen, so its memory is never unwritten.
 void carryUnwritten(const Access &Reader, const Range &To, const Range &From) {
   const std::byte *First = findUnwritten(From.Where, From.Bytes);
@@ -104,8 +91,7 @@ void carryUnwritten(const Access &Reader, const Range &To, const Range &From) {
   const Suspect Read = blameUnwritten(Reader, From, First);
   if (Read.What != Suspect::Kind::Unwritten)
     report(Read);
-  copyUnwritten(To.Where, From.Where, From.Bytes);
-  setOrigin(To, noteSuspect(Read));
+  copyUnwritten(To.Where, From.Where, From.Bytes, noteSuspect(Read));
 }
 
 void deliver(const Access &Made, const Range &R, uint32_t RaceOrigin) {
@@ -116,8 +102,7 @@ void deliver(const Access &Made, const Range &R, uint32_t RaceOrigin) {
   if (RaceOrigin || !First)
     return;
   Accessed.Origin = noteSuspect(blameUnwritten(Made, R, First));
-  for (size_t I = 0; I < Bytes; ++I)
-    Accessed.Bits[I] = readShadow(R.Where + I).Unwritten[ShadowPage::offsetOf(R.Where + I)];
+  readUnwritten(Accessed.Bits.data(), R.Where, Bytes);
 }
 
 void checkAtomic(const Site &At, Access Made, const Range &R) {
@@ -159,22 +144,19 @@ void checkAtomic(const Site &At, Access Made, const Range &R) {
 }
 
 /// Most accesses are plain ones within a word, and to written bytes.
-template <typename Bits> bool checkUsualAccess(const Site &At, const Range &R) {
-  if (reinterpret_cast<uintptr_t>(R.Where) % sizeof(Bits))
+bool checkUsualAccess(const Site &At, const Range &R) {
+  if (At.Variant || reinterpret_cast<uintptr_t>(R.Where) % WordBytes + R.Bytes > WordBytes)
     return false;
-  const size_t Offset = ShadowPage::offsetOf(R.Where);
-  Bits Unwritten;
+  const uint64_t Bits = bitsOfWord(R.Where, R.Bytes);
   if (isLocal(R)) {
-    std::memcpy(&Unwritten, &readShadow(R.Where).Unwritten[Offset], sizeof(Bits));
-    if (Unwritten)
+    if (readShadow(R.Where).Unwritten & Bits)
       return false;
   } else {
-    ShadowPage &Page = editShadow(R.Where);
-    std::memcpy(&Unwritten, &Page.Unwritten[Offset], sizeof(Bits));
-    if ((Unwritten && !At.Writes) ||
-        useWord(Page, accessAt(At, At.Writes), R, At.Writes || At.TakesEffect))
+    const WordHistory History = editShadow(R.Where);
+    if ((History.Word.Unwritten & Bits && !At.Writes) ||
+        useWord(History, accessAt(At, At.Writes), R, At.Writes || At.TakesEffect))
       return false;
-    std::memset(&Page.Unwritten[Offset], 0, sizeof(Bits));
+    History.Word.Unwritten &= ~Bits;
   }
   Accessed.Origin = 0;
   std::memset(Accessed.Bits.data(), 0, WordBytes);
@@ -186,11 +168,7 @@ template <typename Bits> bool checkUsualAccess(const Site &At, const Range &R) {
 std::byte *checkedAccess(const Site &At, uint64_t Address) {
   std::byte *Where = access(At, Address);
   const Range R = LastAccess = {Address, Where, At.Size};
-  const bool IsDone =
-      !At.Variant && (At.Size == 8   ? checkUsualAccess<uint64_t>(At, R)
-                      : At.Size == 4 ? checkUsualAccess<uint32_t>(At, R)
-                                     : At.Size == 1 && checkUsualAccess<uint8_t>(At, R));
-  if (!IsDone)
+  if (!checkUsualAccess(At, R))
     checkAnyAccess(At, R);
   return Where;
 }
@@ -201,11 +179,8 @@ void checkStored(const Site &At, uint32_t Origin) {
   if (Origin & IsComputed)
     reportUse(Origin, Use::Result, Running->accessAt(At));
   const Range &R = LastAccess;
-  if (isOnHost(R))
-    return;
-  for (size_t I = 0; I < std::min(R.Bytes, Accessed.Bits.size()); ++I)
-    editShadow(R.Where + I).Unwritten[ShadowPage::offsetOf(R.Where + I)] = Accessed.Bits[I];
-  setOrigin(R, Origin);
+  if (!isOnHost(R))
+    writeUnwritten(R.Where, Accessed.Bits.data(), R.Bytes, Origin);
 }
 
 void checkUse(const Site &At, uint32_t Origin) {

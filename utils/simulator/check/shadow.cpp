@@ -1,6 +1,8 @@
 #include "utils/simulator/check/shadow.h"
 
+#include <bit>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 namespace ferry::sim::check {
@@ -17,7 +19,7 @@ std::array<Branches *, 1U << (48 - PageShift - 2 * LevelBits)> Root;
 const ShadowPage AllWritten;
 ShadowPage AllUnwritten = [] {
   ShadowPage Page;
-  Page.Unwritten.fill(UINT8_MAX);
+  Page.Words.fill({.Unwritten = UINT64_MAX});
   return Page;
 }();
 
@@ -32,96 +34,122 @@ template <bool Creates> ShadowPage **entryOf(const std::byte *Where) {
   return &(*Lower)[Number & LevelMask];
 }
 
-const ShadowPage &uniform(Contents State) {
-  return State == Contents::Written ? AllWritten : AllUnwritten;
-}
-
-void replacePage(const std::byte *Where, Contents State) {
-  if (&readShadow(Where) == &uniform(State))
-    return;
-  ShadowPage *&Entry = *entryOf<true>(Where);
-  if (Entry != &AllUnwritten)
-    delete Entry;
-  Entry = State == Contents::Written ? nullptr : &AllUnwritten;
-}
-
-template <typename T, size_t N>
-void clearWords(std::array<T, N> &Words, size_t Offset, size_t Bytes) {
-  std::fill(&Words[Offset / WordBytes], &Words[(Offset + Bytes - 1) / WordBytes] + 1, T{});
-}
-
-} // namespace
-
-const ShadowPage &readShadow(const std::byte *Where) {
+const ShadowPage &pageOf(const std::byte *Where) {
   ShadowPage **Entry = entryOf<false>(Where);
   return Entry && *Entry ? **Entry : AllWritten;
 }
 
-ShadowPage &editShadow(const std::byte *Where) {
-  ShadowPage *&Entry = *entryOf<true>(Where);
-  if (Entry && Entry != &AllUnwritten) [[likely]]
-    return *Entry;
-  auto *Own = new ShadowPage;
-  if (Entry)
-    Own->Unwritten = Entry->Unwritten;
-  return *(Entry = Own);
+const ShadowPage &uniform(Contents State) {
+  return State == Contents::Written ? AllWritten : AllUnwritten;
+}
+
+[[gnu::noinline]] ShadowPage &ownPage(const std::byte *Where) {
+  auto *Own = new ShadowPage{pageOf(Where).Words, nullptr};
+  return *(*entryOf<true>(Where) = Own);
+}
+
+void change(const std::byte *Where, uint64_t Bytes, Contents State, bool Forgets) {
+  forEachPart<ShadowPage::Bytes>(Where, Bytes, [&](const std::byte *First, uint64_t Part) {
+    if (&pageOf(First) == &uniform(State))
+      return;
+    if (Part == ShadowPage::Bytes && (Forgets || !isShadowed(First))) {
+      ShadowPage *&Entry = *entryOf<true>(First);
+      if (Entry != &AllUnwritten)
+        delete Entry;
+      Entry = State == Contents::Written ? nullptr : &AllUnwritten;
+      return;
+    }
+    ShadowWord *Next = &editShadow(First).Word;
+    forEachPart<WordBytes>(First, Part, [&](const std::byte *Start, uint64_t Length) {
+      ShadowWord &Word = *Next++;
+      if (Forgets)
+        Word = {.Unwritten = Word.Unwritten};
+      if (State == Contents::Written) {
+        Word.Unwritten &= ~bitsOfWord(Start, Length);
+      } else {
+        Word.Unwritten |= bitsOfWord(Start, Length);
+        Word.Origin = 0;
+      }
+    });
+  });
+}
+
+size_t offsetInWord(const std::byte *Where) {
+  static_assert(std::endian::native == std::endian::little);
+  return reinterpret_cast<uintptr_t>(Where) % WordBytes;
+}
+
+} // namespace
+
+Access *WordHistory::grow() const {
+  if (std::exchange(Word.HasMore, true))
+    return nullptr;
+  if (!Page.More)
+    Page.More = std::make_unique<decltype(Page.More)::element_type>();
+  return ((*Page.More)[Index] = {}).data();
+}
+
+const ShadowWord &readShadow(const std::byte *Where) {
+  return pageOf(Where).Words[ShadowPage::indexOf(Where)];
+}
+
+WordHistory editShadow(const std::byte *Where) {
+  ShadowPage **Entry = entryOf<false>(Where);
+  return {Entry && *Entry && *Entry != &AllUnwritten ? **Entry : ownPage(Where),
+          ShadowPage::indexOf(Where)};
+}
+
+bool isShadowed(const std::byte *Where) {
+  const ShadowPage &Page = pageOf(Where);
+  return &Page != &AllWritten && &Page != &AllUnwritten;
 }
 
 void mark(const std::byte *Where, uint64_t Bytes, Contents State) {
-  forEachPart<ShadowPage::Bytes>(Where, Bytes, [&](const std::byte *Start, uint64_t Part) {
-    const ShadowPage &Before = readShadow(Start);
-    if (&Before == &uniform(State))
-      return;
-    if (Part == ShadowPage::Bytes && !Before.History)
-      return replacePage(Start, State);
-    ShadowPage &Page = editShadow(Start);
-    const size_t Offset = ShadowPage::offsetOf(Start);
-    std::memset(&Page.Unwritten[Offset], uniform(State).Unwritten[0], Part);
-    if (State == Contents::Unwritten)
-      clearWords(Page.Origin, Offset, Part);
-  });
+  change(Where, Bytes, State, /*Forgets=*/false);
 }
 
 void renew(const std::byte *Where, uint64_t Bytes, Contents State) {
-  forEachPart<ShadowPage::Bytes>(Where, Bytes, [&](const std::byte *Start, uint64_t Part) {
-    if (Part == ShadowPage::Bytes)
-      return replacePage(Start, State);
-    mark(Start, Part, State);
-    if (!readShadow(Start).History)
-      return;
-    ShadowPage &Page = editShadow(Start);
-    const size_t Offset = ShadowPage::offsetOf(Start);
-    clearWords(*Page.History, Offset, Part);
-    clearWords(Page.Unsaved, Offset, Part);
-    clearWords(Page.Unread, Offset, Part);
+  change(Where, Bytes, State, /*Forgets=*/true);
+}
+
+void readUnwritten(uint8_t *Bits, const std::byte *Where, uint64_t Bytes) {
+  forEachPart<WordBytes>(Where, Bytes, [&](const std::byte *Start, uint64_t Length) {
+    const uint64_t Own = readShadow(Start).Unwritten >> 8 * offsetInWord(Start);
+    std::memcpy(Bits + (Start - Where), &Own, Length);
   });
 }
 
-void copyUnwritten(const std::byte *To, const std::byte *From, uint64_t Bytes) {
+void writeUnwritten(const std::byte *Where, const uint8_t *Bits, uint64_t Bytes, uint32_t Origin) {
+  forEachPart<WordBytes>(Where, Bytes, [&](const std::byte *Start, uint64_t Length) {
+    uint64_t Own = 0;
+    std::memcpy(&Own, Bits + (Start - Where), Length);
+    ShadowWord &Word = editShadow(Start).Word;
+    Word.Unwritten = (Word.Unwritten & ~bitsOfWord(Start, Length)) | Own << 8 * offsetInWord(Start);
+    if (Own)
+      Word.Origin = Origin;
+  });
+}
+
+void copyUnwritten(const std::byte *To, const std::byte *From, uint64_t Bytes, uint32_t Origin) {
   if (!findUnwritten(From, Bytes))
     return mark(To, Bytes, Contents::Written);
   std::vector<uint8_t> Bits(Bytes);
-  forEachPart<ShadowPage::Bytes>(From, Bytes, [&](const std::byte *Start, uint64_t Part) {
-    std::memcpy(&Bits[Start - From], &readShadow(Start).Unwritten[ShadowPage::offsetOf(Start)],
-                Part);
-  });
-  forEachPart<ShadowPage::Bytes>(To, Bytes, [&](const std::byte *Start, uint64_t Part) {
-    ShadowPage &Page = editShadow(Start);
-    std::memcpy(&Page.Unwritten[ShadowPage::offsetOf(Start)], &Bits[Start - To], Part);
-    clearWords(Page.Origin, ShadowPage::offsetOf(Start), Part);
-  });
+  readUnwritten(Bits.data(), From, Bytes);
+  writeUnwritten(To, Bits.data(), Bytes, Origin);
 }
 
 const std::byte *findUnwritten(const std::byte *Where, uint64_t Bytes) {
   const std::byte *Found = nullptr;
-  forEachPart<ShadowPage::Bytes>(Where, Bytes, [&](const std::byte *Start, uint64_t Part) {
-    const ShadowPage &Page = readShadow(Start);
+  forEachPart<ShadowPage::Bytes>(Where, Bytes, [&](const std::byte *First, uint64_t Part) {
+    const ShadowPage &Page = pageOf(First);
     if (Found || &Page == &AllWritten)
       return;
-    const uint8_t *Bits = &Page.Unwritten[ShadowPage::offsetOf(Start)];
-    if (const uint8_t *Set = std::find_if(Bits, Bits + Part, [](uint8_t Byte) { return Byte; });
-        Set != Bits + Part)
-      Found = Start + (Set - Bits);
+    forEachPart<WordBytes>(First, Part, [&](const std::byte *Start, uint64_t Length) {
+      if (uint64_t Bits =
+              Page.Words[ShadowPage::indexOf(Start)].Unwritten & bitsOfWord(Start, Length);
+          Bits && !Found)
+        Found = Start - offsetInWord(Start) + std::countr_zero(Bits) / 8;
+    });
   });
   return Found;
 }

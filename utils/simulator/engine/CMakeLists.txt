@@ -4,6 +4,7 @@ add_library(
   block.cpp
   block_lock_step.cpp
   device_library.cpp
+  fast_loops.cpp
   fiber.cpp
   host_memory.cpp
   kernel_run.cpp

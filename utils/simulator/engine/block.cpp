@@ -16,6 +16,9 @@ constexpr uint32_t ComputingThreshold = 4096;
 /// Turns that lanes may spend polling before the rest of their warp stops waiting to converge.
 constexpr uint32_t ConvergencePatience = 128;
 
+/// See endTurn.
+constexpr int32_t SweepBudget = 96, SweepRounds = 8;
+
 uint32_t newTag(TagKind Kind) {
   static uint32_t Serial = 0;
   return static_cast<uint32_t>(Kind) << TagKindShift | (++Serial & ((1U << TagKindShift) - 1));
@@ -64,9 +67,15 @@ GpuThread &Block::chooseThread() {
   if (!TurnsLeftInWarp-- || !Warps[CurrentWarp].Ready) {
     CurrentWarp = firstBitFrom(ReadyWarps, Dice.below(Warps.size()));
     TurnsLeftInWarp = Dice.skewed(64, 4);
+    IsSweeping = false;
   }
-  return Threads[CurrentWarp * WarpSize +
-                 firstBitFrom(Warps[CurrentWarp].Ready, Dice.below(WarpSize))];
+  if (!IsSweeping) {
+    CurrentLane = Dice.below(WarpSize);
+    // Mostly long turns, for speed, with enough short ones to split any two accesses.
+    TurnBudget = static_cast<int32_t>(Dice.skewed(16, 8));
+  }
+  CurrentLane = firstBitFrom(Warps[CurrentWarp].Ready, (CurrentLane + 1) % WarpSize);
+  return Threads[CurrentWarp * WarpSize + CurrentLane];
 }
 
 uint32_t Block::run(uint32_t Turns) {
@@ -124,8 +133,7 @@ void Block::yield(GpuThread &T) {
 GpuThread &Block::beginTurn() {
   --TurnsLeft;
   GpuThread &T = chooseThread();
-  // Mostly long turns, for speed, with enough short ones to split any two accesses.
-  T.Budget = TurnBudget = static_cast<int32_t>(Run.dice().skewed(16, 8));
+  T.Budget = TurnBudget;
   T.Polled = false;
   Running = &T;
   return T;
@@ -143,6 +151,13 @@ void Block::endTurn(GpuThread &T) {
   if (T.Polled) {
     Run.notePoll();
     W.Polled = true;
+  }
+  // Lanes in a long loop take equal turns, in order. Much as on a GPU, each then finds its data in
+  // the cache lines that the one before has fetched.
+  if (!IsSweeping && T.Budget < 0 && !T.Polled && TurnBudget >= SweepBudget) {
+    IsSweeping = true;
+    TurnsLeftInWarp += SweepRounds * WarpSize;
+    TurnBudget = SweepBudget + static_cast<int32_t>(Run.dice().below(SweepBudget));
   }
   if (T.Now == GpuThread::State::Exited)
     retire(T);

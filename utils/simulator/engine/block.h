@@ -203,8 +203,9 @@ private:
   std::vector<GpuThread> Threads;
   std::vector<Warp> Warps;
   uint64_t ReadyWarps = 0;
-  uint32_t CurrentWarp = 0, TurnsLeftInWarp = 0, TurnsLeft = 0;
+  uint32_t CurrentWarp = 0, CurrentLane = 0, TurnsLeftInWarp = 0, TurnsLeft = 0;
   int32_t TurnBudget = 0;
+  bool IsSweeping = false;
   std::array<Barrier, BarrierCount> Barriers;
   uint32_t UsedBarriers = 0; ///< One bit for each that has been set up.
   uint32_t LiveWarps = 0, WavesAtBarrier = 0;

@@ -28,21 +28,6 @@ void addStacks(std::vector<std::byte *> &Idle, size_t Bytes) {
 
 } // namespace
 
-#ifdef __x86_64__
-// Boost's switch ends in a jump. If it were called, the processor would mispredict every return
-// after it, which costs more than the switch.
-[[gnu::naked]] boost::context::detail::transfer_t Fiber::switchTo(Context, void *) {
-  asm("lea 1f(%rip), %rax\n"
-      "push %rax\n"
-      "jmp jump_fcontext@PLT\n"
-      "1: ret");
-}
-#else
-boost::context::detail::transfer_t Fiber::switchTo(Context To, void *Data) {
-  return boost::context::detail::jump_fcontext(To, Data);
-}
-#endif
-
 void Fiber::takeStack(uint32_t Bytes) {
   SizeClass = std::countr_zero(Bytes);
   std::vector<std::byte *> &Idle = IdleStacks[SizeClass];

@@ -55,9 +55,8 @@ private:
 
   /// The side that is jumped to learns the context that was left, and files it.
   static void jump(Context &Leaving, Context To) {
-    arrive(switchTo(To, static_cast<void *>(&Leaving)));
+    arrive(boost::context::detail::jump_fcontext(To, static_cast<void *>(&Leaving)));
   }
-  static boost::context::detail::transfer_t switchTo(Context To, void *Data);
   static void arrive(boost::context::detail::transfer_t From) {
     *static_cast<Context *>(From.data) = From.fctx;
   }

@@ -1,5 +1,6 @@
 #include "utils/simulator/engine/program.h"
 
+#include "utils/simulator/engine/fast_loops.h"
 #include "utils/simulator/engine/lowering.h"
 #include "utils/simulator/engine/shared_layout.h"
 
@@ -120,7 +121,7 @@ DataLayout hostLayoutFor(const DataLayout &Gpu) {
   return DataLayout(Text);
 }
 
-Expected<std::unique_ptr<orc::LLJIT>> createJit(const DataLayout &Layout) {
+Expected<std::unique_ptr<orc::LLJIT>> createJit(const DataLayout &Layout, bool Optimizes) {
   static std::once_flag Once;
   std::call_once(Once, [] {
     InitializeNativeTarget();
@@ -129,8 +130,7 @@ Expected<std::unique_ptr<orc::LLJIT>> createJit(const DataLayout &Layout) {
   auto Host = orc::JITTargetMachineBuilder::detectHost();
   if (!Host)
     return Host.takeError();
-  // The IR is optimized already, and most of the time goes to the services.
-  Host->setCodeGenOptLevel(CodeGenOptLevel::None);
+  Host->setCodeGenOptLevel(Optimizes ? CodeGenOptLevel::Less : CodeGenOptLevel::None);
   auto Jit = orc::LLJITBuilder()
                  .setJITTargetMachineBuilder(std::move(*Host))
                  .setDataLayout(Layout)
@@ -156,6 +156,8 @@ struct Program::Compiler {
   /// Parallel to Program::Variables.
   std::vector<GlobalVariable *> Globals;
   SiteTable Sites;
+  /// Only these are worth optimizing. In the others, most of the time goes to the services.
+  DenseSet<const Function *> WithFastLoops;
   std::unique_ptr<orc::LLJIT> Jit;
 
   /// The entries of the export table, and where each is stored once it is known.
@@ -199,6 +201,10 @@ struct Program::Compiler {
         continue;
       }
       F.setAttributes({});
+      if (!WithFastLoops.contains(&F)) {
+        F.addFnAttr(Attribute::OptimizeNone);
+        F.addFnAttr(Attribute::NoInline);
+      }
       F.setDoesNotThrow();
       F.setCallingConv(CallingConv::C);
       F.setVisibility(GlobalValue::DefaultVisibility);
@@ -216,7 +222,7 @@ struct Program::Compiler {
   }
 
   Error generateCode() {
-    auto Created = createJit(hostLayoutFor(M->getDataLayout()));
+    auto Created = createJit(hostLayoutFor(M->getDataLayout()), !WithFastLoops.empty());
     if (!Created)
       return Created.takeError();
     Jit = std::move(*Created);
@@ -318,6 +324,10 @@ bool Program::compile(const Dialect &Vendor, std::string &Error) {
   SharedViews = std::move(Shared.Views);
   State->placeVariables(Variables);
   lowerFunctions(M, Vendor, Shared, State->Sites);
+  if (none_of(M, [](const Function &F) { return F.hasOptNone(); }))
+    for (Function &F : M)
+      if (!F.isDeclaration() && speedUpLoops(F))
+        State->WithFastLoops.insert(&F);
 
   if (llvm::Error Failure = State->generateCode()) {
     Error = toString(std::move(Failure));
