@@ -1,15 +1,15 @@
 // Times a kernel on the default device, and the same work as plain code on one host thread.
 //
 // usage: slowdown triad|barriers   prints both times, in nanoseconds an element
-//        slowdown grid TEAMS       runs that many teams over a few bytes, and prints the peak
-//        memory
+//        slowdown grid TEAMS       prints the peak memory of that many teams over a few bytes
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 
-enum { Count = 1 << 23, Tile = 128, Sweeps = 4, Repeats = 5 };
+// As in STREAM, the triad's arrays are far larger than the caches.
+enum { Count = 1 << 23, Smoothed = 1 << 16, Tile = 128, Sweeps = 4, Repeats = 5 };
 
 static double A[Count], B[Count], C[Count], Expected[Count];
 
@@ -26,7 +26,7 @@ static void triadOnDevice(void) {
 
 /// Adds to each element its neighbours in a tile, several times.
 static void smoothOnHost(void) {
-  for (int First = 0; First < Count; First += Tile) {
+  for (int First = 0; First < Smoothed; First += Tile) {
     double Old[Tile], *New = &Expected[First];
     memcpy(New, &B[First], sizeof Old);
     for (int Sweep = 0; Sweep < Sweeps; ++Sweep) {
@@ -38,7 +38,7 @@ static void smoothOnHost(void) {
 }
 
 static void smoothOnDevice(void) {
-#pragma omp target teams num_teams(Count / Tile) thread_limit(Tile)
+#pragma omp target teams num_teams(Smoothed / Tile) thread_limit(Tile)
   {
     double Old[Tile];
 #pragma omp parallel num_threads(Tile)
@@ -57,7 +57,7 @@ static void smoothOnDevice(void) {
 }
 
 /// The first run compiles the kernel and touches the pages, so the fastest is another.
-static double fastest(void (*Work)(void)) {
+static double fastest(void (*Work)(void), int Elements) {
   double Least = 0;
   for (int Run = 0; Run < Repeats; ++Run) {
     const double Start = omp_get_wtime();
@@ -65,19 +65,19 @@ static double fastest(void (*Work)(void)) {
     const double Seconds = omp_get_wtime() - Start;
     Least = Run == 0 || Seconds < Least ? Seconds : Least;
   }
-  return Least * 1e9 / Count;
+  return Least * 1e9 / Elements;
 }
 
-static int compare(void (*OnHost)(void), void (*OnDevice)(void)) {
-  for (int I = 0; I < Count; ++I) {
+static int compare(void (*OnHost)(void), void (*OnDevice)(void), int Elements) {
+  for (int I = 0; I < Elements; ++I) {
     B[I] = I % 1000;
     C[I] = I % 7;
   }
   double Device = 0;
 #pragma omp target data map(to : B, C) map(from : A)
-  Device = fastest(OnDevice);
-  const double Native = fastest(OnHost);
-  for (int I = 0; I < Count; ++I)
+  Device = fastest(OnDevice, Elements);
+  const double Native = fastest(OnHost, Elements);
+  for (int I = 0; I < Elements; ++I)
     if (A[I] != Expected[I]) {
       fprintf(stderr, "element %d is %g, not %g\n", I, A[I], Expected[I]);
       return 1;
@@ -103,9 +103,9 @@ int main(int Argc, char **Argv) {
   if (omp_get_num_devices() == 0)
     fprintf(stderr, "there is no device; use `ferry run --simulate`\n");
   else if (Argc == 2 && strcmp(Argv[1], "triad") == 0)
-    return compare(triadOnHost, triadOnDevice);
+    return compare(triadOnHost, triadOnDevice, Count);
   else if (Argc == 2 && strcmp(Argv[1], "barriers") == 0)
-    return compare(smoothOnHost, smoothOnDevice);
+    return compare(smoothOnHost, smoothOnDevice, Smoothed);
   else if (Argc == 3 && strcmp(Argv[1], "grid") == 0)
     return measureGrid((int)strtol(Argv[2], NULL, 10));
   else

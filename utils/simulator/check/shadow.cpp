@@ -3,7 +3,6 @@
 #include <bit>
 #include <cstring>
 #include <utility>
-#include <vector>
 
 namespace ferry::sim::check {
 namespace {
@@ -133,9 +132,23 @@ void writeUnwritten(const std::byte *Where, const uint8_t *Bits, uint64_t Bytes,
 void copyUnwritten(const std::byte *To, const std::byte *From, uint64_t Bytes, uint32_t Origin) {
   if (!findUnwritten(From, Bytes))
     return mark(To, Bytes, Contents::Written);
-  std::vector<uint8_t> Bits(Bytes);
-  readUnwritten(Bits.data(), From, Bytes);
-  writeUnwritten(To, Bits.data(), Bytes, Origin);
+  // By pages, so that those that are all alike go on sharing one shadow.
+  const bool Backwards = To > From;
+  for (uint64_t Left = Bytes, Part = 0; Left; Left -= Part) {
+    const auto Edge = reinterpret_cast<uintptr_t>(To + (Backwards ? Left - 1 : Bytes - Left));
+    const uint64_t InPage = Edge % ShadowPage::Bytes;
+    Part = std::min(Left, Backwards ? InPage + 1 : ShadowPage::Bytes - InPage);
+    const uint64_t Offset = Backwards ? Left - Part : Bytes - Left;
+    std::array<uint8_t, ShadowPage::Bytes> Buffer;
+    readUnwritten(Buffer.data(), From + Offset, Part);
+    const auto Count = [&](uint8_t Bits) { return static_cast<uint64_t>(std::count(Buffer.begin(), Buffer.begin() + Part, Bits)); };
+    if (Count(0) == Part)
+      mark(To + Offset, Part, Contents::Written);
+    else if (!Origin && Count(UINT8_MAX) == Part)
+      mark(To + Offset, Part, Contents::Unwritten);
+    else
+      writeUnwritten(To + Offset, Buffer.data(), Part, Origin);
+  }
 }
 
 const std::byte *findUnwritten(const std::byte *Where, uint64_t Bytes) {
