@@ -44,6 +44,10 @@ uint32_t outermostSize(Mode ExecMode, bool Condition, int32_t NumThreads) {
   return ExecMode == Mode::Spmd ? gpu::blockSize() : controls().Threads;
 }
 
+bool isTeamWrite(const void *To) {
+  return team().ExecMode == Mode::GenericSpmd && level() == 0 && !gpu::isOnStack(To);
+}
+
 } // namespace
 
 extern "C" {
@@ -112,6 +116,21 @@ extern "C" {
 /// Follows each side effect that the optimizer has confined to thread 0.
 [[gnu::always_inline]] void __kmpc_barrier_simple_spmd(const Ident *, RegionHint) {
   gpu::alignedBarrier();
+}
+
+// These stand around a memcpy or a memset; see utils/wrappers/team_writes.cpp.
+
+/// Whether the caller is to make the write.
+[[gnu::always_inline]] int32_t __ferry_begin_team_write(const void *To) {
+  if (!isTeamWrite(To))
+    return true;
+  gpu::alignedBarrier();
+  return gpu::threadId() == 0;
+}
+
+[[gnu::always_inline]] void __ferry_end_team_write(const void *To) {
+  if (isTeamWrite(To))
+    gpu::alignedBarrier();
 }
 
 } // extern "C"

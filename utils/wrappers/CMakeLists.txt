@@ -19,7 +19,7 @@ ferry_precompile(ferry-wrapper filesystem fmt/format.h)
 add_library(
   ferry-clang-fixes MODULE
   amdgcn_link.cpp callers.cpp clang_fixes.cpp clauses.cpp deferred_captures.cpp library_passes.cpp
-  lock_step.cpp plain_kernels.cpp unused_features.cpp wide_atomics.cpp)
+  lock_step.cpp plain_kernels.cpp team_writes.cpp unused_features.cpp wide_atomics.cpp)
 target_include_directories(ferry-clang-fixes SYSTEM PRIVATE "${FERRY_LLVM_PREFIX}/include")
 ferry_precompile(ferry-clang-fixes llvm/IR/IRBuilder.h llvm/Passes/PassBuilder.h)
 target_compile_definitions(ferry-clang-fixes PRIVATE FERRY_VERSION="${PROJECT_VERSION}")
@@ -60,7 +60,8 @@ set_target_properties(ferry-flang PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${FERRY_B
 add_dependencies(ferry-flang ferry-cc)
 
 if(FERRY_HAVE_CUDA OR FERRY_HAVE_HSA)
-  add_library(ferry-flang-fixes MODULE flang_fixes.cpp flang_math.cpp flang_regions.cpp)
+  add_library(ferry-flang-fixes MODULE flang_fixes.cpp flang_math.cpp flang_regions.cpp
+                                       team_writes.cpp)
   target_include_directories(ferry-flang-fixes SYSTEM PRIVATE "${FERRY_LLVM_PREFIX}/include")
   target_compile_definitions(ferry-flang-fixes PRIVATE FERRY_VERSION="${PROJECT_VERSION}")
   set_target_properties(

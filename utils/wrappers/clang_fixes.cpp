@@ -112,6 +112,7 @@ void registerPasses(PassBuilder &Builder) {
   ferry::wrapper::registerDeferredCapturePass(Builder);
   ferry::wrapper::registerLibraryPasses(Builder);
   ferry::wrapper::registerClausePasses(Builder);
+  ferry::wrapper::registerTeamWritePass(Builder);
   ferry::wrapper::registerPlainKernelPass(Builder);
   ferry::wrapper::registerUnusedFeaturePasses(Builder);
   ferry::wrapper::registerWideAtomicPass(Builder);

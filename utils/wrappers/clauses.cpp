@@ -24,9 +24,11 @@ SmallVector<CallInst *> callsIn(Function &F, StringRef Prefix) {
   return Calls;
 }
 
-/// Other threads read the variables of a `copyprivate` clause, but clang leaves them on the stack.
-/// This makes them shared variables.
-struct ShareCopyprivateVariables {
+/// Clang leaves some variables that other threads use on the stack: those of a `copyprivate` clause
+/// and, under -g, a teams reduction's copies that a region captures. This makes them shared.
+struct ShareEscapingVariables {
+  static constexpr unsigned Wrapper = 6, Captures = 7;
+
   static void share(AllocaInst &Variable) {
     Function &F = *Variable.getFunction();
     IRBuilder<> Builder(&F.getEntryBlock(), F.getEntryBlock().getFirstInsertionPt());
@@ -64,18 +66,23 @@ struct ShareCopyprivateVariables {
           Variable && Variable->isStaticAlloca())
         Variables.insert(Variable);
     };
-    for (const CallInst *Call : callsIn(F, "__kmpc_copyprivate")) {
-      Value *List = getUnderlyingObject(Call->getArgOperand(3));
-      // Flang passes a single variable in place of a list, with a size of 0.
-      if (PatternMatch::match(Call->getArgOperand(2), PatternMatch::m_Zero())) {
-        Add(List);
-        continue;
-      }
+    const auto AddListed = [&](Value *List) {
       for (Instruction &I : instructions(F))
         if (auto *Store = dyn_cast<StoreInst>(&I);
-            Store && getUnderlyingObject(Store->getPointerOperand()) == List)
+            Store && getUnderlyingObject(Store->getPointerOperand()) == getUnderlyingObject(List))
           Add(Store->getValueOperand());
+    };
+    for (const CallInst *Call : callsIn(F, "__kmpc_copyprivate")) {
+      // Flang passes a single variable in place of a list, with a size of 0.
+      if (PatternMatch::match(Call->getArgOperand(2), PatternMatch::m_Zero()))
+        Add(Call->getArgOperand(3));
+      else
+        AddListed(Call->getArgOperand(3));
     }
+    if (!callsIn(F, "__kmpc_nvptx_teams_reduce").empty())
+      for (const CallInst *Call : callsIn(F, "__kmpc_parallel_60"))
+        if (!isa<ConstantPointerNull>(Call->getArgOperand(Wrapper)))
+          AddListed(Call->getArgOperand(Captures));
     for (AllocaInst *Variable : Variables)
       share(*Variable);
     return !Variables.empty();
@@ -193,7 +200,7 @@ template <typename Fix> struct InGpuCode : PassInfoMixin<InGpuCode<Fix>> {
 
 void ferry::wrapper::registerClausePasses(PassBuilder &Builder) {
   Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel) {
-    Passes.addPass(InGpuCode<ShareCopyprivateVariables>());
+    Passes.addPass(InGpuCode<ShareEscapingVariables>());
     Passes.addPass(InGpuCode<FindLastIterationsThread>());
     Passes.addPass(InGpuCode<CountScanStepsInIntegers>());
     Passes.addPass(InGpuCode<RevealTasksRegions>());

@@ -1,5 +1,6 @@
 // A compiler plugin that mends faults of flang 22 in GPU code.
 #include "utils/wrappers/flang_passes.h"
+#include "utils/wrappers/openmp_passes.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
@@ -125,6 +126,7 @@ struct MendFlangCode : PassInfoMixin<MendFlangCode> {
 };
 
 void registerPasses(PassBuilder &Builder) {
+  ferry::wrapper::registerTeamWritePass(Builder);
   Builder.registerPipelineStartEPCallback([&Builder](ModulePassManager &Passes, OptimizationLevel) {
     Passes.addPass(MendFlangCode());
     // Libdevice came too late for the target's own run of this. Only NVIDIA's target has the pass.

@@ -27,6 +27,9 @@ void registerWideAtomicPass(llvm::PassBuilder &Builder);
 /// For compilations: mends `copyprivate`, `scan`, tasks, and `lastprivate` in SPMD kernels.
 void registerClausePasses(llvm::PassBuilder &Builder);
 
+/// For compilations: has one thread make the block copies and fills of a kernel's sequential code.
+void registerTeamWritePass(llvm::PassBuilder &Builder);
+
 /// For links: gives a prologue to the bare kernels, constructors and destructors that use the
 /// runtime's state. An unoptimized link names it: `ferry-plain-kernels`.
 void registerPlainKernelPass(llvm::PassBuilder &Builder);
