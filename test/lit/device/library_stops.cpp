@@ -1,5 +1,7 @@
 // A call that cannot return says why, and fails the region.
 // REQUIRES: gpu, !eager
+// The checker stops at some of these faults before the library can.
+// UNSUPPORTED: check
 // RUN: %compile-cxx -O2 %s -o %t
 // RUN: sh -c 'for Case in a e n p r s f; do not --crash %run "$0" $Case || exit; done' %t > %t.out
 // RUN: FileCheck %s --check-prefixes=CHECK,%triple --allow-unused-prefixes < %t.out

@@ -1,5 +1,7 @@
 // A failed region names its kernel, its line and the driver's error.
 // REQUIRES: gpu
+// The checker stops at the fault before the driver can.
+// UNSUPPORTED: check
 // RUN: %compile -g %s -o %t.debug && %compile %s -o %t
 // RUN: not --crash %run %t.debug fault 2>&1 | FileCheck %s --check-prefixes=FAULT,LINE -DARCH=%arch
 // RUN: not --crash %run %t fault 2>&1 | FileCheck %s --check-prefix=FAULT -DARCH=%arch

@@ -28,6 +28,7 @@ public:
 
   bool empty() const { return !Held; }
   bool covers(uint64_t Team, int32_t Warp, uint32_t Lane, uint64_t Time) const;
+  std::span<const Fact> facts() const { return Held ? Held->List : std::span<const Fact>(); }
 
   void add(const Knowledge &Other) {
     if (!Held)

@@ -37,11 +37,7 @@ std::shared_ptr<const CheckedLaunch> admitLaunch(const Launch &What, int Device,
   New->TeamSize = What.BlockSize;
   NextTeam += New->Teams.Count;
 
-  std::erase_if(Unobserved, [](const std::shared_ptr<CheckedLaunch> &Old) {
-    if (Old->Self.completed())
-      Old->Rivals = {};
-    return Old->Self.observed();
-  });
+  std::erase_if(Unobserved, [](const auto &Old) { return Old->Self.observed(); });
   for (const std::shared_ptr<CheckedLaunch> &Old : Unobserved)
     if (!Before.covers(Old->Self)) {
       New->Rivals.push_back(Old->Teams);
@@ -53,6 +49,13 @@ std::shared_ptr<const CheckedLaunch> admitLaunch(const Launch &What, int Device,
     Latest.pop_back();
   Latest.push_front(New);
   return New;
+}
+
+bool isLaunchedAfter(uint64_t Team, uint64_t Earlier) {
+  if (Team <= Earlier)
+    return false;
+  const CheckedLaunch *Later = launchOf(Team);
+  return !Later || !Later->findConcurrent(Earlier);
 }
 
 std::string describeAccessor(const Access &Made, const Access *Beside) {

@@ -42,6 +42,9 @@ private:
 std::shared_ptr<const CheckedLaunch> admitLaunch(const Launch &What, int Device, Ticket Self,
                                                  const Clock &Before);
 
+/// Whether the launch of \p Team is ordered after that of \p Earlier, or is too old to tell.
+bool isLaunchedAfter(uint64_t Team, uint64_t Earlier);
+
 /// The kernel, team, thread and line. With \p Beside, it leaves out what the two have in common.
 std::string describeAccessor(const Access &Made, const Access *Beside = nullptr);
 

@@ -32,8 +32,11 @@ TeamOrder::TeamOrder(const CheckedLaunch &Launch, uint64_t Index, uint32_t Threa
 
 bool TeamOrder::isLearnt(const Access &Old, uint32_t Thread) const {
   const uint32_t WarpSize = Launch.findConcurrent(Old.Team)->WarpSize;
-  return Threads[Thread].Own.Others.covers(Old.Team, Old.Thread / WarpSize, Old.Thread % WarpSize,
-                                           Old.Time);
+  const Knowledge &Known = Threads[Thread].Own.Others;
+  // Whoever has heard from a launch knows of all that came before that launch.
+  return Known.covers(Old.Team, Old.Thread / WarpSize, Old.Thread % WarpSize, Old.Time) ||
+         std::ranges::any_of(Known.facts(),
+                             [&](const Fact &F) { return isLaunchedAfter(F.Team, Old.Team); });
 }
 
 template <typename ForEachMember>

@@ -39,10 +39,19 @@ void replaceByAddress(GlobalVariable &G, uint32_t Address, SharedLayout &Shared)
                          Begin + addView(Shared, Begin, Layout.getTypeAllocSize(Member))),
         G.getType()));
   }
-  for (User *U : SmallVector<User *>(G.users()))
-    if (auto *Member = dyn_cast<GEPOperator>(U);
-        Member && Member->getNumIndices() == 2 && Member->getSourceElementType() == Gathered)
+  for (User *U : SmallVector<User *>(G.users())) {
+    auto *Member = dyn_cast<GEPOperator>(U);
+    APInt Offset(Layout.getIndexTypeSizeInBits(G.getType()), 0);
+    if (!Gathered || !Member)
+      continue;
+    if (Member->getNumIndices() == 2 && Member->getSourceElementType() == Gathered)
       Member->replaceAllUsesWith(Members[cast<ConstantInt>(Member->getOperand(2))->getZExtValue()]);
+    else if (Member->accumulateConstantOffset(Layout, Offset) &&
+             Offset.uge(Layout.getTypeAllocSize(Gathered->getElementType(0))))
+      // Folded into bytes, it no longer says whose address it is, so it gets no view.
+      Member->replaceAllUsesWith(ConstantExpr::getIntToPtr(
+          ConstantInt::get(G.getContext(), Offset + Address), G.getType()));
+  }
   G.replaceAllUsesWith(Members.front());
 }
 

@@ -9,7 +9,7 @@ contains
     !$omp declare target
     integer, intent(in) :: n
     integer, intent(inout) :: values(n)
-    integer, intent(out) :: threads
+    integer, intent(inout) :: threads
     integer :: i, factors(n)
     do i = 1, n
       factors(i) = factor
@@ -17,7 +17,7 @@ contains
     !$omp parallel do num_threads(5)
     do i = 1, n
       values(i) = factors(i) * values(i)
-      if (i == n) threads = omp_get_num_threads()
+      if (i == n .and. omp_get_team_num() == 0) threads = omp_get_num_threads()
     end do
   end subroutine
 end module
