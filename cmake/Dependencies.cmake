@@ -31,6 +31,7 @@ foreach(root IN LISTS cuda_roots)
 endforeach()
 if(FERRY_HAVE_CUDA)
   message(STATUS "CUDA toolkit: ${FERRY_CUDA_DIR}")
+  file(WRITE "${PROJECT_BINARY_DIR}/cuda-toolkit" "${FERRY_CUDA_DIR}") # For scripts.
   add_library(ferry-cuda-headers INTERFACE)
   target_include_directories(ferry-cuda-headers SYSTEM INTERFACE "${FERRY_CUDA_DIR}/include")
 else()

@@ -8,7 +8,8 @@ set_source_files_properties(
              "FERRY_HAVE_CUDA=$<BOOL:${FERRY_HAVE_CUDA}>;FERRY_HAVE_HSA=$<BOOL:${FERRY_HAVE_HSA}>")
 if(FERRY_HAVE_CUDA)
   target_sources(ferry-plugins PRIVATE cuda/cuda_api.cpp cuda/cuda_assembler.cpp cuda/cuda_device.cpp
-                                       cuda/cuda_module.cpp cuda/cuda_plugin.cpp cuda/cuda_stream.cpp)
+                                       cuda/cuda_module.cpp cuda/cuda_plugin.cpp cuda/cuda_stream.cpp
+                                       cuda/pageable_copier.cpp)
   target_link_libraries(ferry-plugins PRIVATE ferry-cuda-headers)
 endif()
 if(FERRY_HAVE_HSA)
@@ -25,6 +26,7 @@ if(FERRY_HAVE_HSA)
             amdgpu/foreign_queue.cpp
             amdgpu/hsa_api.cpp
             amdgpu/kernel_metadata.cpp
+            amdgpu/occupancy.cpp
             amdgpu/pipeline.cpp
             amdgpu/queue.cpp
             amdgpu/queue_pool.cpp

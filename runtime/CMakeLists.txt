@@ -36,6 +36,7 @@ add_library(
   mapping/construct_report.cpp
   mapping/data_environment.cpp
   mapping/host_locks.cpp
+  mapping/packer.cpp
   mapping/present_table.cpp
   mapping/raw_copy.cpp
   mapping/shared_memory.cpp

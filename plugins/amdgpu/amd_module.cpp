@@ -1,5 +1,7 @@
 #include "plugins/amdgpu/amd_module.h"
 
+#include "plugins/amdgpu/occupancy.h"
+
 #include <algorithm>
 
 namespace ferry::plugin::amdgpu {
@@ -67,8 +69,8 @@ public:
                               : Needs.PrivateBytes;
     Found->MaxThreads = std::min(Needs.MaxThreads, Gpu.MaxBlockThreads);
     Found->WarpSize = Needs.WaveSize;
-    // An upper bound: HSA does not say how many of a kernel's waves fit.
-    Found->ResidentThreads = Gpu.Info.MaxResidentThreads;
+    Found->ResidentThreads = std::min(Gpu.Info.MaxResidentThreads,
+                                      Gpu.Info.ComputeUnits * threadsPerUnit(Gpu.Info.Arch, Needs));
     Found->ParameterCount = Needs.ParameterCount;
     return std::move(Found);
   }

@@ -41,6 +41,7 @@ KernelMetadata readKernel(const Json &Kernel) {
   Read.SharedBytes = Kernel.at(".group_segment_fixed_size");
   Read.PrivateBytes = Kernel.at(".private_segment_fixed_size");
   Read.MaxThreads = Kernel.at(".max_flat_workgroup_size");
+  Read.Registers = Kernel.value(".vgpr_count", 0U);
   Read.WaveSize = Kernel.at(".wavefront_size");
   Read.HasUnboundedStack = Kernel.value(".uses_dynamic_stack", false);
   return Read;

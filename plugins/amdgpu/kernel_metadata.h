@@ -21,6 +21,8 @@ struct KernelMetadata {
   uint32_t ArgumentBytes = 0;
   uint32_t SharedBytes = 0, PrivateBytes = 0;
   uint32_t MaxThreads = 0, WaveSize = 0;
+  /// A thread's vector registers.
+  uint32_t Registers = 0;
   bool HasUnboundedStack = false;
 };
 

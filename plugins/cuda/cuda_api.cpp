@@ -92,4 +92,11 @@ Error Api::describe(CUresult Result, const char *Call) const {
   return {kindOf(Result), std::move(Message)};
 }
 
+bool Context::knows(const void *Address) const {
+  size_t Bytes = 0;
+  return !FERRY_CUDA_IN(*this, cuPointerGetAttribute, &Bytes, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+                        devicePointer(Address)) &&
+         Bytes;
+}
+
 } // namespace ferry::plugin::cuda

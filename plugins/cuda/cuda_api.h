@@ -56,6 +56,7 @@
   X(cuStreamWaitEvent)                                                                             \
   X(cuEventCreate)                                                                                 \
   X(cuEventDestroy)                                                                                \
+  X(cuEventSynchronize)                                                                            \
   X(cuEventRecord)
 
 /// Calls the driver, and gives an Error that names the call if it fails.
@@ -90,6 +91,9 @@ private:
 struct Context {
   const Api &Cuda;
   CUcontext Raw = nullptr;
+
+  /// False for pageable memory.
+  bool knows(const void *Address) const;
 
   /// Runs \p Work, which returns an Error, with this context current. The program may change a
   /// thread's context at any time, so it is never cached, and the program's own is put back.

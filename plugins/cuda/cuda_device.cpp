@@ -213,12 +213,7 @@ bool CudaDevice::canAccess(const void *Host, size_t Bytes) {
          Bytes <= Size - (Wanted - Start);
 }
 
-bool CudaDevice::isDriverMemory(const void *Address) {
-  size_t Bytes = 0;
-  return !FERRY_CUDA_IN(Primary, cuPointerGetAttribute, &Bytes, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
-                        devicePointer(Address)) &&
-         Bytes;
-}
+bool CudaDevice::isDriverMemory(const void *Address) { return Primary.knows(Address); }
 
 ForeignHandles CudaDevice::foreignHandles() {
   return {reinterpret_cast<void *>(static_cast<intptr_t>(Handle)), Primary.Raw};

@@ -2,38 +2,52 @@
 
 #include "plugins/cuda/cuda_device.h"
 #include "plugins/cuda/cuda_module.h"
+#include "plugins/cuda/pageable_copier.h"
 
 namespace ferry::plugin::cuda {
 namespace {
 
 class CudaStream final : public Stream {
 public:
-  CudaStream(const Context &In, CUstream Raw) : In(In), Raw(Raw) {}
+  CudaStream(const Context &In, CUstream Raw) : In(In), Raw(Raw), Pageable(In, Raw) {}
   ~CudaStream() override {
     if (Link)
       warnOnFailure(FERRY_CUDA_IN(In, cuEventDestroy, Link));
     warnOnFailure(FERRY_CUDA_IN(In, cuStreamDestroy, Raw));
   }
 
-  Error copyToDevice(void *To, const void *From, size_t Bytes, HostMemory) override {
-    return submit(FERRY_CUDA_IN(In, cuMemcpyHtoDAsync, devicePointer(To), From, Bytes, Raw));
+  Error copyToDevice(void *To, const void *From, size_t Bytes, HostMemory Kind) override {
+    return submit([&] {
+      if (Kind == HostMemory::Unknown && Pageable.suits(From, Bytes))
+        return Pageable.toDevice(To, From, Bytes);
+      return FERRY_CUDA(In.Cuda, cuMemcpyHtoDAsync, devicePointer(To), From, Bytes, Raw);
+    });
   }
 
-  Error copyToHost(void *To, const void *From, size_t Bytes, HostMemory) override {
-    return submit(FERRY_CUDA_IN(In, cuMemcpyDtoHAsync, To, devicePointer(From), Bytes, Raw));
+  Error copyToHost(void *To, const void *From, size_t Bytes, HostMemory Kind) override {
+    return submit([&] {
+      if (Kind == HostMemory::Unknown && Pageable.suits(To, Bytes))
+        return Pageable.toHost(To, From, Bytes);
+      return FERRY_CUDA(In.Cuda, cuMemcpyDtoHAsync, To, devicePointer(From), Bytes, Raw);
+    });
   }
 
   Error copyFromDevice(void *To, Device &Source, const void *From, size_t Bytes) override {
     CUcontext Other = static_cast<CudaDevice &>(Source).context().Raw;
     if (Other == In.Raw)
-      return submit(
-          FERRY_CUDA_IN(In, cuMemcpyDtoDAsync, devicePointer(To), devicePointer(From), Bytes, Raw));
-    return submit(FERRY_CUDA_IN(In, cuMemcpyPeerAsync, devicePointer(To), In.Raw,
-                                devicePointer(From), Other, Bytes, Raw));
+      return submit([&] {
+        return FERRY_CUDA(In.Cuda, cuMemcpyDtoDAsync, devicePointer(To), devicePointer(From), Bytes,
+                          Raw);
+      });
+    return submit([&] {
+      return FERRY_CUDA(In.Cuda, cuMemcpyPeerAsync, devicePointer(To), In.Raw, devicePointer(From),
+                        Other, Bytes, Raw);
+    });
   }
 
   Error fill(void *To, uint8_t Value, size_t Bytes) override {
-    return submit(FERRY_CUDA_IN(In, cuMemsetD8Async, devicePointer(To), Value, Bytes, Raw));
+    return submit(
+        [&] { return FERRY_CUDA(In.Cuda, cuMemsetD8Async, devicePointer(To), Value, Bytes, Raw); });
   }
 
   Error launch(Kernel &Code, const Grid &Shape, std::span<void *const> Parameters) override {
@@ -52,10 +66,11 @@ public:
                                  const_cast<std::byte *>(Parameters.data()),
                                  CU_LAUNCH_PARAM_BUFFER_SIZE, &Bytes, CU_LAUNCH_PARAM_END};
     const std::array<uint32_t, 3> &Blocks = Shape.Blocks, &Threads = Shape.Threads;
-    return submit(FERRY_CUDA_IN(In, cuLaunchKernel, Target.Function, Blocks[0], Blocks[1],
-                                Blocks[2], Threads[0], Threads[1], Threads[2],
-                                Shape.DynamicSharedBytes, Raw, nullptr,
-                                Bytes ? Packed.data() : nullptr));
+    return submit([&] {
+      return FERRY_CUDA(In.Cuda, cuLaunchKernel, Target.Function, Blocks[0], Blocks[1], Blocks[2],
+                        Threads[0], Threads[1], Threads[2], Shape.DynamicSharedBytes, Raw, nullptr,
+                        Bytes ? Packed.data() : nullptr);
+    });
   }
 
   Error orderAfter(Ticket Other) override {
@@ -66,7 +81,7 @@ public:
     // The other stream's present end covers the ticket. A wait binds to the latest record, so
     // one event serves every time.
     FERRY_TRY(FERRY_CUDA_IN(In, cuEventRecord, Link, static_cast<CudaStream *>(Other.On)->Raw));
-    return submit(FERRY_CUDA_IN(In, cuStreamWaitEvent, Raw, Link, 0));
+    return submit([&] { return FERRY_CUDA(In.Cuda, cuStreamWaitEvent, Raw, Link, 0); });
   }
 
   Expected<bool> query(uint64_t Sequence) override {
@@ -97,14 +112,15 @@ public:
   }
 
 private:
-  Error submit(Error Result) {
-    if (!Result)
-      noteSubmitted();
-    return Result;
+  template <typename Function> Error submit(Function &&Enqueue) {
+    FERRY_TRY(In.run(Enqueue));
+    noteSubmitted();
+    return {};
   }
 
   const Context &In;
   CUstream Raw;
+  PageableCopier Pageable;
   /// Carries this stream's waits for others. Only the enqueuing thread touches it.
   CUevent Link = nullptr;
 };

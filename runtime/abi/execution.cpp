@@ -118,11 +118,16 @@ Issue::Issue(DataEnvironment &Target, const char *Directive, SourcePlace Place, 
 }
 
 void Issue::finish(Error Issued) {
-  if (!Issued && TaskHandle && !Running->Work.pending().done() && !IsExiting) {
-    Running->Polls = {};
-    *TaskHandle = Running;
-    Running->Borrowed->Mutex.unlock();
-    return;
+  if (!Issued && TaskHandle && !IsExiting) {
+    // A question to the driver costs less than a second turn in libomp's queue.
+    Expected<bool> Ended = Running->Work.pending().poll();
+    if (Ended && !*Ended) {
+      Running->Polls = {};
+      *TaskHandle = Running;
+      Running->Borrowed->Mutex.unlock();
+      return;
+    }
+    Issued = Ended.takeError();
   }
   if (!Issued)
     Issued = waitForAll(Running->Work);

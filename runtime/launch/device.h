@@ -27,6 +27,8 @@ public:
   const plugin::DeviceInfo &info() const { return Info; }
   const Settings &settings() const { return Chosen; }
   plugin::Device &native() const { return *Native; }
+  /// Whether small items may share a block and a copy.
+  bool packs() const { return Info.PrefersPinnedCopies && DeviceHeap.idleLimit(); }
   /// Such as "device 0 (NVIDIA H100, sm_90)".
   std::string describe() const;
 

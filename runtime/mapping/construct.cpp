@@ -6,6 +6,12 @@
 #include "support/errors.h"
 
 namespace ferry {
+namespace {
+
+/// One small mapping can keep a whole pack alive, so those that outlive their construct get less.
+constexpr size_t RegionPackBytes = 64 << 10, LastingPackBytes = 8 << 10;
+
+} // namespace
 
 void Construct::begin(PresentTable &Mappings, Stream &Queue, SourcePlace Where) {
   Table = &Mappings;
@@ -40,6 +46,7 @@ Error Construct::target(const Kernel &Code, const LaunchRequest &Asked, Conventi
   if (!Items.empty()) {
     // Shared mappings that end with the region matter only to the pointers that it attaches.
     ListsNothing = SharesMemory && !(AllTypes & (PointerAndObject | Attach | Close));
+    PackLimit = On->device().packs() ? RegionPackBytes : 0;
     FERRY_TRY(enter());
     for (const MapItem &Item : Items)
       if (Item.has(KernelParameter))
@@ -57,6 +64,7 @@ Error Construct::target(const Kernel &Code, const LaunchRequest &Asked, Conventi
 }
 
 Error Construct::enterData() {
+  PackLimit = On->device().packs() ? LastingPackBytes : 0;
   FERRY_TRY(enter());
   Pending = On->tail();
   return {};

@@ -62,13 +62,17 @@ private:
   bool staysClose(const MapItem &Item);
   Error giveStorage(Mapping &Fresh, const MapItem &Item);
   /// Gives the address of the item's first byte, aligned as it is on the host.
+  /// A slot of the pack is a \p Storage without Bytes.
   Expected<uintptr_t> allocate(const MapItem &Item, Block &Storage);
+  /// Opens a pack if \p First, which needs storage, will have company.
+  Error planPack(const MapItem &First);
   Error resolveAll(Intent Why);
   Error orderAfterOthers(Mapping::Phase Reached);
 
   // construct_enter.cpp
   Error enter();
-  void publishCreated(Mapping::Phase Reached);
+  Error publishCreated(Mapping::Phase Reached);
+  Error fillPrivates();
   Error findPointers(MapItem &Item);
   Error attach(const MapItem &Item);
   /// The device address that the code indexes from, or the host's if the item is not mapped.
@@ -85,6 +89,9 @@ private:
   void letGo();
 
   // construct_copy.cpp
+  Error write(void *To, const void *From, size_t Bytes) {
+    return Small.absorb(To, From, Bytes) ? Error() : On->copyToDevice(To, From, Bytes);
+  }
   Error copyIn(const MapItem &Item);
   Error copyOut(const MapItem &Item);
   void unpackFetched(const MapItem &Item);
@@ -112,6 +119,9 @@ private:
   /// Every type bit of every item, so that rare steps cost one test.
   uint64_t AllTypes = 0;
   Uses Touched;
+  Packer Small;
+  /// The most that a pack may hold; zero once that is settled.
+  size_t PackLimit = 0;
   std::vector<void *> Parameters;
   Ticket Pending;
   bool ReleasesAfterKernel = false, HasTemporaries = false;

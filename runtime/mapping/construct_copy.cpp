@@ -39,7 +39,7 @@ Error Construct::copyIn(const MapItem &Item) {
     return {};
   report(DataEvent::ToDevice, Map, Item.Begin, Item.Bytes, Item.Name);
   if (Error Failure = forEachStretch(Map, Item, [&](std::byte *Host, void *Device, size_t Bytes) {
-        return On->copyToDevice(Device, Host, Bytes);
+        return write(Device, Host, Bytes);
       }))
     return std::move(Failure).context("copying in " + describe(Item));
   return {};
@@ -61,8 +61,10 @@ void Construct::unpackFetched(const MapItem &Item) {
   Mapping &Map = *Touched[Item.Use].Map;
   report(DataEvent::ToHost, Map, Item.Begin, Item.Bytes, Item.Name);
   auto *First = reinterpret_cast<std::byte *>(Item.Begin);
+  const std::byte *Copy =
+      Item.Temporary.Bytes ? Item.Temporary.Address : Small.fetched(Item.Temporary.Address);
   (void)forEachStretch(Map, Item, [&](std::byte *Host, void *, size_t Bytes) {
-    std::memcpy(Host, Item.Temporary.Address + (Host - First), Bytes);
+    std::memcpy(Host, Copy + (Host - First), Bytes);
     return Error();
   });
 }

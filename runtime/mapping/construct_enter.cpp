@@ -19,40 +19,51 @@ Error Construct::enter() {
     if (Item.has(To) && Item.isMapped() && Item.Use != NoUse && Touched[Item.Use].Created)
       FERRY_TRY(copyIn(Item));
 
+  if (AllTypes & Private)
+    FERRY_TRY(fillPrivates());
+
   // A construct waits for a phase only once its own mappings have reached it, so two that each
   // created what the other needs cannot deadlock.
   if (SetsPointers) {
-    publishCreated(Phase::Filled);
-    FERRY_TRY(orderAfterOthers(Phase::Filled));
+    if (!std::ranges::all_of(Touched, &Use::Settled)) {
+      FERRY_TRY(publishCreated(Phase::Filled));
+      FERRY_TRY(orderAfterOthers(Phase::Filled));
+    }
     for (const MapItem &Item : Items)
       if (Item.PointerUse != NoUse)
         FERRY_TRY(attach(Item));
   }
-  publishCreated(Phase::Ready);
+  FERRY_TRY(publishCreated(Phase::Ready));
   FERRY_TRY(orderAfterOthers(Phase::Ready));
 
-  if (!(AllTypes & (Always | Private | PointerAndObject)))
-    return {};
-  for (MapItem &Item : Items) {
+  if (AllTypes & Always)
+    for (const MapItem &Item : Items)
+      if (Item.isMapped() && Item.has(To) && Item.has(Always) && Item.Use != NoUse &&
+          !Touched[Item.Use].Created)
+        FERRY_TRY(copyIn(Item));
+  return {};
+}
+
+Error Construct::fillPrivates() {
+  for (MapItem &Item : Items)
     if (Item.has(Private))
       FERRY_TRY(makePrivate(Item));
-    else if (Item.isMapped() && Item.has(To) && Item.has(Always) && Item.Use != NoUse &&
-             !Touched[Item.Use].Created)
-      FERRY_TRY(copyIn(Item));
-  }
   for (const MapItem &Item : Items)
     if (Item.isCapture())
       FERRY_TRY(patchCapture(Item));
   return {};
 }
 
-void Construct::publishCreated(Phase Reached) {
+Error Construct::publishCreated(Phase Reached) {
+  if (Error Failure = Small.flush(*On)) [[unlikely]]
+    return std::move(Failure).context("copying in the small items");
   for (Use &Ours : Touched)
     if (Ours.Created) {
       std::scoped_lock Guard(Ours.Map->Lock);
       Ours.Map->Pending = On->tail();
       Ours.Map->enter(Reached);
     }
+  return {};
 }
 
 Error Construct::findPointers(MapItem &Item) {
@@ -119,13 +130,13 @@ uintptr_t Construct::pointerValue(const MapItem &Item) {
 
 Error Construct::writePointer(uintptr_t Device, const MapItem &Item) {
   uintptr_t Value = pointerValue(Item);
-  FERRY_TRY(On->upload(reinterpret_cast<void *>(Device), &Value, sizeof Value));
+  if (auto *To = reinterpret_cast<void *>(Device); !Small.absorb(To, &Value, sizeof Value))
+    FERRY_TRY(On->upload(To, &Value, sizeof Value));
   if (!Item.has(Attach) || Item.Bytes <= sizeof Value)
     return {};
   // A Fortran descriptor: its bounds follow its address.
-  return On->copyToDevice(reinterpret_cast<void *>(Device + sizeof Value),
-                          reinterpret_cast<void *>(Item.Base + sizeof Value),
-                          Item.Bytes - sizeof Value);
+  return write(reinterpret_cast<void *>(Device + sizeof Value),
+               reinterpret_cast<void *>(Item.Base + sizeof Value), Item.Bytes - sizeof Value);
 }
 
 Error Construct::makePrivate(MapItem &Item) {
@@ -139,8 +150,8 @@ Error Construct::makePrivate(MapItem &Item) {
     return {};
   }
   if (Item.has(To) && Item.Bytes)
-    FERRY_TRY(On->copyToDevice(reinterpret_cast<void *>(*Device),
-                               reinterpret_cast<void *>(Item.Begin), Item.Bytes));
+    FERRY_TRY(
+        write(reinterpret_cast<void *>(*Device), reinterpret_cast<void *>(Item.Begin), Item.Bytes));
   // From here on, a private item's Base is its device address.
   Item.Base = *Device - (Item.Begin - Item.Base);
   return {};

@@ -26,12 +26,19 @@ Error Construct::fetchAhead() {
         !(Item.has(Always) || Touched[Item.Use].WasAlone))
       continue;
     auto *Device = reinterpret_cast<void *>(Touched[Item.Use].Map->translate(Item.Begin));
+    if (Small.holds(Device)) {
+      Small.want(Device, Item.Bytes);
+      Item.Temporary.Address = static_cast<std::byte *>(Device);
+      continue;
+    }
     Expected<Block> Fetched = On->fetch(Device, Item.Bytes);
     if (!Fetched)
       return Fetched.takeError().context("copying back " + describe(Item));
     Item.Temporary = *Fetched;
     HasTemporaries = true;
   }
+  if (Error Failure = Small.fetch(*On)) [[unlikely]]
+    return std::move(Failure).context("copying back the small items");
   return {};
 }
 
@@ -110,10 +117,11 @@ void Construct::letGo() {
     if (Ours.Map)
       unpin(*std::exchange(Ours.Map, nullptr));
   }
+  Small.close(*On);
   if (!HasTemporaries)
     return;
   for (const MapItem &Item : Items) {
-    if (!Item.Temporary.Address)
+    if (!Item.Temporary.Bytes)
       continue;
     if (Item.has(Private))
       On->free(Item.Temporary);

@@ -13,6 +13,17 @@ constexpr uintptr_t NullPageBytes = 4096, AddressSpaceBytes = uintptr_t{1} << 57
 /// The widest vector. Code may rely on a section being aligned as its base is, up to this.
 constexpr uintptr_t WidestAlignment = 64;
 
+size_t paddingOf(const MapItem &Item) {
+  if (Item.has(map_type::Attach))
+    return 0;
+  uintptr_t Base = Item.objectBase() | WidestAlignment;
+  return Item.Begin % (Base & -Base);
+}
+
+size_t storageBytes(const MapItem &Item) {
+  return paddingOf(Item) + std::max<size_t>(Item.Bytes, 1);
+}
+
 } // namespace
 
 Error Construct::resolveAll(Intent Why) {
@@ -158,13 +169,36 @@ Error Construct::getPast(Mapping &Obstacle) {
   return {};
 }
 
-Expected<uintptr_t> Construct::allocate(const MapItem &Item, Block &Storage) {
-  size_t Padding = 0, Bytes = std::max<size_t>(Item.Bytes, 1);
-  if (!Item.has(map_type::Attach)) {
-    uintptr_t Base = Item.objectBase() | WidestAlignment;
-    Padding = Item.Begin % (Base & -Base);
+Error Construct::planPack(const MapItem &First) {
+  const size_t Limit = std::exchange(PackLimit, 0);
+  size_t Bytes = 0, Slots = 0;
+  for (const MapItem &Item : Items) {
+    if (Item.has(map_type::Literal) || Item.Bytes > Packer::LargestItem ||
+        Bytes + Packer::slotBytes(storageBytes(Item)) > Limit)
+      continue;
+    if (&Item == &First || Item.has(map_type::Private) ||
+        (Item.isMapped() && Item.Bytes && Item.Use == NoUse && !Item.isMember() &&
+         !Item.LookUpOnly && !SharesMemory &&
+         !Table->visit(Item.Begin, Item.Bytes, [](Mapping &) {}))) {
+      Bytes += Packer::slotBytes(storageBytes(Item));
+      ++Slots;
+    }
   }
-  Expected<Block> Memory = On->allocate(Padding + Bytes);
+  return Slots > 1 ? Small.open(*On, Bytes) : Error();
+}
+
+Expected<uintptr_t> Construct::allocate(const MapItem &Item, Block &Storage) {
+  const size_t Padding = paddingOf(Item);
+  if (Item.Bytes <= Packer::LargestItem) {
+    if (PackLimit)
+      if (Error Failure = planPack(Item))
+        return std::move(Failure).context("mapping " + describe(Item));
+    if (std::byte *Slot = Small.take(storageBytes(Item), Item.has(map_type::From))) {
+      Storage = {Slot, 0};
+      return reinterpret_cast<uintptr_t>(Slot) + Padding;
+    }
+  }
+  Expected<Block> Memory = On->allocate(storageBytes(Item));
   if (!Memory)
     return Memory.takeError().context("mapping " + describe(Item));
   Storage = *Memory;
@@ -202,6 +236,8 @@ Error Construct::giveStorage(Mapping &Fresh, const MapItem &Item) {
   if (!Address)
     return Address.takeError();
   Fresh.DeviceBegin = *Address;
+  if (!Fresh.Storage.Bytes)
+    Fresh.Landlord = Small.admit();
 
   // Staged copies go through pinned memory anyway.
   Device &Target = On->device();

@@ -40,6 +40,7 @@ struct MapItem {
   /// The mapping that holds the pointer to attach.
   uint32_t PointerUse = NoUse;
   /// Device storage for a private item; for any other, its device data, fetched ahead of time.
+  /// Without Bytes, it is an address in the construct's pack.
   Block Temporary = {};
 
   bool has(uint64_t Bits) const { return Type & Bits; }

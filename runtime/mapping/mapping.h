@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/launch/library.h"
-#include "runtime/launch/stream.h"
+#include "runtime/mapping/packer.h"
 #include "runtime/tooling/source_text.h"
 
 #include <absl/container/btree_map.h>
@@ -19,6 +19,7 @@ struct Attachment {
 /// What a mapping holds that needs a stream to give back.
 struct Remains {
   Block Storage;
+  Pack *Landlord = nullptr;
   /// Null unless the mapping has locked its host range; only one with Storage does.
   void *LockedHost = nullptr;
 };
@@ -62,6 +63,8 @@ struct Mapping {
   uintptr_t DeviceBegin = 0;
   /// Empty if the device's storage is not Ferry's to free.
   Block Storage;
+  /// Null unless Storage is a slot of a pack.
+  Pack *Landlord = nullptr;
   Ticket Pending;
   std::unique_ptr<Extras> More;
   /// Of the item that created it. It dangles once that item's library is closed.
@@ -82,7 +85,7 @@ struct Mapping {
   Phase phase() const { return Now.load(std::memory_order_acquire); }
   void enter(Phase Next) { Now.store(Next, std::memory_order_release); }
   Remains remains() const {
-    return {Storage, LocksHost ? reinterpret_cast<void *>(Begin) : nullptr};
+    return {Storage, Landlord, LocksHost ? reinterpret_cast<void *>(Begin) : nullptr};
   }
   bool contains(uintptr_t Start, size_t Bytes) const {
     return Start >= Begin && Start + Bytes <= End;

@@ -6,7 +6,10 @@
 namespace ferry {
 
 void dispose(Stream &On, Remains Left) {
-  On.free(Left.Storage);
+  if (Left.Landlord)
+    Left.Landlord->leave(On);
+  else
+    On.free(Left.Storage);
   if (Left.LockedHost) [[unlikely]]
     warnOnFailure(unlockHost(On.device(), Left.LockedHost).takeError());
 }

@@ -1,4 +1,5 @@
 // What the AMDGPU plugin does beyond the conformance suite: shared queues and target ids.
+#include "plugins/amdgpu/occupancy.h"
 #include "plugins/amdgpu/target_id.h"
 #include "plugins/plugins.h"
 #include "support/errors.h"
@@ -19,6 +20,14 @@ TEST(TargetIds, PreferTheChipToGenericCodeAndFixedFeaturesToOpenOnes) {
   for (const char *Fit :
        {"gfx9-generic", "gfx9-generic:xnack-", "gfx90a", "gfx90a:xnack-", "gfx90a:sramecc+:xnack-"})
     EXPECT_GT(Rank(Fit), std::exchange(Worse, Rank(Fit))) << Fit;
+}
+
+TEST(Occupancy, FollowsRegistersAndSharedMemory) {
+  EXPECT_EQ(amdgpu::threadsPerUnit("gfx90a", {.Registers = 128}), 1024U);
+  EXPECT_EQ(amdgpu::threadsPerUnit("gfx908", {.Registers = 128}), 512U);
+  EXPECT_EQ(amdgpu::threadsPerUnit("gfx1100", {.Registers = 96}), 1024U);
+  EXPECT_EQ(amdgpu::threadsPerUnit("gfx90a", {.SharedBytes = 20 << 10, .Registers = 8}), 384U);
+  EXPECT_EQ(amdgpu::threadsPerUnit("gfx1030", {.SharedBytes = 64 << 10, .Registers = 256}), 128U);
 }
 
 /// Nothing where the machine has no AMD GPU.

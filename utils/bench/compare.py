@@ -1,103 +1,186 @@
-#!/usr/bin/env python3
-"""Runs one overheads binary on Ferry and on LLVM's libomptarget, in turns, and prints ratios."""
-
-from __future__ import annotations
+"""Runs the same binaries on Ferry and on LLVM's libomptarget, in turns, and prints ratios."""
 
 import argparse
 import os
-import re
 import statistics
 import subprocess
-import sys
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
+from chart import bar_chart
+from measure import (
+    BUILD,
+    RUNTIME,
+    check_that_it_loads,
+    figures_of,
+    in_turns,
+    print_heading,
+    print_row,
+    ratio,
+    summary,
+)
+
 CASES = ("empty", "present", "mapped", "shared", "crowded", "reduction", "nowait")
-RUNTIME = "libomptarget.so.22.1"
-BUILD = Path(__file__).resolve().parents[2] / "build"
+PARTS = ("host", "floor", "lookup", "cuda", "amd", "start")
+NULL_DRIVERS = {"cuda": ("sm_90", "null-driver"), "amd": ("gfx90a", "null-hsa")}
+PROGRAMS = BUILD / "bench"
+FERRY = BUILD / "lib"
 
 
-def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", help=f"default: {' '.join(CASES)}")
-    parser.add_argument("--program", type=Path, default=BUILD / "bench" / "overheads-host")
-    parser.add_argument("--ferry-lib", type=Path, default=BUILD / "lib")
-    parser.add_argument("--llvm-lib", type=Path, help="default: llvm-config-22 --libdir")
-    parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
-    parser.add_argument("--regions", type=int, default=50000, help="per thread and run")
-    parser.add_argument("--runs", type=int, default=5)
-    arguments = parser.parse_args()
-    for case in arguments.cases:
-        if case not in CASES:
-            parser.error(f"no case is named {case!r}; choose from {', '.join(CASES)}")
-    if min(arguments.regions, arguments.runs, *arguments.threads) < 1:
-        parser.error("--threads, --regions and --runs must be at least 1")
-    if arguments.llvm_lib is None:
-        found = subprocess.check_output(["llvm-config-22", "--libdir"], text=True)
-        arguments.llvm_lib = Path(found.strip())
-    for folder in (arguments.ferry_lib, arguments.llvm_lib):
-        if not (folder / RUNTIME).exists():
-            parser.error(f"there is no {RUNTIME} in {folder}; run ./dev bench")
-    return arguments
+@dataclass
+class Comparison:
+    llvm: Path
+    cases: Sequence[str]
+    threads: Sequence[int]
+    regions: int
+    runs: int
 
+    def region(self, library: Path, part: str, case: str, threads: int, *size: int) -> float:
+        arch, driver = NULL_DRIVERS.get(part, ("host", None))
+        settings = {"LD_LIBRARY_PATH": str(library), "OMP_TARGET_OFFLOAD": "mandatory"}
+        if driver:
+            settings |= {
+                "LD_LIBRARY_PATH": f"{library}:{PROGRAMS / driver}",
+                "OVERHEADS_NO_CHECK": "1",
+            }
+        if case == "nowait" and threads >= len(os.sched_getaffinity(0)):
+            # With every core busy, libomp starves its hidden helpers, under any runtime.
+            settings["LIBOMP_USE_HIDDEN_HELPER_TASK"] = "0"
+        # A faster runtime gets more regions, so that noise weighs on both alike.
+        is_quick = library != self.llvm and case not in ("reduction", "nowait")
+        counts = (threads, self.regions * (10 if is_quick else 1), *size)
+        return figures_of([PROGRAMS / f"overheads-{arch}", case, *map(str, counts)], settings)["ns"]
 
-def environment_for(library: Path, case: str, threads: int) -> dict[str, str]:
-    path = filter(None, [str(library.resolve()), os.environ.get("LD_LIBRARY_PATH")])
-    environment = dict(os.environ, LD_LIBRARY_PATH=":".join(path))
-    if case == "nowait" and threads >= len(os.sched_getaffinity(0)):
-        # With every core busy, libomp starves its hidden helpers, under either runtime.
-        environment["LIBOMP_USE_HIDDEN_HELPER_TASK"] = "0"
-    return environment
+    def both(self, peer: Path, part: str, case: str, threads: int, *size: int) -> list[list[float]]:
+        return in_turns(
+            self.runs,
+            *(
+                partial(self.region, library, part, case, threads, *size)
+                for library in (peer, FERRY)
+            ),
+        )
 
+    def regions_on(self, part: str, title: str) -> dict[str, dict[str, float]]:
+        """Gives the ratios, by case and number of threads."""
+        print_heading(
+            f"{title}: nanoseconds a region",
+            "Case",
+            "Threads",
+            "LLVM",
+            "Ferry",
+            "LLVM / Ferry",
+            "Ferry / its first row",
+        )
+        ratios: dict[str, dict[str, float]] = {}
+        for case in self.cases:
+            # All in each turn, since the last column compares rows.
+            times = in_turns(
+                self.runs,
+                *(
+                    partial(self.region, library, part, case, threads)
+                    for threads in self.threads
+                    for library in (self.llvm, FERRY)
+                ),
+            )
+            for threads, llvm, ferry in zip(self.threads, times[::2], times[1::2], strict=True):
+                print_row(
+                    f"`{case}`",
+                    threads,
+                    summary(llvm),
+                    summary(ferry),
+                    ratio(llvm, ferry),
+                    ratio(ferry, times[1], 2),
+                )
+                label = f"{threads} thread{'s' * (threads > 1)}"
+                ratios.setdefault(case, {})[label] = statistics.median(llvm) / statistics.median(
+                    ferry
+                )
+        return ratios
 
-def check_that_it_loads(program: Path, library: Path) -> None:
-    """A wrong search path would compare one runtime with itself."""
-    environment = dict(environment_for(library, "", 1), LD_TRACE_LOADED_OBJECTS="1")
-    loaded = subprocess.check_output([program], env=environment, text=True)
-    if str(library.resolve() / RUNTIME) not in loaded:
-        sys.exit(f"{program} does not load {RUNTIME} from {library}:\n{loaded}")
+    def floor(self) -> None:
+        print_heading(
+            "Beside a library that only calls the kernel",
+            "Case",
+            "Threads",
+            "Floor",
+            "Ferry",
+            "Ferry / floor",
+        )
+        for case in ("reduction", "nowait"):
+            for threads in self.threads:
+                floor, ferry = self.both(PROGRAMS / "floor", "host", case, threads)
+                print_row(
+                    f"`{case}`", threads, summary(floor), summary(ferry), ratio(ferry, floor, 2)
+                )
 
+    def lookup(self) -> None:
+        print_heading(
+            "`crowded`: nanoseconds a region", "Mappings", "LLVM", "Ferry", "LLVM / Ferry"
+        )
+        for live in (100, 10_000, 1_000_000):
+            llvm, ferry = self.both(self.llvm, "host", "crowded", 1, live)
+            print_row(f"{live:,}", summary(llvm), summary(ferry), ratio(llvm, ferry))
 
-def measure(program: Path, library: Path, case: str, threads: int, regions: int) -> float:
-    """Nanoseconds per region."""
-    result = subprocess.run(
-        [str(program), case, str(threads), str(regions)],
-        env=environment_for(library, case, threads),
-        capture_output=True,
-        text=True,
-        timeout=300,
-        check=False,
-    )
-    figure = re.search(r"ns=([\d.]+)", result.stdout)
-    if result.returncode or not figure:
-        sys.exit(f"{case} failed on {library} (status {result.returncode}):\n{result.stderr}")
-    return float(figure[1])
+    def start(self) -> None:
+        def figure(library: Path, name: str, *arguments: str) -> float:
+            begin = time.perf_counter()
+            figures = figures_of(
+                [PROGRAMS / "footprint", *arguments], {"LD_LIBRARY_PATH": str(library)}
+            )
+            return (figures | {"ms": (time.perf_counter() - begin) * 1e3})[name]
 
-
-def summary(times: list[float]) -> str:
-    return f"{statistics.median(times):.0f} ({min(times):.0f}-{max(times):.0f})"
+        print_heading(
+            "A trivial program on the host device", "Figure", "LLVM", "Ferry", "LLVM / Ferry"
+        )
+        for title, runs, digits, arguments in (
+            ("Milliseconds from start to exit", 10 * self.runs, 1, ["ms"]),
+            ("Peak memory, KiB", self.runs, 0, ["kib"]),
+            ("Bytes a mapping, beyond its data", self.runs, 0, ["bytes", "100000"]),
+        ):
+            llvm, ferry = in_turns(
+                runs, *(partial(figure, library, *arguments) for library in (self.llvm, FERRY))
+            )
+            print_row(title, summary(llvm, digits), summary(ferry, digits), ratio(llvm, ferry))
 
 
 def main() -> None:
-    arguments = parse_arguments()
-    program: Path = arguments.program.resolve()
-    libraries: list[Path] = [arguments.llvm_lib, arguments.ferry_lib]
-    for library in libraries:
-        check_that_it_loads(program, library)
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--cases", nargs="+", choices=CASES, default=CASES)
+    parser.add_argument("--llvm-lib", type=Path, help="default: llvm-config-22 --libdir")
+    parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
+    parser.add_argument("--regions", type=int, default=20000, help="per thread and run")
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--chart", type=Path, metavar="SVG", help="draw the host device's ratios")
+    options = parser.parse_args()
+    if min(options.regions, options.runs, *options.threads) < 1:
+        parser.error("--threads, --regions and --runs must be at least 1")
+    llvm = options.llvm_lib or Path(
+        subprocess.check_output(["llvm-config-22", "--libdir"], text=True).strip()
+    )
+    if not (llvm / RUNTIME).exists():
+        parser.error(f"there is no {RUNTIME} in {llvm}; install liboffload-22-dev")
+    for library in (llvm, FERRY, PROGRAMS / "floor"):
+        check_that_it_loads(PROGRAMS / "overheads-host", library)
 
-    print(f"Nanoseconds per region: median (range) of {arguments.runs} runs\n")
-    print(f"{'case':<10} {'threads':>7} {'LLVM':>26} {'Ferry':>26} {'LLVM / Ferry':>13}")
-    for case in arguments.cases or CASES:
-        for threads in arguments.threads:
-            llvm: list[float] = []
-            ferry: list[float] = []
-            for _ in range(arguments.runs):
-                for library, times in zip(libraries, (llvm, ferry), strict=True):
-                    times.append(measure(program, library, case, threads, arguments.regions))
-            ratio = statistics.median(llvm) / statistics.median(ferry)
-            print(
-                f"{case:<10} {threads:>7} {summary(llvm):>26} {summary(ferry):>26} {ratio:>13.1f}",
-                flush=True,
-            )
+    comparison = Comparison(llvm, options.cases, options.threads, options.regions, options.runs)
+    print(f"Median (range) of {options.runs} runs")
+    for part in options.parts:
+        if part == "host":
+            ratios = comparison.regions_on(part, "Host device")
+            if options.chart:
+                options.chart.write_text(
+                    bar_chart("Times as fast as LLVM 22, per region on the host device", ratios)
+                )
+        elif part not in NULL_DRIVERS:
+            getattr(comparison, part)()
+        elif (PROGRAMS / NULL_DRIVERS[part][1]).exists():
+            comparison.regions_on(part, f"The {part} plugin, over a driver that does nothing")
+        else:
+            print(f"\nThis build has no {part} plugin.")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from compare import BUILD, RUNTIME, check_that_it_loads
+from measure import BUILD, RUNTIME, check_that_it_loads
 
 HERE = Path(__file__).resolve().parent
 NULL_DRIVER = BUILD / "bench/null-driver"

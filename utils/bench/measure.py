@@ -12,6 +12,7 @@ from pathlib import Path
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
 
+RUNTIME = "libomptarget.so.22.1"
 Figures = dict[str, float]
 
 
@@ -24,6 +25,14 @@ def figures_of(command: Sequence[str | Path], settings: Mapping[str, str] = {}) 
         words = " ".join([*(f"{k}={v}" for k, v in settings.items()), *map(str, command)])
         sys.exit(f"{words} failed (status {result.returncode}):\n{result.stderr}")
     return {name: float(value) for name, value in re.findall(r"(\w+)=([\d.]+)", result.stdout)}
+
+
+def check_that_it_loads(program: Path, library: Path) -> None:
+    """A wrong search path would compare one runtime with itself."""
+    environment = dict(os.environ, LD_LIBRARY_PATH=str(library), LD_TRACE_LOADED_OBJECTS="1")
+    loaded = subprocess.check_output([program], env=environment, text=True)
+    if str(library / RUNTIME) not in loaded:
+        sys.exit(f"{program} does not load {RUNTIME} from {library}:\n{loaded}")
 
 
 def in_turns(runs: int, *contenders: Callable[[], float]) -> list[list[float]]:

@@ -14,12 +14,11 @@ from lit_tests import Family, Program, Run
 
 HERE = Path(__file__).resolve().parent
 SOURCE = HERE.parent.parent
+BENCH = SOURCE / "utils/bench"
 MAX_BYTES = 50 * 2**20
 MANIFEST = "manifest.tsv"
 # The machine's own C library must match its loader and its driver.
 SYSTEM_LIBRARY = re.compile(r"lib(c|m|dl|pthread|rt|cuda)\.so")
-BENCHMARK_CASES = ["empty", "present", "mapped", "shared", "reduction", "nowait"]
-BENCHMARK_THREADS = [1, 4, 16]
 
 
 class BundleError(Exception):
@@ -91,24 +90,38 @@ class Bundle:
                 self.rows.append(["omit", name, plan.left_out])
 
     def add_benchmarks(self) -> None:
-        program = Program(("ferry-cc",), ("-O2", str(SOURCE / "utils/bench/overheads.c")))
-        for case in BENCHMARK_CASES if self.wants("bench/overheads") else []:
-            for threads in BENCHMARK_THREADS:
-                path = self.name(program, "overheads")
-                self.rows.append(
-                    [
-                        "measure",
-                        f"overheads {case} {threads}",
-                        "1",
-                        path,
-                        case,
-                        str(threads),
-                        "2000",
-                    ]
-                )
+        if self.wants("bench/regions"):
+            for name in ("overheads", "throughput"):
+                self.name(Program(("ferry-cc",), ("-O2", str(BENCH / f"{name}.c"))), name)
+            if self.architectures.startswith("sm_"):
+                self.add_raw_cuda()
+            shutil.copy(HERE / "bench", self.folder)
+            self.rows.append(["pass", "bench/regions", "1", "./bench", "--quick"])
         if self.wants("bench/async_copy"):
             product = self.name(example_program(SOURCE / "examples/tiled_product.cpp"), "product")
             self.rows.append(["measure", "async_copy", "1", product, "4096", "5"])
+
+    def add_raw_cuda(self) -> None:
+        self.copy(self.build / "utils/bench/raw-cuda", "bin")
+        kernels = self.folder / "bin/raw-cuda.kernels"
+        kernels.mkdir()
+        for arch in self.architectures.split(","):
+            # The simulator runs the embedded IR.
+            flags = "--target=nvptx64-nvidia-cuda -O3 -flto -nogpulib -nostdlib -nostdlibinc -Wno-unknown-cuda-version -Wl,-mllvm=-lto-embed-bitcode=optimized".split()
+            toolkit = (self.build / "cuda-toolkit").read_text()
+            source = BENCH / "raw_cuda/kernels.c"
+            subprocess.run(
+                [
+                    "clang-22",
+                    *flags,
+                    f"-march={arch}",
+                    f"--cuda-path={toolkit}",
+                    source,
+                    "-o",
+                    kernels / f"{arch}.cubin",
+                ],
+                check=True,
+            )
 
     def wants(self, name: str) -> bool:
         return self.only.search(name) is not None
@@ -150,7 +163,11 @@ class Bundle:
         shutil.copy(file, self.folder / part)
 
     def binaries(self) -> list[Path]:
-        return sorted(file for file in self.folder.glob("*/**/*") if file.is_file())
+        return sorted(
+            file
+            for file in self.folder.glob("*/**/*")
+            if file.is_file() and file.suffix != ".cubin"
+        )
 
     def copy_libraries(self) -> None:
         environment = {**os.environ, "LD_LIBRARY_PATH": str(self.folder / "lib")}

@@ -41,7 +41,7 @@ check_tidy() {
 }
 
 check_shell() {
-  shellcheck --external-sources --check-sourced dev .ci/run utils/bundle/run test/support/compile_once.sh \
+  shellcheck --external-sources --check-sourced dev .ci/run utils/bundle/{run,bench} test/support/compile_once.sh \
     test/lit/jit/Inputs/gated_linker.sh
 }
 

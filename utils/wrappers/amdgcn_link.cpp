@@ -1,9 +1,13 @@
 #include "utils/wrappers/amdgcn_passes.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/AMDGPUAddrSpace.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 
 using namespace llvm;
@@ -88,6 +92,52 @@ struct EmptyUncalledWrappers : PassInfoMixin<EmptyUncalledWrappers> {
   }
 };
 
+/// A barrier that no access precedes orders nothing. That is what is left of a simple kernel's
+/// prologue, and the optimizer removes it only for NVIDIA.
+struct DropLeadingBarrier : PassInfoMixin<DropLeadingBarrier> {
+  static bool isHarmless(const Instruction &I) {
+    const auto *Load = dyn_cast<LoadInst>(&I);
+    return isa<FenceInst, AssumeInst>(I) || !I.mayReadOrWriteMemory() ||
+           (Load && Load->getPointerAddressSpace() == AMDGPUAS::CONSTANT_ADDRESS);
+  }
+
+  /// In a loop, a barrier precedes itself.
+  static bool isFirst(const Instruction &Barrier) {
+    const BasicBlock &Own = *Barrier.getParent();
+    if (!std::all_of(Own.begin(), Barrier.getIterator(), isHarmless))
+      return false;
+    SetVector<const BasicBlock *> Before(pred_begin(&Own), pred_end(&Own));
+    for (size_t Next = 0; Next < Before.size(); ++Next) {
+      if (!all_of(*Before[Next], isHarmless))
+        return false;
+      Before.insert_range(predecessors(Before[Next]));
+    }
+    return true;
+  }
+
+  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
+    if (F.getCallingConv() != CallingConv::AMDGPU_KERNEL)
+      return PreservedAnalyses::all();
+    SmallVector<Instruction *> Barriers;
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallInst>(&I)) {
+        if (Call->getIntrinsicID() == Intrinsic::amdgcn_s_barrier)
+          Barriers.push_back(Call);
+        else if (Call->getIntrinsicID() == Intrinsic::not_intrinsic)
+          return PreservedAnalyses::all();
+      }
+    // With several, different wavefronts might meet at different ones.
+    if (Barriers.size() != 1 || !isFirst(*Barriers.front()))
+      return PreservedAnalyses::all();
+    for (Instruction *Beside : {Barriers.front()->getPrevNode(), Barriers.front()->getNextNode()})
+      if (auto *Fence = dyn_cast_or_null<FenceInst>(Beside);
+          Fence && Fence->getSyncScopeID() == F.getContext().getOrInsertSyncScopeID("workgroup"))
+        Fence->eraseFromParent();
+    Barriers.front()->eraseFromParent();
+    return PreservedAnalyses::allInSet<CFGAnalyses>();
+  }
+};
+
 /// The linker would name a symbol that the user never wrote, and no remedy.
 struct RequireRocmLibraries : PassInfoMixin<RequireRocmLibraries> {
   static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
@@ -119,6 +169,7 @@ void ferry::wrapper::registerAmdgcnLinkPasses(PassBuilder &Builder) {
       [](ModulePassManager &Passes, OptimizationLevel) {
         Passes.addPass(EmptyUncalledWrappers());
         Passes.addPass(GlobalDCEPass());
+        Passes.addPass(createModuleToFunctionPassAdaptor(DropLeadingBarrier()));
         Passes.addPass(RequireRocmLibraries());
       });
   Builder.registerPipelineParsingCallback(

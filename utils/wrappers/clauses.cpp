@@ -145,6 +145,26 @@ struct FindLastIterationsThread {
   }
 };
 
+/// By default clang deals a combined loop to the teams an iteration per thread at a time, and a
+/// team reduces after each such chunk. This gives each team one block, so that it reduces once.
+struct ReduceOncePerTeam {
+  static constexpr unsigned Kind = 2, Chunk = 8, InBlocks = 92;
+
+  static bool mend(Function &F) {
+    const auto Loops = callsIn(F, "__kmpc_distribute_static_init");
+    if (Loops.size() != 1 || callsIn(F, "__kmpc_nvptx_teams_reduce").empty())
+      return false;
+    Value *Size = Loops.front()->getArgOperand(Chunk);
+    if (auto *Widened = dyn_cast<CastInst>(Size))
+      Size = Widened->getOperand(0);
+    if (!is_contained(callsIn(F, "__kmpc_get_hardware_num_threads_in_block"), Size))
+      return false;
+    Use &Schedule = Loops.front()->getArgOperandUse(Kind);
+    Schedule.set(ConstantInt::get(Schedule->getType(), InBlocks));
+    return true;
+  }
+};
+
 /// For `scan`, clang computes ceil(log2(iterations)) in double precision, for which neither back
 /// end has code. This counts bits instead.
 struct CountScanStepsInIntegers {
@@ -202,6 +222,7 @@ void ferry::wrapper::registerClausePasses(PassBuilder &Builder) {
   Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel) {
     Passes.addPass(InGpuCode<ShareEscapingVariables>());
     Passes.addPass(InGpuCode<FindLastIterationsThread>());
+    Passes.addPass(InGpuCode<ReduceOncePerTeam>());
     Passes.addPass(InGpuCode<CountScanStepsInIntegers>());
     Passes.addPass(InGpuCode<RevealTasksRegions>());
   });

@@ -1,5 +1,5 @@
-// The device runtime vanishes from a simple SPMD kernel: no call, shared memory or stack, and no
-// barrier but for one at the start of an AMD kernel.
+// The device runtime vanishes from a simple SPMD kernel: no call, barrier, shared memory or stack,
+// and at most four more registers than the same kernel in the style of CUDA or HIP.
 // REQUIRES: lazy
 // RUN: rm -rf %t && mkdir %t && cd %t
 // RUN: %compile -O3 -shared -fPIC -Wl,--save-temps %s -o triad.so
@@ -13,8 +13,12 @@
 // RUN:   llvm-objdump -d image | FileCheck %s --check-prefix=AMD \
 // RUN:   --implicit-check-not='{{s_swappc|s_barrier|ds_|scratch_|buffer_(load|store)}}' %}
 // AMD: <__omp_offloading_{{.*}}_triad_
-// AMD: s_barrier
 // AMD: v_fma{{c?}}_f64
+
+// RUN: %clang -O3 --target=%triple -nogpulib -nostdlib -nostdlibinc %S/Inputs/plain_triad.c -o plain \
+// RUN:   %if amd %{-mcpu=%arch%} %else %{-march=%arch --cuda-path=%cuda -Wno-unknown-cuda-version -S%}
+// RUN: %python %support/compare_registers.py 4 \
+// RUN:   %if amd %{image plain%} %else %{triad.so.nvptx64.%arch.s plain %cuda/bin/ptxas %arch%}
 
 void triad(double *A, const double *B, const double *C, int Count) {
 #pragma omp target teams distribute parallel for is_device_ptr(A, B, C)
