@@ -5,6 +5,11 @@ project(
   DESCRIPTION "An OpenMP offload runtime for many host threads"
   LANGUAGES C CXX)
 
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang OR NOT CMAKE_CXX_COMPILER_VERSION MATCHES "^22\\.")
+  message(FATAL_ERROR "Ferry builds with clang 22, not ${CMAKE_CXX_COMPILER}; configure afresh with "
+                      "CC=clang-22 CXX=clang++-22")
+endif()
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -33,6 +38,12 @@ add_subdirectory(support)
 add_subdirectory(plugins)
 add_subdirectory(runtime)
 add_subdirectory(utils)
+include(cmake/Install.cmake)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  include(cmake/FerryOffload.cmake)
+  ferry_add_offload_target(ferry-cc omptarget)
+  add_executable(Ferry::ferry ALIAS ferry)
+endif()
 if(FERRY_BUILD_TESTS)
   add_subdirectory(test)
 endif()

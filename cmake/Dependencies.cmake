@@ -10,6 +10,7 @@ find_library(FERRY_LIBOMP omp HINTS "${FERRY_LLVM_PREFIX}/lib" REQUIRED)
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_library(FERRY_BOOST_CONTEXT NAMES libboost_context.a boost_context REQUIRED)
 
 # The first toolkit with a header, ptxas and nvlink wins. `./dev` puts one in .deps/cuda.
@@ -51,4 +52,10 @@ if(FERRY_ENABLE_HSA AND FERRY_HSA_INCLUDE)
 else()
   message(STATUS "No HSA headers (install libhsa-runtime-dev, or set FERRY_HSA_INCLUDE): leaving "
                  "out the AMDGPU plugin, the AMD device runtime and the simulated AMD driver")
+endif()
+
+option(FERRY_ENABLE_JIT "Build the compiler of device IR, which links much of LLVM" ON)
+if(NOT FERRY_ENABLE_JIT)
+  message(STATUS "FERRY_ENABLE_JIT is off: leaving out the JIT, so programs need machine code for "
+                 "their GPU")
 endif()

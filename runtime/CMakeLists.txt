@@ -26,8 +26,10 @@ add_library(
   launch/local_rank.cpp
   launch/plain_launch.cpp
   launch/stream.cpp
+  launch/stream_events.cpp
   launch/stream_pool.cpp
   launch/structors.cpp
+  mapping/allocations.cpp
   mapping/construct.cpp
   mapping/construct_copy.cpp
   mapping/construct_enter.cpp
@@ -40,13 +42,13 @@ add_library(
   mapping/present_table.cpp
   mapping/raw_copy.cpp
   mapping/shared_memory.cpp
+  tooling/caller.cpp
   tooling/log.cpp
-  tooling/source_text.cpp
-  tooling/tools.cpp)
+  tooling/source_text.cpp)
 target_include_directories(ferry-core SYSTEM PUBLIC "${FERRY_ABSEIL_INCLUDE}"
                            PRIVATE "${FERRY_XXHASH_INCLUDE}")
 set_property(
-  SOURCE jit/client.cpp
+  SOURCE jit/client.cpp tooling/caller.cpp
   PROPERTY COMPILE_DEFINITIONS FERRY_VERSION="${PROJECT_VERSION}"
            FERRY_LLVM_VERSION="${FERRY_LLVM_VERSION}" FERRY_LLVM_BIN="${FERRY_LLVM_BIN}")
 target_link_libraries(ferry-core PUBLIC ferry-plugins)
@@ -68,8 +70,15 @@ add_library(
   abi/pause.cpp
   abi/registration.cpp
   abi/runtime.cpp
-  abi/unsupported.cpp)
-target_link_libraries(omptarget PRIVATE ferry-core "${FERRY_LIBOMP}")
+  abi/stray_pointers.cpp
+  abi/unsupported.cpp
+  tooling/ompt.cpp
+  tooling/ompt_buffers.cpp
+  tooling/profile.cpp
+  tooling/tools.cpp
+  tooling/trace.cpp
+  tooling/trace_file.cpp)
+target_link_libraries(omptarget PRIVATE ferry-core nlohmann_json::nlohmann_json "${FERRY_LIBOMP}")
 ferry_precompile(omptarget absl/container/btree_map.h fmt/core.h)
 # It is loaded into other people's programs, so it brings no library along and shows no symbol of
 # one. It is never unloaded, since threads' keys point at its code.
@@ -85,5 +94,7 @@ set_target_properties(
              INSTALL_RPATH "$ORIGIN")
 
 add_subdirectory(device)
-add_subdirectory(jit)
-add_dependencies(omptarget ferry-jit)
+if(FERRY_ENABLE_JIT)
+  add_subdirectory(jit)
+  add_dependencies(omptarget ferry-jit)
+endif()

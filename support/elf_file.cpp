@@ -3,16 +3,12 @@
 namespace ferry {
 namespace {
 
+constexpr uint64_t MostOverlap = 4;
+
 bool stringIs(ByteSpan Strings, uint64_t Offset, std::string_view Wanted) {
   ByteSpan Text = slice(Strings, Offset, Wanted.size() + 1);
   return !Text.empty() && Text.back() == std::byte{0} &&
          std::memcmp(Text.data(), Wanted.data(), Wanted.size()) == 0;
-}
-
-std::string_view stringAt(ByteSpan Strings, uint64_t Offset) {
-  ByteSpan Rest = slice(Strings, Offset, Strings.size() - Offset);
-  std::string_view Text(reinterpret_cast<const char *>(Rest.data()), Rest.size());
-  return Text.substr(0, Text.find('\0'));
 }
 
 } // namespace
@@ -22,7 +18,12 @@ std::optional<ElfFile> ElfFile::open(ByteSpan Bytes) {
   if (!Header || std::memcmp(Header->e_ident, ELFMAG, SELFMAG) != 0 ||
       Header->e_ident[EI_CLASS] != ELFCLASS64 || Header->e_ident[EI_DATA] != ELFDATA2LSB)
     return std::nullopt;
-  return ElfFile(Bytes, *Header);
+  // Sections that lie on top of each other would make a search take the square of the file's size.
+  const ElfFile File(Bytes, *Header);
+  uint64_t Total = 0;
+  for (unsigned Index = 0; Index < Header->e_shnum; ++Index)
+    Total += File.contents(File.sectionHeader(Index)).size();
+  return Total / MostOverlap <= Bytes.size() ? std::optional(File) : std::nullopt;
 }
 
 Elf64_Shdr ElfFile::sectionHeader(uint64_t Index) const {

@@ -30,12 +30,23 @@ template <typename T> std::optional<T> readAt(ByteSpan Bytes, uint64_t Offset = 
   return Value;
 }
 
+/// The text at \p Offset, up to its NUL. Empty if that is over a mebibyte away.
+inline std::string_view stringAt(ByteSpan Strings, uint64_t Offset) {
+  constexpr size_t Longest = 1 << 20;
+  const ByteSpan Rest =
+      slice(Strings, Offset, std::min<uint64_t>(Strings.size() - Offset, Longest + 1));
+  std::string_view Text(reinterpret_cast<const char *>(Rest.data()), Rest.size());
+  Text = Text.substr(0, Text.find('\0'));
+  return Text.size() > Longest ? std::string_view() : Text;
+}
+
 /// A view: it borrows the bytes, and never reads outside them. Whatever is missing or damaged
 /// comes back empty.
 class ElfFile {
 public:
   static std::optional<ElfFile> open(ByteSpan Bytes);
 
+  ByteSpan bytes() const { return Bytes; }
   const Elf64_Ehdr &header() const { return Header; }
   ByteSpan section(std::string_view Name) const;
   /// Where the section is in the loaded file.

@@ -21,8 +21,8 @@ struct PrintConversion {
   const char *Start = nullptr, *End = nullptr;
   /// For each `*`, an int comes before the argument.
   bool TakesWidth = false, TakesPrecision = false;
-  /// Negative unless the format has it in digits.
-  int Precision = -1;
+  /// Negative unless the format has them in digits.
+  int Width = -1, Precision = -1;
   PrintArgument Argument = PrintArgument::None;
 };
 
@@ -80,7 +80,7 @@ constexpr PrintConversion nextConversion(const char *Text) {
     ++Text;
   Found.TakesWidth = take(Text, '*');
   if (!Found.TakesWidth)
-    takeNumber(Text);
+    Found.Width = takeNumber(Text);
   if (take(Text, '.')) {
     Found.TakesPrecision = take(Text, '*');
     if (!Found.TakesPrecision)

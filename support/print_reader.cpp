@@ -14,6 +14,9 @@ namespace {
 
 using services::PrintRing;
 
+constexpr size_t MostText = 16 << 20;
+constexpr int64_t WidestField = 1 << 20;
+
 /// Turns one record into text. It trusts nothing in it: a kernel can overwrite the ring.
 class RecordFormatter {
 public:
@@ -24,6 +27,9 @@ public:
     for (PrintConversion Next = nextConversion(Rest); Next.Start; Next = nextConversion(Rest)) {
       if (IsCutOff)
         break;
+      if (Text.size() > MostText)
+        return Text + "\nferry: warning: this output is cut off; a kernel's printf gives 16 MiB, "
+                      "so split the call\n";
       Text.append(Rest, Next.Start);
       convert(Next);
       Rest = Next.End;
@@ -57,6 +63,11 @@ private:
     for (const bool Taken : {Conversion.TakesWidth, Conversion.TakesPrecision})
       if (Taken)
         Stars.push_back(int(takeNumber()));
+    const int64_t Precision = Conversion.TakesPrecision ? Stars.back() : Conversion.Precision;
+    // A string's precision only shortens it.
+    IsTooWide = std::max<int64_t>(
+                    Conversion.TakesWidth ? std::abs(int64_t{Stars.front()}) : Conversion.Width,
+                    Conversion.Argument == PrintArgument::String ? 0 : Precision) > WidestField;
     switch (Conversion.Argument) {
     case PrintArgument::Int:
       return append(int(takeNumber()));
@@ -90,7 +101,8 @@ private:
   }
 
   void appendFormatted(auto... Arguments) {
-    const int Length = std::snprintf(nullptr, 0, Specification.c_str(), Arguments...);
+    const int Length =
+        IsTooWide ? -1 : std::snprintf(nullptr, 0, Specification.c_str(), Arguments...);
     if (Length < 0) {
       Text += "[cannot print " + Specification + " of this value]";
       return;
@@ -107,6 +119,7 @@ private:
   // The conversion at hand.
   std::string Specification;
   std::vector<int> Stars;
+  bool IsTooWide = false;
 };
 
 struct Record {

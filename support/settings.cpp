@@ -2,6 +2,7 @@
 
 #include "support/errors.h"
 #include "support/parse.h"
+#include "support/setting_names.h"
 
 #include <array>
 #include <cstdlib>
@@ -96,7 +97,8 @@ Error readLlvmSettings(Settings &Into) {
 /// Whoever sets one of these waits for output that will not come.
 void warnOfIgnoredSettings() {
   constexpr std::array<std::pair<const char *, const char *>, 5> Ignored{{
-      {"LIBOMPTARGET_PROFILE", "Ferry writes no profile; FERRY_LOG=on lists copies and launches"},
+      {"LIBOMPTARGET_PROFILE",
+       "Ferry writes no profile of that kind; FERRY_TRACE=FILE writes a timeline"},
       {"LIBOMPTARGET_RECORD", "Ferry records no kernels; use LLVM's libomptarget for that"},
       {"LIBOMPTARGET_DEVICE_RTL_DEBUG", "Ferry's device runtime has no debug mode; `ferry run "
                                         "--simulate` checks kernels"},
@@ -142,12 +144,16 @@ Expected<Settings> Settings::fromEnvironment() {
   Settings Read;
   FERRY_TRY(readLlvmSettings(Read));
   warnOfIgnoredSettings();
+  for (const std::string &Complaint : findUnknownSettings(environ))
+    warn(Complaint);
   FERRY_TRY(read("FERRY_HOST_DEVICES", Read.HostDevices, between(0, MaxDevices / 2)));
   FERRY_TRY(read("FERRY_DEFERRED_STREAMS", Read.DeferredStreams, between(1, 1024)));
   FERRY_TRY(read("FERRY_HSA_QUEUES", Read.HsaQueues, between(1, MostQueues)));
   FERRY_TRY(read("FERRY_POOL_SIZE", Read.PoolBytes, parseSize));
   FERRY_TRY(read("FERRY_REUSE_MEMORY", Read.ReusesMemory, parseSwitch));
   FERRY_TRY(read("FERRY_TOOLS", Read.Tools, parsePaths));
+  FERRY_TRY(read("FERRY_TRACE", Read.TraceFile, parsePath));
+  FERRY_TRY(read("FERRY_PROFILE", Read.Profiles, parseSwitch));
   FERRY_TRY(read("FERRY_OVERFLOW_SIZE", Read.OverflowBytes, parseSize));
   FERRY_TRY(read("FERRY_EARLY_START", Read.EarlyStart, parseSwitch));
   FERRY_TRY(read("FERRY_SPREAD_RANKS", Read.SpreadsRanks, parseSwitch));

@@ -64,6 +64,9 @@ struct Settings {
   bool SpreadsRanks = false;
   JitSettings Jit;
   std::vector<std::string> Tools;
+  /// Empty for no trace.
+  std::string TraceFile;
+  bool Profiles = false;
 
   /// For these, zero means that the user has no wish.
   uint64_t HsaQueues = 0;
@@ -74,7 +77,7 @@ struct Settings {
   uint64_t FewestThreadsForShortLoop = 0;
   uint64_t DynamicSharedBytes = 0;
 
-  /// Also warns of LLVM's settings that Ferry cannot honour.
+  /// Also warns of LLVM's settings that Ferry cannot honour, and of misspelt names.
   static Expected<Settings> fromEnvironment();
   /// EarlyStart alone, which is needed before main. fromEnvironment() reports a bad value.
   static bool startsEarly();

@@ -2,18 +2,21 @@ find_package(GTest REQUIRED)
 set(FERRY_TEST_BIN_DIR "${CMAKE_CURRENT_BINARY_DIR}/bin")
 
 add_subdirectory(unit)
+add_subdirectory(sanitized)
 if(FERRY_HAVE_CUDA OR FERRY_HAVE_HSA)
   add_subdirectory(faulty)
   add_subdirectory(simulator)
 endif()
 
 # One folder per suite under build/test/suites. support/suites.py says what each name means.
-set(suites host unit conformance gpu)
+set(suites host host-address host-thread unit conformance gpu)
 if(FERRY_HAVE_CUDA)
   list(APPEND simulated sm_90)
+  list(APPEND suites sim-sm_90-thread)
 endif()
 if(FERRY_HAVE_HSA)
   list(APPEND simulated gfx90a gfx1100)
+  list(APPEND suites sim-gfx90a-thread)
 endif()
 foreach(arch IN LISTS simulated)
   list(APPEND suites sim-${arch}-lazy sim-${arch}-eager sim-${arch}-check conformance-sim-${arch}-lazy

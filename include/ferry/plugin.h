@@ -6,6 +6,7 @@
 #pragma once
 
 #include <ferry/error.h>
+#include <ferry/interval.h>
 
 #include <array>
 #include <atomic>
@@ -124,6 +125,9 @@ struct Grid {
   uint32_t DynamicSharedBytes = 0;
   /// For a device that is the CPU: the calling thread is unfit to run this kernel.
   bool AvoidsCallersThread = false;
+
+  uint64_t blockCount() const { return uint64_t{Blocks[0]} * Blocks[1] * Blocks[2]; }
+  uint64_t blockThreads() const { return uint64_t{Threads[0]} * Threads[1] * Threads[2]; }
 };
 
 class Device;
@@ -162,6 +166,12 @@ public:
   virtual Expected<bool> query(uint64_t Sequence) = 0;
   virtual Error wait(uint64_t Sequence) = 0;
 
+  /// The copies and launches that follow extend \p Into, by the device's own timestamps. Null stops
+  /// that. Their part is there once they are known to be complete and readTimes() has been called.
+  /// Only the enqueuing thread calls these two.
+  void timeInto(std::shared_ptr<Interval> Into) { Timed = std::move(Into); }
+  virtual Error readTimes() { return {}; }
+
   /// Covers everything enqueued so far. Sequence numbers never restart.
   Ticket tail() { return {this, Submitted.load(std::memory_order_acquire)}; }
   /// How far queries and waits have seen the stream get. Makes no driver call.
@@ -176,6 +186,8 @@ protected:
     while (Seen < Sequence && !Completed.compare_exchange_weak(Seen, Sequence)) {
     }
   }
+
+  std::shared_ptr<Interval> Timed;
 
 private:
   std::atomic<uint64_t> Submitted{0};

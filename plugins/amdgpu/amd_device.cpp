@@ -144,6 +144,14 @@ Expected<std::unique_ptr<ForeignStream>> AmdDevice::makeForeignStream() {
   return makeForeignQueue(Gpu, *Log);
 }
 
+Error AmdDevice::enableCopyTiming() {
+  FERRY_TRY(Gpu.Hsa.refuseForkedChild());
+  if (!TimesCopies)
+    FERRY_TRY(FERRY_HSA(Gpu.Hsa, hsa_amd_profiling_async_copy_enable, true));
+  TimesCopies = true;
+  return {};
+}
+
 void AmdDevice::addStream(AmdStream &Added) {
   std::scoped_lock Lock(StreamsMutex);
   Streams.push_back(&Added);

@@ -35,6 +35,7 @@ public:
   const Agent &agent() const { return Gpu; }
   QueuePool &queues() { return *Queues; }
   Faults &faults() { return *Log; }
+  Error enableCopyTiming();
   void addStream(AmdStream &Added);
   void removeStream(AmdStream &Removed);
   /// Writes out what kernels have printed.
@@ -64,7 +65,7 @@ private:
   std::mutex ServicesMutex;
   services::Table Services{};
   std::unique_ptr<PrintReader> Printer;
-  std::atomic<bool> HasServices{false};
+  std::atomic<bool> HasServices{false}, TimesCopies{false};
 };
 
 } // namespace ferry::plugin::amdgpu

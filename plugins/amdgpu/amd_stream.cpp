@@ -56,6 +56,8 @@ Error AmdStream::fill(void *To, uint8_t Value, size_t Bytes) {
 }
 
 Error AmdStream::enqueueCopy(const Transfer &Copy) {
+  if (Timed) [[unlikely]]
+    FERRY_TRY(Owner.enableCopyTiming());
   Expected<Lock> Holding = lockForEnqueue();
   if (!Holding)
     return Holding.takeError();
@@ -104,7 +106,7 @@ Expected<AmdStream::Lock> AmdStream::lockForEnqueue() {
 Error AmdStream::enqueue(Lock &Holding, const Operation &Next) {
   FERRY_TRY(checkHealth(Holding));
   uint64_t Sequence = tail().Sequence + 1;
-  Work->add(Next, Sequence);
+  Work->add(Next, Sequence, Timed);
   Error Failure = Work->advance();
   if (Failure && Work->retract(Sequence))
     return Failure;

@@ -46,6 +46,10 @@
   X(hsa_amd_memory_lock)                                                                           \
   X(hsa_amd_memory_unlock)                                                                         \
   X(hsa_amd_pointer_info)                                                                          \
+  X(hsa_amd_profiling_async_copy_enable)                                                           \
+  X(hsa_amd_profiling_get_async_copy_time)                                                         \
+  X(hsa_amd_profiling_get_dispatch_time)                                                           \
+  X(hsa_amd_profiling_set_profiler_enabled)                                                        \
   X(hsa_amd_register_system_event_handler)
 
 /// Calls the driver, and gives an Error that names the call if it fails.

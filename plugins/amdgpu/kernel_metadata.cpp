@@ -24,6 +24,16 @@ std::vector<ByteSpan> metadataNotes(const ElfFile &CodeObject) {
   return Found;
 }
 
+/// The parser recurses, so the depth is measured first.
+struct DepthLimit : nlohmann::detail::json_sax_acceptor<Json> {
+  static constexpr int Deepest = 32;
+  int Depth = 0;
+  bool start_object(size_t) { return ++Depth <= Deepest; }
+  bool start_array(size_t) { return ++Depth <= Deepest; }
+  bool end_object() { return Depth-- > 0; }
+  bool end_array() { return Depth-- > 0; }
+};
+
 /// Throws where a field is missing or has another type.
 KernelMetadata readKernel(const Json &Kernel) {
   KernelMetadata Read;
@@ -86,6 +96,10 @@ Expected<KernelTable> readKernelMetadata(const ElfFile &CodeObject) {
   try {
     for (ByteSpan Note : metadataNotes(CodeObject)) {
       const auto *First = reinterpret_cast<const uint8_t *>(Note.data());
+      if (DepthLimit Limit;
+          !Json::sax_parse(First, First + Note.size(), &Limit, Json::input_format_t::msgpack))
+        return failure("its metadata is damaged, or over {} levels deep; build the program again",
+                       DepthLimit::Deepest);
       const Json Whole = Json::from_msgpack(First, First + Note.size());
       for (const Json &Kernel : Whole.at("amdhsa.kernels")) {
         const std::string Name = Kernel.at(".name");

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 namespace ferry::plugin::amdgpu {
 namespace {
@@ -62,6 +63,8 @@ Error Pipeline::retireFinished() {
       return failure("the GPU's copy engine reported a failure; see the kernel's log (dmesg)");
     if (Value > 0)
       break;
+    if (Oldest.Timed) [[unlikely]]
+      FERRY_TRY(readTime(Oldest));
     if (!Oldest.UnpackTo.empty())
       std::memcpy(Oldest.UnpackTo.data(), Oldest.Staged, Oldest.UnpackTo.size());
     if (Oldest.Staged)
@@ -74,6 +77,25 @@ Error Pipeline::retireFinished() {
     Completed = std::max(Completed, Oldest.Completes);
   }
   releaseQueueIfIdle();
+  return {};
+}
+
+Error Pipeline::readTime(const Step &Finished) const {
+  hsa_amd_profiling_dispatch_time_t Kernel{};
+  hsa_amd_profiling_async_copy_time_t Copy{};
+  FERRY_TRY(Finished.Code ? FERRY_HSA(Gpu.Hsa, hsa_amd_profiling_get_dispatch_time, Gpu.Handle,
+                                      Finished.Done->Raw, &Kernel)
+                          : FERRY_HSA(Gpu.Hsa, hsa_amd_profiling_get_async_copy_time,
+                                      Finished.Done->Raw, &Copy));
+  uint64_t Ticks = 0;
+  const uint64_t Before = steadyNow();
+  FERRY_TRY(FERRY_HSA(Gpu.Hsa, hsa_system_get_info, HSA_SYSTEM_INFO_TIMESTAMP, &Ticks));
+  const auto OnHost = [&, Now = std::midpoint(Before, steadyNow())](uint64_t Then) {
+    return Now - static_cast<int64_t>(static_cast<int64_t>(Ticks - Then) * 1e9 /
+                                      Gpu.Whole.TicksPerSecond);
+  };
+  Finished.Timed->cover(OnHost(Finished.Code ? Kernel.start : Copy.start),
+                        OnHost(Finished.Code ? Kernel.end : Copy.end));
   return {};
 }
 
@@ -96,6 +118,7 @@ void Pipeline::track(Step Issued) {
   ++Issued.Done->Users;
   if (Issued.Awaited)
     ++Issued.Awaited->Users;
+  Issued.Timed = Held.front().Timed;
   InFlight.push(Issued);
 }
 
@@ -120,6 +143,11 @@ Expected<bool> Pipeline::issue(const Launch &Kernel) {
   if (!InFlight.empty() && !HasQueueToItself)
     return false;
 
+  if (Held.front().Timed) [[unlikely]]
+    if (Error Failure = Borrowed->enableTiming()) {
+      releaseQueueIfIdle();
+      return Failure;
+    }
   hsa_kernel_dispatch_packet_t Packet = Kernel.Packet;
   Packet.completion_signal = Next.Done->Raw;
   setQueueArgument(*Kernel.Code, Kernel.Arguments.data(), Borrowed->raw());

@@ -53,7 +53,10 @@ public:
   Pipeline(const Agent &Gpu, QueuePool &Queues)
       : Signals(Gpu.Hsa), Arguments(Gpu), Staging(Gpu), Gpu(Gpu), Queues(Queues) {}
 
-  void add(const Operation &Work, uint64_t Sequence) { Held.push({Work, Sequence}); }
+  /// Unless \p Timed is null, the steps of \p Work extend it as they are retired.
+  void add(const Operation &Work, uint64_t Sequence, const std::shared_ptr<Interval> &Timed) {
+    Held.push({Work, Sequence, Timed});
+  }
   /// Retires what has finished, and issues what can go. After a failure, only retract() may help.
   Error advance();
   /// Takes back the operation \p Sequence, if it is the only one held and has not begun.
@@ -75,6 +78,7 @@ private:
   struct Waiting {
     Operation Work;
     uint64_t Sequence;
+    std::shared_ptr<Interval> Timed;
   };
 
   /// One copy or one dispatch that the hardware has.
@@ -87,6 +91,7 @@ private:
     std::byte *Staged = nullptr;
     /// Where the staged bytes go at the end.
     std::span<std::byte> UnpackTo;
+    std::shared_ptr<Interval> Timed = {};
   };
 
   // These say whether the whole operation has been issued.
@@ -100,6 +105,7 @@ private:
   Expected<Signal *> nextSignal();
   void track(Step Issued);
   Error retireFinished();
+  Error readTime(const Step &Finished) const;
   bool hasKernelInFlight() { return !InFlight.empty() && InFlight.back().Code; }
   void releaseQueueIfIdle();
 

@@ -43,6 +43,13 @@ Error Queue::open(const Agent &Gpu, Faults &Log) {
   return {};
 }
 
+Error Queue::enableTiming() {
+  if (!IsTimed)
+    FERRY_TRY(FERRY_HSA(*Hsa, hsa_amd_profiling_set_profiler_enabled, Raw, 1));
+  IsTimed = true;
+  return {};
+}
+
 std::optional<uint64_t> Queue::claim(uint64_t Slots) {
   // An add could not be taken back, and would leave the caller waiting for room.
   uint64_t Index = Hsa->hsa_queue_load_write_index_relaxed(Raw);

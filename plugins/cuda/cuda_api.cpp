@@ -74,6 +74,8 @@ Error Api::load() {
 #undef FERRY_BIND
 #undef FERRY_QUOTE
   (void)bind(Library, "cuFuncGetParamInfo", cuFuncGetParamInfo);
+  if (bind(Library, "cuEventElapsedTime_v2", elapsedTime))
+    return bind(Library, "cuEventElapsedTime", elapsedTime);
   return {};
 }
 

@@ -72,6 +72,9 @@ struct Api {
   /// Null before driver 12.4.
   CUresult (*cuFuncGetParamInfo)(CUfunction, size_t Index, size_t *Offset, size_t *Bytes) = nullptr;
 
+  /// cuEventElapsedTime, which driver 12.8 renamed.
+  CUresult (*elapsedTime)(float *Milliseconds, CUevent From, CUevent To) = nullptr;
+
   /// Opens libcuda.so.1, for good, and fills the table.
   Error load();
 

@@ -2,6 +2,7 @@
 
 #include "plugins/cuda/cuda_device.h"
 #include "plugins/cuda/cuda_module.h"
+#include "plugins/cuda/event_timer.h"
 #include "plugins/cuda/pageable_copier.h"
 
 namespace ferry::plugin::cuda {
@@ -9,7 +10,8 @@ namespace {
 
 class CudaStream final : public Stream {
 public:
-  CudaStream(const Context &In, CUstream Raw) : In(In), Raw(Raw), Pageable(In, Raw) {}
+  CudaStream(const Context &In, CUstream Raw)
+      : In(In), Raw(Raw), Pageable(In, Raw), Timer(In, Raw) {}
   ~CudaStream() override {
     if (Link)
       warnOnFailure(FERRY_CUDA_IN(In, cuEventDestroy, Link));
@@ -111,16 +113,26 @@ public:
     return {};
   }
 
+  Error readTimes() override {
+    return Timer.hasUnread() ? In.run([&] { return Timer.read(completed()); }) : Error();
+  }
+
 private:
   template <typename Function> Error submit(Function &&Enqueue) {
-    FERRY_TRY(In.run(Enqueue));
-    noteSubmitted();
-    return {};
+    return In.run([&]() -> Error {
+      if (Timed) [[unlikely]]
+        FERRY_TRY(Timer.start());
+      FERRY_TRY(Enqueue());
+      Error Result = Timed ? Timer.stop(tail().Sequence + 1, Timed) : Error();
+      noteSubmitted();
+      return Result;
+    });
   }
 
   const Context &In;
   CUstream Raw;
   PageableCopier Pageable;
+  EventTimer Timer;
   /// Carries this stream's waits for others. Only the enqueuing thread touches it.
   CUevent Link = nullptr;
 };

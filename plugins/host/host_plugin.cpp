@@ -26,16 +26,17 @@ public:
     return copy(To, From, Bytes);
   }
   Error fill(void *To, uint8_t Value, size_t Bytes) override {
-    std::memset(To, Value, Bytes);
-    return {};
+    return perform([&] {
+      std::memset(To, Value, Bytes);
+      return Error();
+    });
   }
   Error launch(Kernel &Code, const Grid &Shape, std::span<void *const> Parameters) override {
     if (Shape.DynamicSharedBytes)
       return failure("the host device has no dynamic shared memory; run this region on a GPU, or "
                      "on a simulated one");
-    if (Shape.AvoidsCallersThread)
-      return Elsewhere.run([&] { return callKernel(Code, Parameters); });
-    return callKernel(Code, Parameters);
+    const auto Call = [&] { return callKernel(Code, Parameters); };
+    return perform([&] { return Shape.AvoidsCallersThread ? Elsewhere.run(Call) : Call(); });
   }
   Error launchPacked(Kernel &, const Grid &, std::span<const std::byte>) override {
     return failure("the host device cannot run a kernel written for a grid; run it on a GPU, or on "
@@ -46,9 +47,23 @@ public:
   Error wait(uint64_t) override { return {}; }
 
 private:
-  static Error copy(void *To, const void *From, size_t Bytes) {
-    std::memcpy(To, From, Bytes);
-    return {};
+  template <typename Function> Error perform(Function &&Work) {
+    if (!Timed) [[likely]]
+      return Work();
+    // A kernel may use this stream itself.
+    const std::shared_ptr<Interval> Into = std::exchange(Timed, nullptr);
+    const uint64_t Start = steadyNow();
+    Error Result = Work();
+    Into->cover(Start, steadyNow());
+    Timed = Into;
+    return Result;
+  }
+
+  Error copy(void *To, const void *From, size_t Bytes) {
+    return perform([&] {
+      std::memcpy(To, From, Bytes);
+      return Error();
+    });
   }
 
   Runner Elsewhere;

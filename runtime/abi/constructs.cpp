@@ -64,7 +64,7 @@ int runTarget(const Ident *Location, int64_t DeviceNumber, const void *RegionId,
   const bool NoWait = Arguments.Flags & KernelArguments::NoWait;
   if (NoWait && Target->Hardware.MayCompile.load(std::memory_order_relaxed)) [[unlikely]]
     compileAhead(Target->Hardware, RegionId);
-  Issue Holder(*Target, "target region", Place, NoWait);
+  Issue Holder(*Target, Episode::Region, Place, NoWait);
   if (Execution *Run = Holder.execution()) [[likely]] {
     Error Issued = issueTarget(*Run, RegionId, Arguments);
     if (Observers) [[unlikely]]

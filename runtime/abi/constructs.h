@@ -6,12 +6,12 @@
 namespace ferry::abi {
 
 struct DataDirective {
-  const char *Name;
+  Episode::Kind Name;
   Error (Construct::*Step)();
 };
-inline constexpr DataDirective DataBegin{"mapping data", &Construct::enterData},
-    DataEnd{"unmapping data", &Construct::exitData},
-    DataUpdate{"target update", &Construct::update};
+inline constexpr DataDirective DataBegin{Episode::EnterData, &Construct::enterData},
+    DataEnd{Episode::ExitData, &Construct::exitData},
+    DataUpdate{Episode::Update, &Construct::update};
 
 void runData(const DataDirective &Directive, const Ident *Location, int64_t DeviceNumber,
              int32_t Count, const MapArguments &Maps, bool NoWait);

@@ -1,7 +1,9 @@
 // omp_target_memcpy, omp_target_memset and their rectangular and asynchronous forms.
 #include "runtime/abi/routines.h"
+#include "runtime/abi/stray_pointers.h"
 #include "runtime/mapping/raw_copy.h"
 #include "runtime/mapping/shared_memory.h"
+#include "runtime/tooling/caller.h"
 
 #include <climits>
 #include <functional>
@@ -20,6 +22,10 @@ Expected<Location> locate(const void *Address, size_t Offset, int Number) {
   if (!Address)
     return failure("a pointer is null");
   Device *Owner = *Target ? &(*Target)->Hardware : nullptr;
+  if (const std::string Why = explainForeign(Address, Number); !Why.empty())
+    return failure("{}: {} is given for {}, but {}; name that device",
+                   describeCall(programsCaller()), Address,
+                   Owner ? format("device {}", Number) : "the host", Why);
   // Where memory is shared, a host address is also the device's, but not to the driver's copies.
   if (Owner && sharesHostMemory(*Owner)) {
     FERRY_TRY(Owner->threadStream().takeError());

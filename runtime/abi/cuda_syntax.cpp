@@ -69,7 +69,7 @@ FERRY_EXPORT unsigned llvmLaunchKernel(const void *Stub, Extent Blocks, Extent T
                       {Threads.X, Threads.Y, Threads.Z},
                       0,
                       static_cast<uint32_t>(std::min<size_t>(SharedBytes, UINT32_MAX))};
-  Issue Holder(*Target, "kernel launch", {}, false);
+  Issue Holder(*Target, Episode::Region, {}, false);
   if (Execution *Run = Holder.execution())
     Holder.finish(issueLaunch(*Run, Stub, Asked, *Parameters));
   return 0;

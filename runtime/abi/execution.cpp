@@ -1,5 +1,6 @@
 #include "runtime/abi/execution.h"
 
+#include "runtime/abi/stray_pointers.h"
 #include "support/errors.h"
 
 #include <dlfcn.h>
@@ -44,10 +45,11 @@ void **taskHandle() {
 
 /// Returns only for a deferred construct that the process's exit has overtaken. Nothing waits for
 /// such a one, so it must not change how the process ends.
-void reportFailure(Error Failure, const Device &Target, const char *Directive, SourcePlace Place,
+void reportFailure(Error Failure, const Device &Target, Episode::Kind Directive, SourcePlace Place,
                    bool Deferred) {
   bool Overtaken = Deferred && Failure.is(ErrorKind::ShutDown);
-  Failure = std::move(Failure).context(format("{} on {}", Directive, Target.describe()));
+  constexpr std::array Doing{"target region", "mapping data", "unmapping data", "target update"};
+  Failure = std::move(Failure).context(format("{} on {}", Doing.at(Directive), Target.describe()));
   if (!Overtaken)
     fatalAt(Place, std::move(Failure));
   static std::atomic<bool> Warned{false};
@@ -56,6 +58,13 @@ void reportFailure(Error Failure, const Device &Target, const char *Directive, S
 }
 
 [[gnu::cold]] void fail(Execution &Failed, Error Failure) {
+  for (const MapItem &Item : Failed.Work.items())
+    if (Item.has(map_type::Literal))
+      if (const std::string Why =
+              explainForeign(reinterpret_cast<void *>(Item.Base), Failed.On->device().number());
+          !Why.empty())
+        Failure = failure("{}; {} {}, so run the region there or copy the data", Failure.message(),
+                          Item.Name.Encoded ? Item.Name.text() : "a pointer", Why);
   if (Failed.Code)
     Failure = std::move(Failure).context(describeKernel(Failed.Code->Name));
   reportFailure(std::move(Failure), Failed.On->device(), Failed.Directive, Failed.Place,
@@ -65,6 +74,10 @@ void reportFailure(Error Failure, const Device &Target, const char *Directive, S
 
 /// The caller holds the stream, and afterwards does not.
 void recycle(Execution &Ended) {
+  if (Ended.Observed) [[unlikely]] {
+    Ended.On->endEpisode(*Ended.Observed);
+    Ended.Observed.reset();
+  }
   KernelRef Code = std::move(Ended.Code);
   DeferredStream *Borrowed = Ended.Borrowed;
   Ended.On->SpareScratch.emplace_back(&Ended);
@@ -72,6 +85,20 @@ void recycle(Execution &Ended) {
     Borrowed->Mutex.unlock();
     Borrowed->giveBack();
   }
+}
+
+// A deferred construct holds its stream only now and then.
+void resume(Execution &Deferred) {
+  Deferred.Borrowed->Mutex.lock();
+  Deferred.On->Current = Deferred.Observed ? &*Deferred.Observed : nullptr;
+}
+
+/// The next poll may be on another thread.
+void suspend(Execution &Deferred, void **Handle) {
+  DeferredStream &Borrowed = *Deferred.Borrowed;
+  Deferred.On->Current = nullptr;
+  std::atomic_ref(*Handle).store(&Deferred, std::memory_order_release);
+  Borrowed.Mutex.unlock();
 }
 
 Error waitForAll(Construct &Work) {
@@ -86,7 +113,7 @@ Error waitForAll(Construct &Work) {
 
 } // namespace
 
-Issue::Issue(DataEnvironment &Target, const char *Directive, SourcePlace Place, bool NoWait) {
+Issue::Issue(DataEnvironment &Target, Episode::Kind Directive, SourcePlace Place, bool NoWait) {
   Device &Hardware = Target.Hardware;
   if (NoWait && !Hardware.info().CompletesAtOnce)
     TaskHandle = taskHandle();
@@ -114,7 +141,9 @@ Issue::Issue(DataEnvironment &Target, const char *Directive, SourcePlace Place, 
   Running->Directive = Directive;
   Running->Place = Place;
   Running->Borrowed = Borrowed;
-  Running->Work.begin(Target.Table, On, Place);
+  Running->Work.begin(Target.Table, On);
+  if (Observers) [[unlikely]]
+    On.beginEpisode(Running->Observed.emplace(Episode{Directive, NoWait, Place}));
 }
 
 void Issue::finish(Error Issued) {
@@ -123,9 +152,9 @@ void Issue::finish(Error Issued) {
     Expected<bool> Ended = Running->Work.pending().poll();
     if (Ended && !*Ended) {
       Running->Polls = {};
-      *TaskHandle = Running;
-      Running->Borrowed->Mutex.unlock();
-      return;
+      if (Running->Observed)
+        Running->Observed->LeftAt = steadyNow();
+      return suspend(*Running, TaskHandle);
     }
     Issued = Ended.takeError();
   }
@@ -138,10 +167,11 @@ void Issue::finish(Error Issued) {
 
 /// libomp calls this, on any thread, for as long as the handle is set.
 FERRY_EXPORT void __tgt_target_nowait_query(void **Handle) {
-  auto &Polled = *static_cast<Execution *>(*Handle);
+  auto &Polled =
+      *static_cast<Execution *>(std::atomic_ref(*Handle).load(std::memory_order_acquire));
   if (IsExiting) [[unlikely]] {
     ++LastPolls;
-    Polled.Borrowed->Mutex.lock();
+    resume(Polled);
     if (Error Failure = waitForAll(Polled.Work))
       fail(Polled, std::move(Failure));
     *Handle = nullptr;
@@ -153,15 +183,13 @@ FERRY_EXPORT void __tgt_target_nowait_query(void **Handle) {
   if (Ended && !*Ended) {
     // libomp polls without a break. Blocking would keep a helper from issuing other regions.
     Polled.Polls.pause();
-    return;
+    return std::atomic_ref(*Handle).store(&Polled, std::memory_order_release);
   }
-  Polled.Borrowed->Mutex.lock();
+  resume(Polled);
   if (Ended)
     Ended = Polled.Work.advance();
-  if (Ended && !*Ended) {
-    Polled.Borrowed->Mutex.unlock();
-    return;
-  }
+  if (Ended && !*Ended)
+    return suspend(Polled, Handle);
   if (!Ended)
     fail(Polled, Ended.takeError());
   *Handle = nullptr;

@@ -12,19 +12,21 @@ struct Execution final : Scratch {
   Stream *On = nullptr;
   /// For a target region.
   KernelRef Code;
-  /// For messages: such as "target update", and where it is written.
-  const char *Directive = nullptr;
+  /// For messages.
+  Episode::Kind Directive = Episode::Region;
   SourcePlace Place;
 
   DeferredStream *Borrowed = nullptr;
   Backoff Polls;
+  /// Empty unless there were observers when it began.
+  std::optional<Episode> Observed;
 };
 
 /// Holds a stream while the caller issues the work, until it hands the result to finish().
 /// A failure ends the program, for the data on the device is then in doubt.
 class Issue {
 public:
-  Issue(DataEnvironment &Target, const char *Directive, SourcePlace Place, bool NoWait);
+  Issue(DataEnvironment &Target, Episode::Kind Directive, SourcePlace Place, bool NoWait);
 
   /// Null if the construct has been dropped, because the process is exiting.
   Execution *execution() const { return Running; }

@@ -1,75 +1,70 @@
 // The routines that allocate device memory and query or edit the present table.
 #include "runtime/abi/routines.h"
+#include "runtime/abi/stray_pointers.h"
 #include "runtime/mapping/host_locks.h"
 #include "runtime/mapping/shared_memory.h"
+#include "runtime/tooling/caller.h"
 
 #include <cstdlib>
-#include <set>
 
 namespace ferry::abi {
 namespace {
 
 using plugin::MemoryKind;
 
-/// What the routines have allocated for the initial device.
-class HostAllocations {
-public:
-  static HostAllocations &get() {
-    static auto *Only = new HostAllocations;
-    return *Only;
-  }
-  void *allocate(size_t Bytes) {
+/// An entry point, and where the program has called it.
+struct Call {
+  const char *Routine;
+  const void *From;
+};
+#define FERRY_THIS_CALL                                                                            \
+  Call { __func__, __builtin_return_address(0) }
+
+void *allocate(Call Made, MemoryKind Asked, MemoryKind Kind, size_t Bytes, int Number) {
+  Expected<DataEnvironment *> Target = Runtime::get().deviceForRoutine(Number);
+  if (statusOf(Made.Routine, Target.takeError()) || !Bytes)
+    return nullptr;
+  if (!*Target) {
     void *Address = std::malloc(Bytes);
-    std::scoped_lock Lock(Mutex);
-    Live.insert(Address);
+    if (Address)
+      hostAllocations().add({Address, Bytes, MemoryKind::Device, MemoryKind::Device, Made.From});
     return Address;
   }
-  bool forget(void *Address) {
-    std::scoped_lock Lock(Mutex);
-    return Live.erase(Address);
-  }
-
-private:
-  std::mutex Mutex;
-  std::set<void *> Live;
-};
-
-void *allocate(const char *Routine, MemoryKind Asked, MemoryKind Made, size_t Bytes, int Number) {
-  Expected<DataEnvironment *> Target = Runtime::get().deviceForRoutine(Number);
-  if (statusOf(Routine, Target.takeError()) || !Bytes)
-    return nullptr;
-  if (!*Target)
-    return HostAllocations::get().allocate(Bytes);
-  Expected<void *> Address = (*Target)->allocate(Asked, Made, Bytes);
+  Expected<void *> Address = (*Target)->allocate(Asked, Kind, Bytes, Made.From);
   // Programs probe for how much fits, and null says all there is to say.
   if (Address.error().is(ErrorKind::OutOfMemory))
     return nullptr;
-  return valueOr(Routine, std::move(Address));
+  return valueOr(Made.Routine, std::move(Address));
 }
 
-void freeOn(DataEnvironment &Target, const char *Routine, MemoryKind Kind, void *Address) {
-  if (Error Failure = Target.free(Kind, Address); Failure && !Failure.is(ErrorKind::ShutDown))
-    fatal(std::move(Failure).context(format("{} on {}", Routine, Target.Hardware.describe())));
+/// Says whether \p Target, or the host if that is null, had such an allocation.
+bool tryFree(Call Made, DataEnvironment *Target, MemoryKind Kind, void *Address) {
+  const std::optional<Allocation> Ended =
+      Target ? Target->Allocated.take(Address, Kind, Made.From)
+             : hostAllocations().take(Address, MemoryKind::Device, Made.From);
+  if (Ended && !Target)
+    std::free(Address);
+  else if (Error Failure = Ended ? Target->free(*Ended) : Error();
+           Failure && !Failure.is(ErrorKind::ShutDown))
+    fatal(
+        std::move(Failure).context(format("{} on {}", Made.Routine, Target->Hardware.describe())));
+  return Ended.has_value();
 }
 
-void freeOnHost(const char *Routine, void *Address) {
-  if (!HostAllocations::get().forget(Address))
-    fatal(failure("{}: {} is not a live allocation; it was freed already, or came from another "
-                  "device or allocator",
-                  Routine, Address));
-  std::free(Address);
+[[noreturn]] void refuseFree(Call Made, void *Address, int Number) {
+  fatal(failure("{}: {} on device {} cannot free {}: {}", describeCall(Made.From), Made.Routine,
+                Number, Address, explainBadFree(Address, Number)));
 }
 
 /// libomp's allocators pass whichever device is the default at the time, so its number says
 /// nothing.
-void freeWherever(const char *Routine, MemoryKind Kind, void *Address) {
-  if (!Address)
-    return;
+void freeWherever(Call Made, MemoryKind Kind, void *Address, int Named) {
   Runtime &Process = Runtime::get();
-  for (int Number = 0, Count = Process.deviceCount(); Number < Count; ++Number)
-    if (Process.device(Number).hasAllocated(Address))
-      return freeOn(Process.device(Number), Routine, Kind, Address);
-  freeOnHost(Routine, Address);
+  for (int Number = 0, Count = Process.deviceCount(); Number <= Count; ++Number)
+    if (!Address ||
+        tryFree(Made, Number < Count ? &Process.device(Number) : nullptr, Kind, Address))
+      return;
+  refuseFree(Made, Address, Named);
 }
 
 /// Null for the host.
@@ -106,7 +101,7 @@ Expected<DataEnvironment *> deviceForAssociation(const void *Host, int Number) {
 FERRY_EXPORT void *omp_target_alloc(size_t Bytes, int Number) {
   // unified_shared_memory makes the result a valid host pointer. The count may start the devices.
   const bool ForHostToo = Runtime::get().deviceCount() && SharedMemoryDemands;
-  return allocate(__func__, MemoryKind::Device,
+  return allocate(FERRY_THIS_CALL, MemoryKind::Device,
                   ForHostToo ? MemoryKind::Managed : MemoryKind::Device, Bytes, Number);
 }
 
@@ -116,15 +111,18 @@ FERRY_EXPORT void omp_target_free(void *Address, int Number) {
   Expected<DataEnvironment *> Target = Runtime::get().deviceForRoutine(Number);
   if (statusOf(__func__, Target.takeError()))
     return;
-  *Target ? freeOn(**Target, __func__, MemoryKind::Device, Address) : freeOnHost(__func__, Address);
+  if (!tryFree(FERRY_THIS_CALL, *Target, MemoryKind::Device, Address))
+    refuseFree(FERRY_THIS_CALL, Address, *Target ? Number : Runtime::get().deviceCount());
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FERRY_ALLOCATOR(Allocate, Free, Kind)                                                      \
   FERRY_EXPORT void *Allocate(size_t Bytes, int Number) {                                          \
-    return allocate(#Allocate, Kind, Kind, Bytes, Number);                                         \
+    return allocate(FERRY_THIS_CALL, Kind, Kind, Bytes, Number);                                   \
   }                                                                                                \
-  FERRY_EXPORT void Free(void *Address, int) { freeWherever(#Free, Kind, Address); }
+  FERRY_EXPORT void Free(void *Address, int Number) {                                              \
+    freeWherever(FERRY_THIS_CALL, Kind, Address, Number);                                          \
+  }
 // NOLINTEND(bugprone-macro-parentheses)
 FERRY_ALLOCATOR(llvm_omp_target_alloc_device, llvm_omp_target_free_device, MemoryKind::Device)
 FERRY_ALLOCATOR(llvm_omp_target_alloc_host, llvm_omp_target_free_host, MemoryKind::Pinned)

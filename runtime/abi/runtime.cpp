@@ -3,6 +3,7 @@
 #include "runtime/image/images.h"
 #include "runtime/tooling/log.h"
 #include "runtime/tooling/observer.h"
+#include "runtime/tooling/ompt.h"
 #include "runtime/tooling/tools.h"
 #include "support/errors.h"
 
@@ -91,7 +92,7 @@ void Runtime::discover() {
     Chosen = *Read;
     Chosen.Jit.useInstallation(OwnFile.substr(0, OwnFile.rfind('/')));
     startLog(Chosen);
-    if (Error Failure = startTools(Chosen.Tools))
+    if (Error Failure = startTools(Chosen))
       fatal(Failure);
     Finder = std::make_unique<DeviceFinder>(Chosen);
   }
@@ -143,6 +144,7 @@ DataEnvironment *Runtime::deviceForConstruct(int64_t Number, SourcePlace Place) 
     reportNoDevice(Place);
     return nullptr;
   }
+  ompt::connect(Count);
   if (Number == MinusOneDevice)
     Number = omp_get_default_device();
   if (Number >= 0 && Number < Available) [[likely]]
@@ -156,6 +158,7 @@ Expected<DataEnvironment *> Runtime::deviceForRoutine(int Number) {
   int Available = deviceCount();
   if (Number == Available || Number == MinusOneDevice)
     return nullptr;
+  ompt::connect(Count);
   if (Number >= 0 && Number < Available)
     return Devices[Number].get();
   if (__kmpc_get_target_offload() == OffloadPolicy::Mandatory)

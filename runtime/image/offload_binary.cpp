@@ -19,7 +19,7 @@ struct WrapperEntry {
 constexpr uint32_t WrapperMagic = 0xad10ff10, WrapperVersion = 1;
 constexpr size_t WrapperAlignment = 8;
 /// Far more than a header and its few strings take.
-constexpr size_t MostBytesBeforeImage = 4096;
+constexpr size_t MostBytesBeforeImage = 4096, MostStrings = 256;
 
 /// A view of one wrapper.
 class Wrapper {
@@ -30,7 +30,8 @@ public:
       return std::nullopt;
     const ByteSpan Bytes = slice(Region, Offset, Header->Bytes);
     const std::optional<WrapperEntry> Entry = readAt<WrapperEntry>(Bytes, Header->EntryOffset);
-    return Entry ? std::optional(Wrapper(Bytes, *Entry)) : std::nullopt;
+    return Entry && Entry->StringCount <= MostStrings ? std::optional(Wrapper(Bytes, *Entry))
+                                                      : std::nullopt;
   }
 
   size_t size() const { return Bytes.size(); }
@@ -48,19 +49,14 @@ public:
 private:
   Wrapper(ByteSpan Bytes, const WrapperEntry &Entry) : Bytes(Bytes), Entry(Entry) {}
 
-  std::string_view stringAt(uint64_t Offset) const {
-    const std::string_view Rest = textOf(slice(Bytes, Offset, Bytes.size() - Offset));
-    return Rest.substr(0, Rest.find('\0'));
-  }
-
   std::string_view value(std::string_view Key) const {
     struct Pair {
       uint64_t Key, Value;
     };
     const ByteSpan Pairs = slice(Bytes, Entry.StringsOffset, Entry.StringCount * sizeof(Pair));
     for (uint64_t Offset = 0; auto Next = readAt<Pair>(Pairs, Offset); Offset += sizeof(Pair))
-      if (stringAt(Next->Key) == Key)
-        return stringAt(Next->Value);
+      if (stringAt(Bytes, Next->Key) == Key)
+        return stringAt(Bytes, Next->Value);
     return {};
   }
 

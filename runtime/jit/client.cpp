@@ -17,9 +17,10 @@ Expected<std::string> callLibrary(const char *Export, const Job &Wanted,
   void *Library = dlopen(Chosen.Library.c_str(), RTLD_NOW | RTLD_LOCAL);
   void *Function = Library ? dlsym(Library, Export) : nullptr;
   if (!Function)
-    return failure("Ferry's JIT cannot be loaded ({}); keep the folder 'ferry' beside "
-                   "libomptarget.so, or build the program for this GPU",
-                   dlerror());
+    return failure(
+        "Ferry's JIT cannot be loaded ({}); keep the folder 'ferry' beside "
+        "libomptarget.so, build Ferry with FERRY_ENABLE_JIT, or build the program for this GPU",
+        dlerror());
   std::string Output;
   auto Receive = [](void *Into, const void *Bytes, size_t Size) {
     static_cast<std::string *>(Into)->assign(static_cast<const char *>(Bytes), Size);

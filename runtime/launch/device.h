@@ -28,7 +28,9 @@ public:
   const Settings &settings() const { return Chosen; }
   plugin::Device &native() const { return *Native; }
   /// Whether small items may share a block and a copy.
-  bool packs() const { return Info.PrefersPinnedCopies && DeviceHeap.idleLimit(); }
+  bool packs() const {
+    return Info.PrefersPinnedCopies && DeviceHeap.idleLimit() && !Observers.wantTimes();
+  }
   /// Such as "device 0 (NVIDIA H100, sm_90)".
   std::string describe() const;
 
@@ -42,6 +44,10 @@ public:
   /// An unborrowed stream if there is one, else the least shared. Takes no lock.
   DeferredStream &borrowDeferred();
   bool hasDeferredWork() const;
+  size_t streamCount() {
+    std::scoped_lock Lock(StreamsMutex);
+    return Streams.size();
+  }
   /// Gives \p Borrowed its Queue, if it has none yet. The caller holds its mutex.
   Error prepare(DeferredStream &Borrowed);
 

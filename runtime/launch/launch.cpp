@@ -1,7 +1,6 @@
 #include "runtime/launch/launch.h"
 
 #include "runtime/launch/device.h"
-#include "runtime/tooling/observer.h"
 #include "support/errors.h"
 
 namespace ferry {
@@ -22,7 +21,7 @@ size_t reductionBytes(const Kernel &Code, size_t Teams) {
 } // namespace
 
 Error launchKernel(Stream &On, const Kernel &Code, const LaunchRequest &Asked,
-                   std::span<void *> Parameters, SourcePlace Place) {
+                   std::span<void *> Parameters) {
   // The driver accepts too few, and the kernel then follows garbage.
   if (size_t Wanted = Code.Native->ParameterCount.value_or(Parameters.size());
       Wanted != Parameters.size()) [[unlikely]]
@@ -32,14 +31,15 @@ Error launchKernel(Stream &On, const Kernel &Code, const LaunchRequest &Asked,
 
   Device &Target = On.device();
   plugin::Grid Shape = chooseGrid(Code, Asked, Target.info(), Target.settings());
-  if (Observers) [[unlikely]]
-    Observers.tell(&Observer::onLaunch, EventSite{Target.number(), On.id(), Place}, Code.Name,
-                   Shape);
+  const auto Launch = [&] {
+    const Stream::Timing Timed = On.announce(Code.Name, Shape, Asked.Teams[0]);
+    return On.native().launch(*Code.Native, Shape, Parameters);
+  };
 
   size_t ForReduction = reductionBytes(Code, Shape.Blocks[0]);
   if (!Code.KnowsLaunchState && !ForReduction) {
     Parameters[0] = reinterpret_cast<void *>(UINTPTR_MAX); // LLVM's "none".
-    return On.native().launch(*Code.Native, Shape, Parameters);
+    return Launch();
   }
 
   Expected<LaunchStates::Buffer *> Taken = On.States.take(On, ForReduction);
@@ -47,7 +47,7 @@ Error launchKernel(Stream &On, const Kernel &Code, const LaunchRequest &Asked,
     return Taken.takeError();
   LaunchStates::Buffer &State = **Taken;
   Parameters[0] = State.Memory.Address;
-  FERRY_TRY(On.native().launch(*Code.Native, Shape, Parameters));
+  FERRY_TRY(Launch());
   State.LastUse = On.tail().Sequence;
   State.Ready = Code.KnowsLaunchState;
   return {};

@@ -2,12 +2,11 @@
 #pragma once
 
 #include "runtime/launch/grid.h"
-#include "runtime/tooling/source_text.h"
 
 namespace ferry {
 
 /// Chooses the grid, puts the launch's own state in the first of \p Parameters, and launches.
 Error launchKernel(Stream &On, const Kernel &Code, const LaunchRequest &Asked,
-                   std::span<void *> Parameters, SourcePlace Place);
+                   std::span<void *> Parameters);
 
 } // namespace ferry

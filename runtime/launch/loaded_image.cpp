@@ -104,11 +104,22 @@ Error LoadedImage::setUp(Stream &On, unsigned NumDevices, std::span<const Symbol
       return Address.takeError();
     FERRY_TRY(On.upload(*Address, Variable->Host, Variable->Bytes));
   }
+  if (Observers)
+    Observers.tell(&Observer::onImage, Told.emplace(ImageEvent{On.device().number(), Info,
+                                                               Elf.bytes(), nextEventId(), true}));
   // Other streams may launch from the image as soon as it is handed out.
   FERRY_TRY(On.finish());
   FERRY_TRY(runStructors(Structors::Constructors, Target, *Native, Elf));
   ConstructedBy = getpid();
   return {};
+}
+
+LoadedImage::~LoadedImage() {
+  runDestructors();
+  if (Told) {
+    Told->IsLoaded = false;
+    Observers.tell(&Observer::onImage, *Told);
+  }
 }
 
 void LoadedImage::runDestructors() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/abi/device_abi.h"
+#include "runtime/tooling/observer.h"
 #include "support/files.h"
 
 #include <ferry/plugin.h>
@@ -45,7 +46,7 @@ public:
   LoadedImage(plugin::Device &Target, std::shared_ptr<const Blob> Compiled,
               std::unique_ptr<plugin::Module> Native, ElfFile Elf)
       : Target(Target), Compiled(std::move(Compiled)), Native(std::move(Native)), Elf(Elf) {}
-  ~LoadedImage() { runDestructors(); }
+  ~LoadedImage();
 
   /// Those of the device's variables, at most once.
   void runDestructors();
@@ -65,6 +66,8 @@ private:
   std::unique_ptr<plugin::Module> Native;
   ElfFile Elf;
   bool KnowsLaunchState = false;
+  /// What the observers were told when it was loaded.
+  std::optional<ImageEvent> Told;
   /// The process that has run the constructors, until the destructors have run; else zero.
   int ConstructedBy = 0;
   std::map<std::string, Kernel> Kernels;

@@ -2,12 +2,11 @@
 #pragma once
 
 #include "runtime/launch/grid.h"
-#include "runtime/tooling/source_text.h"
 
 namespace ferry {
 
 Error launchPlain(Stream &On, const Kernel &Code, const LaunchRequest &Asked,
-                  std::span<void *const> Parameters, SourcePlace Place);
+                  std::span<void *const> Parameters);
 Error launchPacked(Stream &On, const Kernel &Code, const LaunchRequest &Asked,
                    std::span<const std::byte> Parameters);
 

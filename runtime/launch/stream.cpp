@@ -36,10 +36,6 @@ Stream::Stream(Device &Owner, unsigned Id, std::unique_ptr<plugin::Stream> Nativ
     : Owner(Owner), Id(Id), StagesCopies(Owner.info().PrefersPinnedCopies),
       Native(std::move(Native)), DeviceMemory(Owner.DeviceHeap), PinnedMemory(Owner.PinnedHeap) {}
 
-void Stream::tellObservers(const DataEvent &Event, SourcePlace Place) const {
-  Observers.tell(&Observer::onData, EventSite{Owner.number(), Id, Place}, Event);
-}
-
 Error Stream::finish() {
   FERRY_TRY(tail().wait());
   collect();

@@ -42,11 +42,35 @@ public:
   unsigned id() const { return Id; }
   plugin::Stream &native() const { return *Native; }
 
-  /// Tells the observers, if there are any.
-  void report(const DataEvent &Event, SourcePlace Place = {}) const {
-    if (Observers) [[unlikely]]
-      tellObservers(Event, Place);
+  /// While it lasts, what is enqueued counts towards the time of the operation that was announced.
+  class [[nodiscard]] Timing {
+  public:
+    explicit Timing(plugin::Stream *Timed = nullptr) : Timed(Timed) {}
+    Timing(const Timing &) = delete;
+    ~Timing() {
+      if (Timed) [[unlikely]]
+        Timed->timeInto(nullptr);
+    }
+
+  private:
+    plugin::Stream *const Timed;
+  };
+
+  // These tell the observers, if there are any.
+  void report(const DataEvent &Event) { (void)announce(Event); }
+  Timing announce(const DataEvent &Event) {
+    return Observers ? tell({.Kernel = {}, .Shape = {}, .Data = Event}) : Timing();
   }
+  Timing announce(std::string_view Kernel, const plugin::Grid &Shape, uint32_t TeamsAsked) {
+    return Observers ? tell({Kernel, Shape, TeamsAsked}) : Timing();
+  }
+  EventSite site() const;
+
+  /// What is reported belongs to this episode. Null unless there are observers.
+  Episode *Current = nullptr;
+  void beginEpisode(Episode &Fresh);
+  /// Its work is done.
+  void endEpisode(Episode &Done);
 
   Ticket tail() { return {this, Native->tail().Sequence}; }
   /// Waits for everything enqueued so far, and takes back the memory that it used.
@@ -93,7 +117,7 @@ private:
     uint64_t Completed = Native->completed();
     return std::min(Completed, OldestUnpack.load(std::memory_order_acquire) - 1);
   }
-  void tellObservers(const DataEvent &Event, SourcePlace Place) const;
+  Timing tell(Operation Issued);
   void unpackCompleted();
   Expected<Block> takeStaging(size_t Bytes);
   Expected<Block> take(StreamPool &Pool, size_t Bytes) {
@@ -113,6 +137,25 @@ private:
   std::mutex UnpackMutex;
   std::vector<Unpack> Unpacks;
   std::atomic<uint64_t> OldestUnpack{NothingToUnpack};
+};
+
+/// The episode of a routine, for as long as it is in scope.
+class RoutineEpisode {
+public:
+  /// \p Used may be null.
+  explicit RoutineEpisode(Stream *Used) : On(Observers ? Used : nullptr) {
+    if (On)
+      On->beginEpisode(Own);
+  }
+  RoutineEpisode(const RoutineEpisode &) = delete;
+  ~RoutineEpisode() {
+    if (On)
+      On->endEpisode(Own);
+  }
+
+private:
+  Stream *const On;
+  Episode Own{Episode::Routine};
 };
 
 inline bool Ticket::done() const { return Sequence == 0 || On->doneThrough() >= Sequence; }

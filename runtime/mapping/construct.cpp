@@ -13,10 +13,10 @@ constexpr size_t RegionPackBytes = 64 << 10, LastingPackBytes = 8 << 10;
 
 } // namespace
 
-void Construct::begin(PresentTable &Mappings, Stream &Queue, SourcePlace Where) {
+void Construct::begin(PresentTable &Mappings, Stream &Queue) {
   Table = &Mappings;
   On = &Queue;
-  Place = Where;
+
   Items.clear();
   Touched.clear();
   AllTypes = 0;
@@ -54,10 +54,10 @@ Error Construct::target(const Kernel &Code, const LaunchRequest &Asked, Conventi
     ReleasesAfterKernel = true;
   }
   if (Passing == Convention::OpenMp) [[likely]]
-    FERRY_TRY(launchKernel(*On, Code, Asked, Parameters, Place));
+    FERRY_TRY(launchKernel(*On, Code, Asked, Parameters));
   else
-    FERRY_TRY(launchPlain(*On, Code, Asked, std::span(Parameters).subspan(1), Place));
-  if ((AllTypes & From) && !On->tail().done())
+    FERRY_TRY(launchPlain(*On, Code, Asked, std::span(Parameters).subspan(1)));
+  if ((AllTypes & From) && !On->tail().done() && !Observers.wantTimes())
     FERRY_TRY(fetchAhead());
   Pending = On->tail();
   return {};

@@ -18,7 +18,7 @@ namespace ferry {
 /// Threads: the holder of its stream. It is reusable, and keeps its memory.
 class Construct {
 public:
-  void begin(PresentTable &Mappings, Stream &Queue, SourcePlace Where);
+  void begin(PresentTable &Mappings, Stream &Queue);
   void add(const MapItem &Item);
 
   /// A kernel that no OpenMP compiler made takes the items alone, with no launch environment.
@@ -102,19 +102,19 @@ private:
   }
 
   // construct_report.cpp
-  void report(DataEvent::Kind What, const Mapping &Map, uintptr_t Host, size_t Bytes,
-              VariableName Name) const {
-    if (Observers) [[unlikely]]
-      On->report({What, reinterpret_cast<void *>(Host),
-                  reinterpret_cast<void *>(Map.translate(Host)), Bytes, Name},
-                 Place);
+  Stream::Timing announce(DataEvent::Kind What, const Mapping &Map, uintptr_t Host, size_t Bytes,
+                          VariableName Name) const {
+    if (!Observers) [[likely]]
+      return Stream::Timing();
+    return On->announce({What, reinterpret_cast<void *>(Host),
+                         reinterpret_cast<void *>(Map.translate(Host)), Bytes, Name});
   }
   void reportItems();
   static std::string describe(const MapItem &Item);
 
   PresentTable *Table = nullptr;
   Stream *On = nullptr;
-  SourcePlace Place;
+
   std::vector<MapItem> Items;
   /// Every type bit of every item, so that rare steps cost one test.
   uint64_t AllTypes = 0;

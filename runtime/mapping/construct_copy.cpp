@@ -11,6 +11,9 @@ constexpr size_t PointerBytes = sizeof(void *);
 
 /// The first attached pointer that ends after \p From, or else \p Otherwise.
 uintptr_t nextAttached(Mapping &Map, uintptr_t From, uintptr_t Otherwise) {
+  // Until then only its creator, who attaches after copying, can use it.
+  if (Map.phase() == Mapping::Phase::Filling)
+    return Otherwise;
   std::scoped_lock Guard(Map.Lock);
   if (!Map.More) [[likely]]
     return Otherwise;
@@ -37,7 +40,8 @@ Error Construct::copyIn(const MapItem &Item) {
   Mapping &Map = *Touched[Item.Use].Map;
   if (!Item.Bytes || Map.isShared())
     return {};
-  report(DataEvent::ToDevice, Map, Item.Begin, Item.Bytes, Item.Name);
+  const Stream::Timing Timed =
+      announce(DataEvent::ToDevice, Map, Item.Begin, Item.Bytes, Item.Name);
   if (Error Failure = forEachStretch(Map, Item, [&](std::byte *Host, void *Device, size_t Bytes) {
         return write(Device, Host, Bytes);
       }))
@@ -49,7 +53,7 @@ Error Construct::copyOut(const MapItem &Item) {
   Mapping &Map = *Touched[Item.Use].Map;
   if (!Item.Bytes || Map.isShared())
     return {};
-  report(DataEvent::ToHost, Map, Item.Begin, Item.Bytes, Item.Name);
+  const Stream::Timing Timed = announce(DataEvent::ToHost, Map, Item.Begin, Item.Bytes, Item.Name);
   if (Error Failure = forEachStretch(Map, Item, [&](std::byte *Host, void *Device, size_t Bytes) {
         return On->copyToHost(Host, Device, Bytes);
       }))
@@ -59,7 +63,7 @@ Error Construct::copyOut(const MapItem &Item) {
 
 void Construct::unpackFetched(const MapItem &Item) {
   Mapping &Map = *Touched[Item.Use].Map;
-  report(DataEvent::ToHost, Map, Item.Begin, Item.Bytes, Item.Name);
+  (void)announce(DataEvent::ToHost, Map, Item.Begin, Item.Bytes, Item.Name);
   auto *First = reinterpret_cast<std::byte *>(Item.Begin);
   const std::byte *Copy =
       Item.Temporary.Bytes ? Item.Temporary.Address : Small.fetched(Item.Temporary.Address);

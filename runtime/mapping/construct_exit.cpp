@@ -106,7 +106,7 @@ void Construct::remove(Use &Ours) {
     Map.enter(Phase::Gone);
   }
   Table->erase(Map);
-  report(DataEvent::Unmapped, Map, Map.Begin, Map.End - Map.Begin, Ours.Name);
+  (void)announce(DataEvent::Unmapped, Map, Map.Begin, Map.End - Map.Begin, Ours.Name);
   Ours.Last = false;
 }
 

@@ -17,7 +17,7 @@ size_t paddingOf(const MapItem &Item) {
   if (Item.has(map_type::Attach))
     return 0;
   uintptr_t Base = Item.objectBase() | WidestAlignment;
-  return Item.Begin % (Base & -Base);
+  return Item.Begin & ((Base & -Base) - 1);
 }
 
 size_t storageBytes(const MapItem &Item) {
@@ -275,7 +275,7 @@ Expected<uint32_t> Construct::create(const MapItem &Item) {
   Use &Ours = Touched[Index];
   Ours.Created = Ours.Settled = true;
   (Holds ? Ours.Held : Ours.Referenced) = true;
-  report(DataEvent::Mapped, *Listed, Item.Begin, Item.Bytes, Item.Name);
+  (void)announce(DataEvent::Mapped, *Listed, Item.Begin, Item.Bytes, Item.Name);
   return Index;
 }
 

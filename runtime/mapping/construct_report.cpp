@@ -36,6 +36,7 @@ void Construct::reportItems() {
     std::string Clause = clauseOf(Item);
     ItemEvent Event{Item.isMapped() ? ItemEvent::Absent : ItemEvent::Value,
                     Clause,
+                    Item.Type,
                     reinterpret_cast<void *>(Item.Begin),
                     nullptr,
                     Item.Bytes,
@@ -45,7 +46,7 @@ void Construct::reportItems() {
       Event.What = Ours.Created ? ItemEvent::Created : ItemEvent::Found;
       Event.Device = reinterpret_cast<void *>(Ours.Map->translate(Item.Begin));
     }
-    Observers.tell(&Observer::onItem, EventSite{On->device().number(), On->id(), Place}, Event);
+    Observers.tell(&Observer::onItem, On->site(), Event);
   }
 }
 

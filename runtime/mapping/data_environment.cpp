@@ -107,7 +107,7 @@ Expected<void *> DataEnvironment::deviceAddress(const void *Host) {
   if (!Queue)
     return Queue.takeError();
   Construct Query;
-  Query.begin(Table, **Queue, {});
+  Query.begin(Table, **Queue);
   Query.add({address(Host), address(Host), 1, 0, {}, 0});
   Error Result = Query.lookUp();
   const MapItem &Item = Query.items().front();
@@ -119,13 +119,22 @@ Expected<void *> DataEnvironment::deviceAddress(const void *Host) {
   return reinterpret_cast<void *>(Found);
 }
 
+Error DataEnvironment::report(const DataEvent &Event) {
+  if (!Observers)
+    return {};
+  Expected<Stream *> Queue = Hardware.threadStream();
+  if (Queue)
+    (*Queue)->report(Event);
+  return Queue.takeError();
+}
+
 Error DataEnvironment::associate(const void *Host, const void *Storage, size_t Bytes) {
   // This also waits out a mapping that is on its way back to the host.
   FERRY_TRY(deviceAddress(Host).takeError());
   std::unique_ptr<Mapping> Fresh = makePermanent(Host, Bytes, Phase::Ready);
   Fresh->DeviceBegin = address(Storage);
   if (Table.insert(Fresh))
-    return {};
+    return report({DataEvent::Associated, Host, Storage, Bytes, {}});
   bool SamePair = false;
   Table.visit(address(Host), Bytes, [&](Mapping &Map) {
     std::scoped_lock Guard(Map.Lock);
@@ -141,17 +150,21 @@ Error DataEnvironment::associate(const void *Host, const void *Storage, size_t B
 
 Error DataEnvironment::disassociate(const void *Host) {
   bool Held = false;
+  DataEvent Ended{DataEvent::Disassociated, Host, nullptr, 0, {}};
   if (removePermanent(address(Host), [&](const Mapping &Map) {
         Held = Map.Holds;
+        Ended.Device = reinterpret_cast<void *>(Map.DeviceBegin);
+        Ended.Bytes = Map.End - Map.Begin;
         return !Held && !(Map.More && Map.More->Owner);
       }))
-    return {};
+    return report(Ended);
   if (Held)
     return failure("{} is held by an ompx_hold map; leave that region first", Host);
   return failure("{} was not given to omp_target_associate_ptr for this device", Host);
 }
 
-Expected<void *> DataEnvironment::allocate(MemoryKind Asked, MemoryKind Made, size_t Bytes) {
+Expected<void *> DataEnvironment::allocate(MemoryKind Asked, MemoryKind Made, size_t Bytes,
+                                           const void *Caller) {
   Expected<Stream *> Queue = Hardware.threadStream();
   if (!Queue)
     return Queue.takeError();
@@ -171,25 +184,12 @@ Expected<void *> DataEnvironment::allocate(MemoryKind Asked, MemoryKind Made, si
     Address = *Direct;
   }
   (*Queue)->report({DataEvent::Allocated, nullptr, Address, Bytes, {}});
-  std::scoped_lock Lock(AllocationsMutex);
-  Allocations[Address] = {Asked, Made, Held};
+  Allocated.add({Address, Held, Asked, Made, Caller});
   return Address;
 }
 
-Error DataEnvironment::free(MemoryKind Kind, void *Address) {
-  std::unique_lock Lock(AllocationsMutex);
-  auto Found = Allocations.find(Address);
-  if (Found == Allocations.end() || Found->second.Asked != Kind)
-    return failure("{} is not a live allocation of this kind on this device; it was freed "
-                   "already, or came from another device or allocator",
-                   Address);
-  Allocation Made = Found->second;
-  Allocations.erase(Found);
-  Lock.unlock();
-  return giveBack(Address, Made);
-}
-
-Error DataEnvironment::giveBack(void *Address, Allocation Made) {
+Error DataEnvironment::free(const Allocation &Made) {
+  void *Address = Made.Address;
   Expected<Stream *> Queue = Hardware.threadStream();
   if (!Queue)
     return Queue.takeError();
@@ -198,11 +198,6 @@ Error DataEnvironment::giveBack(void *Address, Allocation Made) {
     return Hardware.native().free(Made.Kind, Address);
   (*Queue)->free({static_cast<std::byte *>(Address), Made.Bytes});
   return {};
-}
-
-bool DataEnvironment::hasAllocated(void *Address) {
-  std::scoped_lock Lock(AllocationsMutex);
-  return Allocations.contains(Address);
 }
 
 Error DataEnvironment::clear() {
@@ -242,11 +237,8 @@ Error DataEnvironment::clear() {
                       {}});
     dispose(**Queue, Map->remains());
   }
-  std::unique_lock Lock(AllocationsMutex);
-  decltype(Allocations) Freed = std::exchange(Allocations, {});
-  Lock.unlock();
-  for (auto [Address, Made] : Freed)
-    FERRY_TRY(giveBack(Address, Made));
+  for (const Allocation &Made : Allocated.takeAll())
+    FERRY_TRY(free(Made));
   return {};
 }
 

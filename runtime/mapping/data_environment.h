@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/launch/device.h"
+#include "runtime/mapping/allocations.h"
 #include "runtime/mapping/present_table.h"
 
 namespace ferry {
@@ -13,6 +14,7 @@ public:
 
   Device Hardware;
   PresentTable Table;
+  Allocations Allocated;
 
   /// Makes the library's variables present. The library is loaded when one is first touched.
   void addVariables(const std::shared_ptr<Library> &Owner);
@@ -23,10 +25,11 @@ public:
   Error associate(const void *Host, const void *Storage, size_t Bytes);
   Error disassociate(const void *Host);
 
-  /// Gives memory of the kind \p Made, which free() will know as \p Asked.
-  Expected<void *> allocate(plugin::MemoryKind Asked, plugin::MemoryKind Made, size_t Bytes);
-  Error free(plugin::MemoryKind Kind, void *Address);
-  bool hasAllocated(void *Address);
+  /// Gives memory of the kind \p Made, which Allocated will know as \p Asked.
+  Expected<void *> allocate(plugin::MemoryKind Asked, plugin::MemoryKind Made, size_t Bytes,
+                            const void *Caller);
+  /// \p Made has been taken from Allocated.
+  Error free(const Allocation &Made);
 
   /// Drops every mapping and allocation, with no copy back, and leaves the libraries' variables
   /// Unloaded. Fails, and changes nothing, if an unfinished construct is using a mapping.
@@ -35,18 +38,10 @@ public:
   void printMappings();
 
 private:
-  struct Allocation {
-    plugin::MemoryKind Asked, Kind;
-    size_t Bytes;
-  };
-
   /// Removes the mapping that starts at \p Begin if \p Chosen says so, and says whether it did.
   template <typename Predicate> bool removePermanent(uintptr_t Begin, Predicate Chosen);
 
-  Error giveBack(void *Address, Allocation Made);
-
-  std::mutex AllocationsMutex;
-  absl::btree_map<void *, Allocation> Allocations;
+  Error report(const DataEvent &Event);
 };
 
 } // namespace ferry

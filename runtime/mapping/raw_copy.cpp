@@ -27,10 +27,15 @@ public:
   Error copy(std::byte *To, const std::byte *From, size_t Bytes) const {
     if (!Bytes)
       return {};
-    if (Source)
-      Source->report({DataEvent::ToHost, Target ? nullptr : To, From, Bytes, {}});
-    if (Target)
-      Target->report({DataEvent::ToDevice, Source ? nullptr : From, To, Bytes, {}});
+    if (Source && Target)
+      Source->report({DataEvent::ToHost, nullptr, From, Bytes, {}});
+    const Stream::Timing Timed =
+        !used()   ? Stream::Timing()
+        : !Target ? Source->announce({DataEvent::ToHost, To, From, Bytes, {}})
+        : !Source
+            ? Target->announce({DataEvent::ToDevice, From, To, Bytes, {}})
+            : Target->announce(
+                  {DataEvent::ToDevice, nullptr, To, Bytes, {}, From, Source->device().number()});
     if (Target && Source)
       return copyBetweenDevices(To, From, Bytes);
     if (Target)
@@ -41,10 +46,9 @@ public:
     return {};
   }
 
-  Error finish() const {
-    Stream *Used = Target ? Target : Source;
-    return Used ? Used->finish() : Error();
-  }
+  /// Null for a copy within the host.
+  Stream *used() const { return Target ? Target : Source; }
+  Error finish() const { return used() ? used()->finish() : Error(); }
 
 private:
   Error copyBetweenDevices(std::byte *To, const std::byte *From, size_t Bytes) const {
@@ -103,6 +107,7 @@ Error copyRows(ArrayView To, ArrayView From, std::span<const size_t> Counts, siz
   Expected<Route> Via = Route::between(To.Start.On, From.Start.On);
   if (!Via)
     return Via.takeError();
+  const RoutineEpisode Observed(Via->used());
   std::vector<size_t> Volume(Counts.begin(), Counts.end());
   foldDimensions(To, From, Volume);
   Error Enqueued = SubarrayCopy{*Via, To, From, Volume, ElementBytes}.copyAxis(0, 0, 0);
@@ -128,6 +133,7 @@ Error copyBytes(Location To, Location From, size_t Bytes) {
   Expected<Route> Via = Route::between(To.On, From.On);
   if (!Via)
     return Via.takeError();
+  const RoutineEpisode Observed(Via->used());
   FERRY_TRY(Via->copy(To.Address, From.Address, Bytes));
   return Via->finish();
 }
@@ -161,7 +167,9 @@ Error fillBytes(Location To, uint8_t Value, size_t Bytes) {
   Expected<Stream *> Queue = To.On->threadStream();
   if (!Queue)
     return Queue.takeError();
-  (*Queue)->report({DataEvent::ToDevice, nullptr, To.Address, Bytes, {}});
+  const RoutineEpisode Observed(*Queue);
+  const Stream::Timing Timed =
+      (*Queue)->announce({DataEvent::ToDevice, nullptr, To.Address, Bytes, {}});
   FERRY_TRY((*Queue)->native().fill(To.Address, Value, Bytes));
   return (*Queue)->finish();
 }

@@ -28,20 +28,17 @@ public:
                 const plugin::Grid &Shape) override {
     if (!logs(log_topic::Launches))
       return;
-    auto Product = [](const std::array<uint32_t, 3> &Size) {
-      return uint64_t{Size[0]} * Size[1] * Size[2];
-    };
     print(Site,
-          format("launch {}, blocks={} threads={}{}", describeKernel(Kernel), Product(Shape.Blocks),
-                 Product(Shape.Threads),
+          format("launch {}, blocks={} threads={}{}", describeKernel(Kernel), Shape.blockCount(),
+                 Shape.blockThreads(),
                  Shape.DynamicSharedBytes ? format(" shared={}", Shape.DynamicSharedBytes) : ""));
   }
 
   void onData(const EventSite &Site, const DataEvent &Event) override {
-    bool Copies = Event.What == DataEvent::ToDevice || Event.What == DataEvent::ToHost;
-    if (!Event.Host || !logs(Copies ? log_topic::Copies : log_topic::Changes))
+    if (!Event.Host || !logs(Event.isCopy() ? log_topic::Copies : log_topic::Changes))
       return;
-    constexpr std::array Verbs{"map", "unmap", "copy in", "copy out"};
+    constexpr std::array Verbs{"map",      "unmap", "copy in",   "copy out",
+                               "allocate", "free",  "associate", "disassociate"};
     print(Site, format("{} {}, {} bytes, host {} device {}", Verbs[Event.What], Event.Name.text(),
                        Event.Bytes, Event.Host, Event.Device));
   }

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "runtime/cache/origin.h"
-#include "runtime/tooling/source_text.h"
-
-#include <ferry/plugin.h>
+#include "runtime/tooling/episode.h"
 
 #include <chrono>
 
@@ -15,17 +13,8 @@ struct EventSite {
   int Device;
   unsigned Stream;
   SourcePlace Place;
-};
-
-struct DataEvent {
-  /// Allocated and Freed are of what a routine such as omp_target_alloc
-  /// gives.
-  enum Kind { Mapped, Unmapped, ToDevice, ToHost, Allocated, Freed } What;
-  /// Null if the host has no part in it.
-  const void *Host;
-  const void *Device;
-  size_t Bytes;
-  VariableName Name;
+  /// May be null. A launch or a data event is its latest operation.
+  Episode *Within = nullptr;
 };
 
 /// A list item, once the present table has been searched for it.
@@ -33,6 +22,8 @@ struct ItemEvent {
   enum Kind { Value, Created, Found, Absent } What;
   /// Such as "always tofrom" or "firstprivate".
   std::string_view Clause;
+  /// The same in bits of map_type.
+  uint64_t Type;
   const void *Host;
   /// Null unless it is Created or Found.
   const void *Device;
@@ -47,6 +38,14 @@ struct CompileEvent {
   std::chrono::duration<double, std::milli> Wait;
 };
 
+struct ImageEvent {
+  int Device;
+  const plugin::DeviceInfo &Info;
+  std::span<const std::byte> Bytes;
+  uint64_t Id;
+  bool IsLoaded;
+};
+
 /// Called on the thread that issues the work, when it is issued, and from many threads at once.
 class Observer {
 public:
@@ -56,6 +55,10 @@ public:
   virtual void onLaunch(const EventSite &, std::string_view /*Kernel*/, const plugin::Grid &) {}
   virtual void onData(const EventSite &, const DataEvent &) {}
   virtual void onItem(const EventSite &, const ItemEvent &) {}
+  virtual void onImage(const ImageEvent &) {}
+  virtual void onBegin(Episode &) {}
+  /// Its work is done and timed. For a deferred construct this may be on any thread.
+  virtual void onEnd(Episode &) {}
 };
 
 /// The one function of a library that FERRY_TOOLS names. Its observer lives until the process ends.
@@ -68,7 +71,7 @@ public:
   explicit operator bool() const { return Count.load(std::memory_order_relaxed); }
 
   template <typename Member, typename... Arguments>
-  void tell(Member Observer::*Event, const Arguments &...Details) const {
+  void tell(Member Observer::*Event, Arguments &&...Details) const {
     for (const std::atomic<Observer *> &Slot : std::span(Slots).first(Count))
       if (Observer *Each = Slot.load(std::memory_order_acquire))
         (Each->*Event)(Details...);
@@ -83,6 +86,10 @@ public:
       }
     return false;
   }
+
+  /// While this is not zero, each copy and launch is timed on its own. Whoever adds takes it back.
+  std::atomic<int> TimingDemands{0};
+  bool wantTimes() const { return TimingDemands.load(std::memory_order_relaxed); }
 
 private:
   std::atomic<uint32_t> Count{0};

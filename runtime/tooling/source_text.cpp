@@ -46,18 +46,27 @@ std::string VariableName::text() const {
   return Expression.empty() ? "data" : format("'{}'", Expression);
 }
 
-std::string describeKernel(std::string_view Symbol) {
+static std::string placeOfKernel(std::string_view Symbol) {
   // __omp_offloading_<device>_<file>_<function>_l<line>, with _<count> if a line has several.
   constexpr std::string_view Prefix = "__omp_offloading_";
   size_t Function = Symbol.find('_', Symbol.find('_', Prefix.size()) + 1) + 1;
   size_t LineMark = Symbol.rfind("_l");
   if (!Symbol.starts_with(Prefix) || Function <= Prefix.size() ||
       LineMark == std::string_view::npos || LineMark < Function)
-    return format("kernel {}", Symbol);
+    return "";
   std::string_view Line = Symbol.substr(LineMark + 2);
-  return format("kernel {} (in {}, line {})", Symbol,
-                demangle(std::string(Symbol.substr(Function, LineMark - Function))),
+  return format("{}, line {}", demangle(std::string(Symbol.substr(Function, LineMark - Function))),
                 Line.substr(0, Line.find('_')));
+}
+
+std::string describeKernel(std::string_view Symbol) {
+  const std::string Place = placeOfKernel(Symbol);
+  return Place.empty() ? format("kernel {}", Symbol) : format("kernel {} (in {})", Symbol, Place);
+}
+
+std::string titleOfKernel(std::string_view Symbol) {
+  const std::string Place = placeOfKernel(Symbol);
+  return Place.empty() ? demangle(std::string(Symbol)) : Place;
 }
 
 } // namespace ferry

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <ferry/error.h>
-
-#include <span>
+#include "support/settings.h"
 
 namespace ferry {
 
-/// Loads each library for good, and adds its observer.
-Error startTools(std::span<const std::string> Paths);
+/// Adds the observers that the settings ask for. Their libraries are loaded for good.
+Error startTools(const Settings &Chosen);
 
 } // namespace ferry

@@ -20,7 +20,7 @@ done
 [[ $output == /*/test/suites/* ]] || exec "$@"
 
 key=$(printf '%s\0' "${inputs[@]}" "${FERRY_CUDA_ROOT:-}" "${FERRY_ROCM_ROOT:-}" | sha256sum)
-kept=$FERRY_TEST_PROGRAMS/${key%% *}
+kept=$TEST_PROGRAMS/${key%% *}
 [[ ! -e $kept ]] || exec cp --remove-destination "$kept" "$output"
 
 "$@" 2>"$kept.$$"

@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -45,6 +46,7 @@ class Target:
     arch: str
     features: set[str]
     environment: dict[str, str] = field(default_factory=dict)
+    flags: str = ""
 
     @property
     def vendor(self) -> str:
@@ -92,6 +94,23 @@ def simulated_target(build: Build, arch: str, mode: str) -> Target:
     return Target(arch, {"gpu", "simulated", mode, "two-devices"}, environment)
 
 
+def sanitized(build: Build, target: Target, kind: str) -> Target:
+    """With the build of the runtime that is under the sanitizer `kind`."""
+    folders = [str(build.root / "test/sanitized" / kind), target.environment.get("LD_LIBRARY_PATH")]
+    environment = {
+        "LD_LIBRARY_PATH": os.pathsep.join(filter(None, folders)),
+        # libomp and the drivers are not instrumented. Archer tells TSan of OpenMP's ordering.
+        "TSAN_OPTIONS": "ignore_noninstrumented_modules=1 halt_on_error=1",
+        "OMP_TOOL_LIBRARIES": str(build.llvm / "lib/libarcher.so") if kind == "thread" else "",
+    }
+    # A device's link takes no sanitizer.
+    sanitizers = "thread" if kind == "thread" else "address,undefined"
+    flags = f"-Xarch_host -fsanitize={sanitizers} -Xlinker --device-compiler=-fno-sanitize=all"
+    return Target(
+        target.arch, target.features | {"sanitized", kind}, target.environment | environment, flags
+    )
+
+
 def real_gpu_target(build: Build, environment: dict[str, str]) -> Target | None:
     ferry = build.root / "bin/ferry"
     if not ferry.exists():
@@ -130,7 +149,7 @@ def substitutions(build: Build, target: Target) -> list[tuple[str, str]]:
     cc = quoted(build.root / "bin/ferry-cc")
     cxx = quoted(build.root / "bin/ferry-c++")
     flang = quoted(build.root / "bin/ferry-flang")
-    flags = f"--offload-arch={target.arch} {WARNINGS}"
+    flags = f"--offload-arch={target.arch} {WARNINGS} {target.flags}".strip()
     reuse = quoted(build.source / "test/support/compile_once.sh")
     values = {
         "%compile": f"{reuse} {cc} {flags}",
@@ -171,12 +190,24 @@ def programs_folder() -> str:
     return folder
 
 
+class ThreadTests(lit.formats.ShTest):  # type: ignore[misc]
+    """Only the tests in which host threads meet, for ThreadSanitizer."""
+
+    NAMES = re.compile(
+        r"concurrency/.*\.c$|(mapping|runtime|tools)/.*(thread|nowait|deferred_d|races|random_|packed_|sharing)"
+    )
+
+    def getTestsInDirectory(self, *arguments: Any) -> Iterator[Any]:
+        every = super().getTestsInDirectory(*arguments)
+        return (test for test in every if self.NAMES.search("/".join(test.path_in_suite)))
+
+
 def configure_programs(config: Any, build: Build, target: Target) -> None:
-    config.test_format = lit.formats.ShTest()
+    config.test_format = ThreadTests() if "thread" in target.features else lit.formats.ShTest()
     config.test_source_root = str(build.source / "test/lit")
     config.suffixes = [".c", ".cpp", ".f90", ".test"]
     config.excludes = ["Inputs"]
-    config.environment.update(target.environment, FERRY_TEST_PROGRAMS=programs_folder())
+    config.environment.update(target.environment, TEST_PROGRAMS=programs_folder())
     if "real-gpu" not in target.features:
         # It has no kernel's files, so the wrappers find no GPU that the machine may have.
         config.environment["FERRY_SYSTEM_ROOT"] = programs_folder()
@@ -224,6 +255,12 @@ def configure(config: Any, suite: str, build: Build) -> None:
             config.test_source_root = config.test_exec_root = str(build.root / "test/suites")
         case ["host"]:
             configure_programs(config, build, host_target())
+        case ["host", kind]:
+            configure_programs(config, build, sanitized(build, host_target(), kind))
+        case ["sim", arch, "thread"]:
+            configure_programs(
+                config, build, sanitized(build, simulated_target(build, arch, "lazy"), "thread")
+            )
         case ["sim", arch, mode]:
             configure_programs(config, build, simulated_target(build, arch, mode))
         case ["gpu"]:

@@ -30,6 +30,32 @@ TEST(Occupancy, FollowsRegistersAndSharedMemory) {
   EXPECT_EQ(amdgpu::threadsPerUnit("gfx1030", {.SharedBytes = 64 << 10, .Registers = 256}), 128U);
 }
 
+TEST(KernelMetadata, IsRefusedIfItIsDeeperThanAStack) {
+  constexpr uint32_t Depth = 1 << 20;
+  struct File {
+    Elf64_Ehdr Header;
+    Elf64_Shdr Names, Notes;
+    char Text[8];
+    Elf64_Nhdr Note;
+    uint8_t Arrays[Depth];
+  };
+  const auto Made = std::make_unique<File>();
+  std::memcpy(Made->Header.e_ident, ELFMAG "\2\1\1\100\3", 9);
+  Made->Header.e_shoff = offsetof(File, Names);
+  Made->Header.e_shnum = 2;
+  Made->Names.sh_offset = offsetof(File, Text);
+  Made->Names.sh_size = sizeof Made->Text;
+  std::memcpy(Made->Text, "\0.note", 7);
+  Made->Notes.sh_name = 1;
+  Made->Notes.sh_offset = offsetof(File, Note);
+  Made->Notes.sh_size = sizeof Made->Note + Depth;
+  Made->Note = {0, Depth, 32};
+  std::ranges::fill(Made->Arrays, 0x91); // An array of one element.
+  const std::optional<ElfFile> Elf = ElfFile::open(std::as_bytes(std::span(Made.get(), 1)));
+  EXPECT_TRUE(Elf && amdgpu::readKernelMetadata(*Elf).error().message().find("levels deep") !=
+                         std::string::npos);
+}
+
 /// Nothing where the machine has no AMD GPU.
 std::vector<unsigned> queueCaps() {
   // It keeps the driver open from test to test.

@@ -39,5 +39,18 @@ TEST(Images, AreNeverReadPastTheirEnd) {
     }
 }
 
+TEST(Images, AreRefusedIfTheirSectionsLieOnTopOfEachOther) {
+  const ByteSpan Whole = test::conformanceImages().front();
+  std::vector<std::byte> Piled(Whole.begin(), Whole.end());
+  const Elf64_Ehdr Header = readAt<Elf64_Ehdr>(Whole).value_or(Elf64_Ehdr{});
+  Elf64_Shdr Everything{};
+  Everything.sh_type = SHT_SYMTAB;
+  Everything.sh_size = Whole.size();
+  for (unsigned Index = 0; Index < Header.e_shnum; ++Index)
+    std::memcpy(&Piled[Header.e_shoff + Index * sizeof Everything], &Everything, sizeof Everything);
+  EXPECT_TRUE(ElfFile::open(Whole));
+  EXPECT_FALSE(ElfFile::open(Piled));
+}
+
 } // namespace
 } // namespace ferry

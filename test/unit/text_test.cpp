@@ -1,4 +1,5 @@
 // Values that users type, and names that the compiler passes.
+#include "runtime/tooling/coverage.h"
 #include "runtime/tooling/source_text.h"
 #include "support/parse.h"
 #include "support/settings.h"
@@ -55,6 +56,14 @@ TEST(Settings, TakeLlvmsNamesUnlessFerrysAreSet) {
   EXPECT_EQ(must(Settings::fromEnvironment()).HsaQueues, 2U);
   for (auto [Name, Value] : Values)
     unsetenv(Name);
+}
+
+TEST(Coverage, CountsOverlappingTimeOnce) {
+  Coverage Busy;
+  for (Interval Each :
+       {Interval{10, 20}, {30, 40}, {15, 18}, {50, 60}, {18, 35}, {5, 10}, {70, 70}})
+    Busy.add(Each);
+  EXPECT_EQ(Busy.total(), 45U);
 }
 
 TEST(SourceText, ReadsWhatTheCompilerKnows) {

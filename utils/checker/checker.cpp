@@ -66,6 +66,9 @@ public:
     case DataEvent::ToDevice:
     case DataEvent::ToHost:
       return copy(Site, Event);
+    case DataEvent::Associated:
+    case DataEvent::Disassociated:
+      return;
     }
   }
 

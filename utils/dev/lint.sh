@@ -42,11 +42,15 @@ check_tidy() {
 
 check_shell() {
   shellcheck --external-sources --check-sourced dev .ci/run utils/bundle/{run,bench} test/support/compile_once.sh \
-    test/lit/jit/Inputs/gated_linker.sh
+    test/lit/*/Inputs/*.sh
 }
 
 check_ruff() {
   provide_ruff && "$ruff" check --quiet && "$ruff" format --quiet --diff
+}
+
+check_workflow() {
+  provide_actionlint && "$actionlint" .github/workflows/*.yml
 }
 
 check_types() {
@@ -60,7 +64,7 @@ lint() {
   # clang-tidy reads the precompiled headers.
   mapfile -t headers < <(ninja -C build -t targets all | sed -n 's/\(\.pch\):.*/\1/p')
   build build.ninja "${headers[@]}"
-  for check in format tidy shell ruff types; do
+  for check in format tidy shell ruff types workflow; do
     note "lint: $check"
     "check_$check" || failed+=("$check")
   done

@@ -2,10 +2,10 @@
 # Installs what ./dev needs. It runs in the root of the checkout.
 
 build_packages=(binutils clang-22 clang-tools-22 cmake libabsl-dev libboost-context-dev libboost-dev
-  libcli11-dev libfmt-dev libgtest-dev libhsa-runtime-dev libomp-22-dev libxxhash-dev lld-22
+  libcli11-dev libfmt-dev libgtest-dev libclang-rt-22-dev libhsa-runtime-dev libomp-22-dev libxxhash-dev lld-22
   llvm-22-dev ninja-build nlohmann-json3-dev)
-test_packages=(flang-22 libclang-rt-22-dev liboffload-22-dev libopenmpi-dev llvm-22-tools
-  openmpi-bin python3 python3-psutil python3-yaml)
+test_packages=(flang-22 gcc git liboffload-22-dev libopenmpi-dev llvm-22-tools make
+  openmpi-bin pkgconf python3 python3-psutil python3-yaml)
 lint_packages=(clang-format-22 clang-tidy-22 libopenmpi-dev mypy shellcheck)
 
 conda_cuda_packages=(cuda-version=13.0 cuda-cudart-dev cuda-nvcc-tools cuda-nvvm-tools)
@@ -108,4 +108,10 @@ provide_rocm() {
 provide_ruff() {
   ruff=.deps/ruff/bin/ruff
   [[ -x $ruff ]] || install_from_conda_forge .deps/ruff ruff
+}
+
+# Sets `actionlint` to the program.
+provide_actionlint() {
+  actionlint=.deps/actionlint/bin/actionlint
+  [[ -x $actionlint ]] || install_from_conda_forge .deps/actionlint --no-deps actionlint
 }

@@ -15,8 +15,8 @@ enum class CacheAction { List, Verify, Prune, Clear };
 Error manageCache(CacheAction Action);
 
 struct RunOptions {
-  std::optional<std::string> Simulate, Seed;
-  bool Checks = false, IsStrict = false;
+  std::optional<std::string> Simulate, Seed, TraceFile;
+  bool Profiles = false, Checks = false, IsStrict = false;
   std::vector<std::string> Command;
 };
 /// Replaces this process with the program, so it returns only a failure.

@@ -1,8 +1,10 @@
 #include "plugins/plugins.h"
 #include "support/errors.h"
+#include "support/parse.h"
 #include "support/settings.h"
 #include "utils/ferry/commands.h"
 #include "utils/ferry/json.h"
+#include "utils/ferry/trouble.h"
 
 #include <cstdio>
 
@@ -25,7 +27,8 @@ PluginReport examine(plugin::Plugin &Kind) {
   return Report;
 }
 
-std::string asJson(const std::vector<PluginReport> &Reports) {
+std::string asJson(const std::vector<PluginReport> &Reports,
+                   const std::vector<std::string> &Trouble) {
   Json Plugins = Json::array();
   for (const PluginReport &Report : Reports) {
     Json Devices = Json::array();
@@ -41,10 +44,11 @@ std::string asJson(const std::vector<PluginReport> &Reports) {
                        {"driver", Report.Driver},
                        {"devices", Devices}});
   }
-  return print({{"version", FERRY_VERSION}, {"plugins", Plugins}});
+  return print({{"version", FERRY_VERSION}, {"plugins", Plugins}, {"trouble", Trouble}});
 }
 
-std::string asText(const std::vector<PluginReport> &Reports) {
+std::string asText(const std::vector<PluginReport> &Reports,
+                   const std::vector<std::string> &Trouble) {
   std::string Text = "Ferry " FERRY_VERSION "\n";
   for (const PluginReport &Report : Reports) {
     Text += format("\n{}{}\n", Report.Name,
@@ -55,6 +59,8 @@ std::string asText(const std::vector<PluginReport> &Reports) {
       Text += format("  {}: {}, --offload-arch={}, {:.1f} GiB, {} compute units\n", Index++,
                      Info.Name, Info.Arch, Info.MemoryBytes / double(1 << 30), Info.ComputeUnits);
   }
+  for (const std::string &Each : Trouble)
+    Text += format("\ntrouble: {}\n", printable(Each));
   return Text;
 }
 
@@ -70,7 +76,13 @@ Error info(bool AsJson) {
   Reports.reserve(Plugins.size());
   for (const std::unique_ptr<plugin::Plugin> &Kind : Plugins)
     Reports.push_back(examine(*Kind));
-  std::fputs((AsJson ? asJson(Reports) : asText(Reports)).c_str(), stdout);
+  uint32_t CudaDriver = 0;
+  for (const PluginReport &Report : Reports)
+    for (const plugin::DeviceInfo &Gpu : Report.Devices)
+      if (Gpu.Maker == plugin::Vendor::Nvidia)
+        CudaDriver = Gpu.DriverVersion;
+  const std::vector<std::string> Trouble = findTrouble(CudaDriver);
+  std::fputs((AsJson ? asJson(Reports, Trouble) : asText(Reports, Trouble)).c_str(), stdout);
   return {};
 }
 

@@ -17,10 +17,19 @@ void addCacheActions(CLI::App &Cache, ferry::cli::CacheAction &Chosen) {
         std::tuple{Prune, "prune",
                    "Remove damaged entries, leftovers, and what exceeds FERRY_CACHE_SIZE"},
         std::tuple{Clear, "clear", "Remove all of Ferry's files"}})
-    Cache.add_subcommand(Name, Purpose)->callback([&Chosen, Action] { Chosen = Action; });
+    Cache.add_subcommand(Name, Purpose)
+        ->footer(ferry::format("Example: ferry cache {}", Name))
+        ->callback([&Chosen, Action] { Chosen = Action; });
   Cache.require_subcommand(1);
   Cache.footer(
-      "The cache is in $FERRY_CACHE_DIR, else $XDG_CACHE_HOME/ferry, else ~/.cache/ferry.");
+      "The cache is in $FERRY_CACHE_DIR, else $XDG_CACHE_HOME/ferry, else ~/.cache/ferry.\n"
+      "Example: ferry cache list");
+}
+
+void offerVersion(CLI::App &Command) {
+  Command.set_version_flag("--version", "ferry " FERRY_VERSION);
+  for (CLI::App *Each : Command.get_subcommands({}))
+    offerVersion(*Each);
 }
 
 /// Prints an error if \p Word is neither an option nor one of the commands of \p Parent.
@@ -42,7 +51,7 @@ int main(int Count, char **Words) {
   using namespace ferry;
   CLI::App App("Runs OpenMP offload programs on Ferry, and describes the machine's devices.",
                "ferry");
-  App.set_version_flag("--version", "ferry " FERRY_VERSION);
+  App.footer("Example: ferry run --simulate sm_90 -- ./app");
   App.require_subcommand(1);
   App.failure_message([](const CLI::App *, const CLI::Error &Problem) {
     return format("ferry: error: {}; see `ferry --help`\n", Problem.what());
@@ -50,8 +59,8 @@ int main(int Count, char **Words) {
 
   bool AsJson = false;
   std::optional<std::string> Program;
-  CLI::App &Info =
-      *App.add_subcommand("info", "List the devices, or a program's images and kernels");
+  CLI::App &Info = *App.add_subcommand(
+      "info", "List the devices and any trouble, or a program's images and kernels");
   Info.add_option("PROGRAM", Program, "A program, a shared library or an object file");
   Info.add_flag("--json", AsJson, "Print JSON");
   Info.footer("Examples: ferry info; ferry info ./app");
@@ -60,6 +69,8 @@ int main(int Count, char **Words) {
   CLI::App &Arch = *App.add_subcommand("arch", "Print the architecture that `native` means");
   Arch.add_flag("--all", All, "Print every GPU's, best first");
   Arch.add_flag("--json", AsJson, "Print every GPU and how it was found, or why there is none");
+
+  Arch.footer("Example: ferry-cc --offload-arch=$(ferry arch) app.c");
 
   cli::CacheAction Action{};
   CLI::App &Cache = *App.add_subcommand("cache", "Manage the cache of compiled code");
@@ -74,8 +85,14 @@ int main(int Count, char **Words) {
       "Find bad accesses, unwritten data, races and missed barriers on the simulated GPUs");
   Run.add_flag("--strict", Options.IsStrict, "With --check, also fail on a leak or on lost data");
   Run.add_option("--seed", Options.Seed, "Choose the simulator's schedule")->type_name("N");
+  Run.add_option("--trace", Options.TraceFile,
+                 "Write a timeline that Perfetto opens; each MPI rank gets its own file")
+      ->type_name("FILE");
+  Run.add_flag("--profile", Options.Profiles, "Print a table of kernels and copies at exit");
   Run.prefix_command();
-  Run.footer("Example: ferry run --simulate sm_90 --check --seed 7 -- ./app input.txt");
+  Run.footer("Examples:\n  ferry run --trace app.json --profile -- ./app input.txt\n"
+             "  ferry run --simulate sm_90 --check --seed 7 -- ./app input.txt");
+  offerVersion(App);
 
   if ((Count > 1 && isUnknownCommand(App, "ferry", Words[1])) ||
       (Count > 2 && Words[1] == Cache.get_name() &&

@@ -139,6 +139,19 @@ Error run(const RunOptions &Options) {
     addTool(Libraries / "ferry" / "simulator" / "checker.so");
   }
 
+  if (Options.TraceFile) {
+    if (trim(*Options.TraceFile).empty())
+      return failure("--trace needs the name of a file");
+    std::error_code Unreadable;
+    const fs::path File = fs::absolute(*Options.TraceFile, Unreadable);
+    if (access(File.parent_path().c_str(), W_OK) != 0 || fs::is_directory(File, Unreadable))
+      return failure("--trace: cannot write {}; name a file in a folder that you can write",
+                     File.native());
+    setenv("FERRY_TRACE", File.c_str(), 1);
+  }
+  if (Options.Profiles)
+    setenv("FERRY_PROFILE", "on", 1);
+
   std::vector<char *> Words;
   Words.reserve(Options.Command.size() + 1);
   for (const std::string &Word : Options.Command)

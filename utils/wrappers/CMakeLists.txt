@@ -1,5 +1,3 @@
-find_package(absl REQUIRED)
-find_package(nlohmann_json REQUIRED)
 execute_process(COMMAND "${FERRY_LLVM_BIN}/clang" -print-target-triple OUTPUT_VARIABLE host_triple
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 
@@ -11,7 +9,7 @@ add_library(ferry-wrapper STATIC archives.cpp choice.cpp command.cpp installatio
 target_compile_definitions(
   ferry-wrapper PRIVATE FERRY_HOST_TRIPLE="${host_triple}" FERRY_CUDA_DIR="${FERRY_CUDA_DIR}"
                         FERRY_ROCM_DIR="${FERRY_ROCM_ROOT}" FERRY_LLVM_BIN="${FERRY_LLVM_BIN}")
-target_link_libraries(ferry-wrapper PUBLIC absl::strings fmt::fmt
+target_link_libraries(ferry-wrapper PUBLIC ferry-support fmt::fmt
                       PRIVATE nlohmann_json::nlohmann_json)
 ferry_precompile(ferry-wrapper filesystem fmt/format.h)
 

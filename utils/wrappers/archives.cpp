@@ -1,9 +1,9 @@
 #include "utils/wrappers/archives.h"
 
+#include "support/parse.h"
 #include "utils/wrappers/subprocess.h"
 #include "utils/wrappers/vendor_files.h"
 
-#include <absl/strings/str_split.h>
 #include <algorithm>
 #include <cstring>
 #include <fmt/format.h>
@@ -36,7 +36,7 @@ std::vector<std::string> linkerWords(const Request &R) {
   };
   for (const std::string &Argument : R.ClangArguments)
     if (Argument.starts_with("-Wl,"))
-      for (const absl::string_view Word : absl::StrSplit(Argument, ','))
+      for (const std::string_view Word : split(Argument, ','))
         Add(std::string(Word));
     else if (Argument != "-Xlinker")
       Add(Argument);
@@ -64,7 +64,7 @@ std::set<fs::path> archivesOf(const Request &R) {
     if (Word.starts_with("-L"))
       Folders.emplace_back(Word.substr(2));
   if (const char *More = std::getenv("LIBRARY_PATH"))
-    for (const absl::string_view Folder : absl::StrSplit(More, ':'))
+    for (const std::string_view Folder : split(More, ':'))
       Folders.emplace_back(std::string(Folder));
 
   std::set<fs::path> Archives;

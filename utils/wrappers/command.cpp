@@ -22,12 +22,11 @@ public:
       : R(R), LibraryDir(LibraryDir), ClangFixes(LibraryDir / "ferry/clang-fixes.so") {}
 
   std::vector<std::string> build() && {
-    add("--start-no-unused-arguments", "-fopenmp");
+    add("--start-no-unused-arguments");
+    addCommon();
     addTargets();
-    add("-idirafter", (LibraryDir.parent_path() / "include").native());
     if (R.IsForEveryGpu)
       add("-DFERRY_PORTABLE_IR");
-    add("-Xarch_host", "-fpass-plugin=" + ClangFixes.native());
     // A device's pass would add its output to the host's, or use up the standard input.
     if (R.OnlyPreprocesses)
       add("--offload-host-only");
@@ -48,7 +47,23 @@ public:
     return std::move(Arguments);
   }
 
+  std::vector<std::string> buildForAnyTarget(bool Links) && {
+    addCommon();
+    addNvidiaCompiler();
+    addAmdCompiler();
+    if (Links) {
+      addLink();
+      addDeviceRuntimeFolders();
+    }
+    return std::move(Arguments);
+  }
+
 private:
+  void addCommon() {
+    add("-fopenmp", "-idirafter", (LibraryDir.parent_path() / "include").native());
+    add("-Xarch_host", "-fpass-plugin=" + ClangFixes.native());
+  }
+
   void add(auto &&...More) { (Arguments.emplace_back(More), ...); }
   /// For the clang that links the images of \p Triple.
   void addForDriver(const std::string &Triple, const std::string &Argument) {
@@ -77,8 +92,8 @@ private:
   }
 
   void addNvidiaTargets() {
-    add("--cuda-path=" + requireCudaToolkit(R), "-Wno-unknown-cuda-version");
-    add("--libomptarget-nvptx-bc-path=" + (LibraryDir / "libomptarget-nvptx.bc").native());
+    add("--cuda-path=" + requireCudaToolkit(R));
+    addNvidiaCompiler();
     addGpuTargets(NvidiaTriple, R.Offload.Nvidia, "a CUDA toolkit");
   }
 
@@ -87,8 +102,7 @@ private:
       add("--rocm-device-lib-path=" + Folder->native());
     else
       addForCompiler(AmdTriple, "-nogpulib");
-    // As clang does for NVIDIA. The plugin guards statics in a way that suits a wavefront.
-    addForCompiler(AmdTriple, "-fno-threadsafe-statics");
+    addAmdCompiler();
     for (const std::string &Option : R.AmdOptions)
       addForCompiler(AmdTriple, Option);
     addGpuTargets(AmdTriple, R.Offload.Amd, "the HSA headers");
@@ -102,6 +116,21 @@ private:
                                    "with {}, or use --offload-arch=host",
                                    Architectures.front(), DeviceRuntime.native(), BuiltWith));
     addForCompiler(Triple, fmt::format("--offload-arch={}", fmt::join(Architectures, ",")));
+  }
+
+  void addNvidiaCompiler() {
+    add("-Wno-unknown-cuda-version",
+        "--libomptarget-nvptx-bc-path=" + (LibraryDir / "libomptarget-nvptx.bc").native());
+    addGpuCompiler(NvidiaTriple);
+  }
+
+  void addAmdCompiler() {
+    // As clang does for NVIDIA. The plugin guards statics in a way that suits a wavefront.
+    addForCompiler(AmdTriple, "-fno-threadsafe-statics");
+    addGpuCompiler(AmdTriple);
+  }
+
+  void addGpuCompiler(const std::string &Triple) {
     // Objects hold IR, so that the device runtime is optimized together with the kernels.
     add("-foffload-lto");
     addForCompiler(Triple, sharedLimit());
@@ -191,6 +220,11 @@ private:
 
 std::vector<std::string> clangArguments(const Request &R, const fs::path &LibraryDir) {
   return CommandBuilder(R, LibraryDir).build();
+}
+
+std::vector<std::string> configArguments(bool Links) {
+  // Clang puts the file's folder, lib/ferry, in the token's place.
+  return CommandBuilder({}, "<CFGDIR>/../../lib").buildForAnyTarget(Links);
 }
 
 std::vector<std::string> linkArguments(const Request &R, const fs::path &LibraryDir) {

@@ -12,6 +12,9 @@ namespace ferry::wrapper {
 /// missing.
 std::vector<std::string> clangArguments(const Request &R, const std::filesystem::path &LibraryDir);
 
+/// For a configuration file of clang's that holds wherever Ferry is moved, and names no target.
+std::vector<std::string> configArguments(bool Links);
+
 /// Only those that set up the link, which flang's driver takes too.
 std::vector<std::string> linkArguments(const Request &R, const std::filesystem::path &LibraryDir);
 

@@ -1,10 +1,10 @@
 #include "utils/wrappers/flang_plan.h"
 
+#include "support/parse.h"
 #include "utils/wrappers/command.h"
 #include "utils/wrappers/shared_limit.h"
 #include "utils/wrappers/vendor_files.h"
 
-#include <absl/strings/ascii.h>
 #include <algorithm>
 #include <fmt/format.h>
 
@@ -19,7 +19,7 @@ constexpr std::string_view FortranExtensions[] = {".f",   ".for", ".fpp", ".f77"
 bool isFortranFile(const std::string &Argument) {
   return !Argument.starts_with('-') &&
          std::ranges::count(FortranExtensions,
-                            absl::AsciiStrToLower(fs::path(Argument).extension().native())) != 0;
+                            lowercase(fs::path(Argument).extension().native())) != 0;
 }
 
 bool has(const Job &Command, std::string_view Word) {

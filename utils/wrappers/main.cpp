@@ -6,6 +6,8 @@
 #include <cerrno>
 #include <cstring>
 #include <fmt/format.h>
+#include <iomanip>
+#include <iostream>
 #include <unistd.h>
 
 using namespace ferry::wrapper;
@@ -25,6 +27,8 @@ Compiles and links OpenMP offload programs on Ferry, as mpicc does MPI programs.
   --rocm-path=DIR      ROCm's device libraries, which only math on AMD GPUs needs
                        (default: $FERRY_ROCM_ROOT, else Ferry's own)
   --no-embed-ir        leave out the IR that the JIT and the simulator need, to save space
+  --showme:compile, --showme:link
+                       print what that step passes to clang, as a response file
   --help, --version
 
 Every other argument goes to {1}.
@@ -44,6 +48,11 @@ example: {0} -O2 --offload-arch=sm_90,gfx90a,host heat.c -o heat
                                std::strerror(errno)));
 }
 
+void printQuoted(const std::vector<std::string> &Arguments) {
+  for (const std::string &Argument : Arguments)
+    std::cout << std::quoted(Argument) << '\n';
+}
+
 void run(Request R) {
   if (R.Help)
     return fmt::print(Usage, FERRY_WRAPPER, FERRY_CLANG);
@@ -51,13 +60,18 @@ void run(Request R) {
     fmt::print("{} {}\n", FERRY_WRAPPER, FERRY_VERSION);
     becomeClang({"--version"});
   }
+  if (R.Shows == Showing::CompileConfig || R.Shows == Showing::LinkConfig)
+    return printQuoted(configArguments(R.Shows == Showing::LinkConfig));
+  R.Compiles |= R.Shows != Showing::Nothing;
+  R.Links |= R.Shows == Showing::Link;
   if (const auto NoGpu = chooseTargets(R, R.Compiles, FERRY_WRAPPER);
       NoGpu && (R.Compiles || !R.Links))
     fmt::print(stderr,
                "{}: note: {}, so building for the host device only; name a GPU with "
                "--offload-arch=sm_NN or gfxNNN, or use --jit\n",
                FERRY_WRAPPER, R.Verbose ? *NoGpu : NoGpu->substr(0, NoGpu->find(" (")));
-  becomeClang(clangArguments(R, installationDir() / "lib"));
+  const std::vector<std::string> Arguments = clangArguments(R, installationDir() / "lib");
+  R.Shows == Showing::Nothing ? becomeClang(Arguments) : printQuoted(Arguments);
 }
 
 } // namespace

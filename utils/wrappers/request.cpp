@@ -1,7 +1,7 @@
 #include "utils/wrappers/request.h"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/str_split.h>
+#include "support/parse.h"
+
 #include <algorithm>
 #include <filesystem>
 #include <fmt/format.h>
@@ -36,8 +36,12 @@ std::optional<std::string> valueOf(std::string_view Option, std::string_view Arg
 }
 
 void addTargets(Request &R, const std::string &List) {
-  const std::vector<std::string> Names =
-      absl::StrSplit(absl::AsciiStrToLower(List), absl::ByAnyChar(", \t"), absl::SkipEmpty());
+  std::string Spaced = lowercase(List);
+  std::ranges::replace(Spaced, ',', ' ');
+  std::vector<std::string> Names;
+  for (const std::string_view Part : split(Spaced, ' '))
+    if (!trim(Part).empty())
+      Names.emplace_back(trim(Part));
   if (Names.empty())
     throw UsageError("--offload-arch names no architecture; write, for example, "
                      "--offload-arch=sm_90,host");
@@ -46,6 +50,19 @@ void addTargets(Request &R, const std::string &List) {
       R.Native = true;
     else
       R.Offload.add(Name);
+}
+
+Showing showingOf(std::string_view Argument) {
+  if (Argument == "--showme:compile")
+    return Showing::Compile;
+  if (Argument == "--showme:link")
+    return Showing::Link;
+  if (Argument == "--showme:compile-config")
+    return Showing::CompileConfig;
+  if (Argument == "--showme:link-config")
+    return Showing::LinkConfig;
+  throw UsageError(
+      fmt::format("there is no option '{}'; use --showme:compile or --showme:link", Argument));
 }
 
 /// Returns whether \p Argument is the wrapper's own.
@@ -73,6 +90,8 @@ bool takeOption(Request &R, std::string_view Argument) {
     R.Help = true;
   else if (Argument == "--version")
     R.Version = true;
+  else if (Argument.starts_with("--showme"))
+    R.Shows = showingOf(Argument);
   else if (Argument == "--jit")
     R.Jit = true;
   else if (valueOf("-fopenmp-targets", Argument))

@@ -10,6 +10,9 @@
 
 namespace ferry::wrapper {
 
+/// What to print instead of running clang. The last two are for the installation's own files.
+enum class Showing { Nothing, Compile, Link, CompileConfig, LinkConfig };
+
 struct Request {
   Targets Offload;
   /// chooseTargets adds the GPU that this stands for.
@@ -26,6 +29,7 @@ struct Request {
   bool Verbose = false;
   bool Help = false;
   bool Version = false;
+  Showing Shows = Showing::Nothing;
   /// Whether a source file is named. Sources in a response file are not seen.
   bool Compiles = false;
   bool HasResponseFile = false;

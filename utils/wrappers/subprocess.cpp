@@ -1,6 +1,5 @@
 #include "utils/wrappers/subprocess.h"
 
-#include <absl/strings/str_replace.h>
 #include <array>
 #include <cstdio>
 
@@ -8,8 +7,12 @@ namespace ferry::wrapper {
 
 std::optional<std::string> outputOf(const std::vector<std::string> &Command) {
   std::string Line;
-  for (const std::string &Word : Command)
-    Line += " '" + absl::StrReplaceAll(Word, {{"'", R"('\'')"}}) + "'";
+  for (const std::string &Word : Command) {
+    Line += " '";
+    for (const char Each : Word)
+      Line += Each == '\'' ? R"('\'')" : std::string(1, Each);
+    Line += '\'';
+  }
   // NOLINTNEXTLINE(bugprone-command-processor): every word is quoted.
   FILE *Pipe = popen(Line.c_str(), "r");
   if (!Pipe)

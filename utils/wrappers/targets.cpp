@@ -1,6 +1,6 @@
 #include "utils/wrappers/targets.h"
 
-#include <absl/strings/str_split.h>
+#include "support/parse.h"
 #include <algorithm>
 #include <fmt/format.h>
 
@@ -78,7 +78,8 @@ const AmdProcessor &amdProcessor(std::string_view Name) {
 }
 
 std::string amdTargetId(const std::string &Name) {
-  std::vector<std::string> Parts = absl::StrSplit(Name, ':');
+  const std::vector<std::string_view> Views = split(Name, ':');
+  std::vector<std::string> Parts(Views.begin(), Views.end());
   std::sort(Parts.begin() + 1, Parts.end());
   std::string Id = fmt::format("{}", fmt::join(Parts, ":"));
   const std::vector<std::string> Valid = targetIds(amdProcessor(Parts.front()));

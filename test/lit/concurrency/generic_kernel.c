@@ -1,17 +1,17 @@
 // Many host threads launch one generic kernel at once, and each launch's teams see only their own
 // local variables and run only their own parallel regions.
 // RUN: %compile -DWARP_SIZE=%warp-size -O0 %s -o %t
-// RUN: %run %t plain 1 %if check %{10%} && %run %t plain 8 %if check %{10%}
-// RUN: %run %t plain 64 %if check %{2%} %else %{%if amd %{10%}%}
-// RUN: %run %t openmp 1 %if check %{10%} && %run %t openmp 8 %if check %{10%}
-// RUN: %run %t openmp 64 %if check %{2%} %else %{%if amd %{10%}%}
+// RUN: %run %t plain 1 %if check || thread %{10%} && %run %t plain 8 %if check || thread %{10%}
+// RUN: %run %t plain 64 %if check || thread %{2%} %else %{%if amd %{10%}%}
+// RUN: %run %t openmp 1 %if check || thread %{10%} && %run %t openmp 8 %if check || thread %{10%}
+// RUN: %run %t openmp 64 %if check || thread %{2%} %else %{%if amd %{10%}%}
 // RUN: %compile -DWARP_SIZE=%warp-size -O2 %s -o %t
-// RUN: %run %t plain 1 %if check %{10%} && %run %t plain 8 %if check %{10%}
-// RUN: %run %t plain 64 %if check %{2%} %else %{%if amd %{10%}%}
-// RUN: %run %t openmp 1 %if check %{10%} && %run %t openmp 8 %if check %{10%}
-// RUN: %run %t openmp 64 %if check %{2%} %else %{%if amd %{10%}%}
+// RUN: %run %t plain 1 %if check || thread %{10%} && %run %t plain 8 %if check || thread %{10%}
+// RUN: %run %t plain 64 %if check || thread %{2%} %else %{%if amd %{10%}%}
+// RUN: %run %t openmp 1 %if check || thread %{10%} && %run %t openmp 8 %if check || thread %{10%}
+// RUN: %run %t openmp 64 %if check || thread %{2%} %else %{%if amd %{10%}%}
 // Simulated wavefronts cost several times as much as warps, so 64 threads launch fewer there.
-// The checker sees a race without its having to strike.
+// The checker and ThreadSanitizer see a race without its having to strike.
 #include "Inputs/launchers.h"
 
 enum { Rows = 2, TwoWarps = 2 * WARP_SIZE, Columns = TwoWarps + 16 };

@@ -39,6 +39,12 @@ int main() {
   Reader.drain();
   EXPECT_EQ(Ring.FirstBusySlot, Last + 4, "once all are printed");
 
+  // A field of a gibibyte is refused, not allocated.
+  // CHECK-NEXT: [cannot print %999999999d of this value]
+  finish(Last + 4, "%999999999d\n\0"s + std::string(8, '\0'));
+  Reader.drain();
+  Ring.FirstBusySlot = Last + 4;
+
   // A record may end anywhere, or claim any length.
   // CHECK-NEXT: short
   // CHECK-NEXT: ferry: warning: this output is cut off;{{.*}}

@@ -32,12 +32,12 @@ int main(int Count, char **Words) {
     // DEVICE: error: {{.*}}misuse.c:[[@LINE+1]]: there is no device 99
 #pragma omp target enter data map(to : Data[8 : 8]) device(99)
   } else if (!strcmp(Case, "free")) {
-    // FREE: error: omp_target_free on device 0 {{.*}} freed already
+    // FREE: error: {{.*}}misuse.c:[[@LINE+3]]: omp_target_free on device 0 {{.*}} allocated at {{.*}}misuse.c:[[@LINE+1]] and freed already at {{.*}}misuse.c:[[@LINE+2]]
     void *Memory = omp_target_alloc(8, 0);
     omp_target_free(Memory, 0);
     omp_target_free(Memory, 0);
   } else if (!strcmp(Case, "host-free")) {
-    // HOST-FREE: error: omp_target_free: {{.*}} freed already
+    // HOST-FREE: error: {{.*}}misuse.c:[[@LINE+3]]: omp_target_free {{.*}} freed already
     void *Memory = omp_target_alloc(8, omp_get_initial_device());
     omp_target_free(Memory, omp_get_initial_device());
     omp_target_free(Memory, omp_get_initial_device());

@@ -286,6 +286,16 @@ hsa_status_t hsa_executable_load_agent_code_object(hsa_executable_t Into, hsa_ag
   return Success;
 }
 
+hsa_status_t hsa_code_object_reader_destroy(hsa_code_object_reader_t Reader) {
+  delete &behind<ByteSpan>(Reader);
+  return Success;
+}
+
+hsa_status_t hsa_executable_destroy(hsa_executable_t Loaded) {
+  delete &behind<Executable>(Loaded);
+  return Success;
+}
+
 hsa_status_t hsa_executable_validate(hsa_executable_t, uint32_t *Result) {
   return give<uint32_t>(Result, 0);
 }

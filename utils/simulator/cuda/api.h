@@ -13,3 +13,4 @@ FERRY_CUDA_EXPORT CUresult cuCtxCreate_v3(CUcontext *, CUexecAffinityParam *, in
                                           CUdevice);
 FERRY_CUDA_EXPORT CUresult cuCtxGetDevice_v2(CUdevice *, CUcontext);
 FERRY_CUDA_EXPORT CUresult cuCtxSynchronize_v2(CUcontext);
+FERRY_CUDA_EXPORT CUresult cuEventElapsedTime_v2(float *, CUevent, CUevent);

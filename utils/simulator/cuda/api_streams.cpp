@@ -87,7 +87,8 @@ CUresult cuEventCreate(CUevent *Result, unsigned Flags) {
             "the flags are not valid");
     CUevent &Handle = output(Result);
     C.D.Slow.TimedEvents += !(Flags & CU_EVENT_DISABLE_TIMING);
-    Handle = C.D.Events.add(std::make_shared<Event>(Event{Current}));
+    Handle =
+        C.D.Events.add(std::make_shared<Event>(Event{Current, !(Flags & CU_EVENT_DISABLE_TIMING)}));
   });
 }
 
@@ -106,6 +107,10 @@ CUresult cuEventRecord(CUevent Handle, CUstream Where) {
     std::shared_ptr<CudaStream> S = C.stream(Where);
     require(&E->Owner == &S->Owner, "the event and the stream belong to different contexts",
             CUDA_ERROR_INVALID_HANDLE);
+    if (E->IsTimed)
+      C.submit(S, [Stamp = E->Stamp = std::make_shared<Instant>()] {
+        *Stamp = std::chrono::steady_clock::now();
+      });
     E->Work = S->Frontier;
     E->UnansweredQueries = 0;
   });
@@ -124,6 +129,20 @@ CUresult cuEventQuery(CUevent Handle) {
     C.expectContext();
     std::shared_ptr<Event> E = C.event(Handle);
     return C.query(recordedWork(C, *E), E->Owner, E->UnansweredQueries);
+  });
+}
+
+CUresult cuEventElapsedTime_v2(float *Milliseconds, CUevent First, CUevent Second) {
+  return enter(__func__, [&](Call &C) {
+    C.expectContext();
+    std::shared_ptr<Event> From = C.event(First), To = C.event(Second);
+    require(From->Stamp && To->Stamp, "an event has no timing, or was never recorded",
+            CUDA_ERROR_INVALID_HANDLE);
+    if (!recordedWork(C, *From).observed() || !recordedWork(C, *To).observed())
+      return CUDA_ERROR_NOT_READY;
+    output(Milliseconds) =
+        std::chrono::duration<float, std::milli>(*To->Stamp - *From->Stamp).count();
+    return CUDA_SUCCESS;
   });
 }
 

@@ -65,6 +65,7 @@ RENAMED(cuDevicePrimaryCtxRelease, 7000, 11000)
 RENAMED(cuDevicePrimaryCtxReset, 7000, 11000)
 RENAMED(cuDevicePrimaryCtxSetFlags, 7000, 11000)
 RENAMED(cuEventDestroy, 2000, 4000)
+RENAMED(cuEventElapsedTime, 2000, 12080)
 RENAMED(cuMemHostRegister, 4000, 6050)
 RENAMED(cuStreamDestroy, 2000, 4000)
 

@@ -72,6 +72,10 @@ struct CudaStream : Stream {
 
 struct Event {
   Context &Owner;
+  bool IsTimed = false;
+  /// Of the latest record, once the stream has got there.
+  std::shared_ptr<Instant> Stamp = {};
+
   std::optional<Clock> Work = {}; ///< Nothing until it is recorded.
   uint32_t UnansweredQueries = 0;
 };

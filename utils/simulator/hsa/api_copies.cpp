@@ -111,3 +111,7 @@ hsa_status_t hsa_amd_memory_fill(void *To, uint32_t Value, size_t Count) {
     C.D.Caches.noteWrite(O);
   });
 }
+
+hsa_status_t hsa_amd_profiling_async_copy_enable(bool Enables) {
+  return enter(__func__, [&](Call &C) { C.D.TimesCopies = Enables; });
+}

@@ -195,3 +195,25 @@ FERRY_SIGNAL_ARITHMETIC(relaxed)
 FERRY_SIGNAL_ARITHMETIC(screlease)
 FERRY_SIGNAL_ARITHMETIC(scacquire)
 FERRY_SIGNAL_ARITHMETIC(scacq_screl)
+
+/// Hardware would give stale numbers where this refuses.
+template <typename Times>
+static void answerWithTimes(const Call &C, hsa_signal_t Handle, Times *Result) {
+  const std::shared_ptr<Signal> S = C.signal(Handle);
+  if (!S->Times || !S->Producers.empty())
+    refuse(HSA_STATUS_ERROR, "the signal's work is unfinished, or profiling was off for it");
+  output(Result) = {ticksAt(S->Times->first), ticksAt(S->Times->second)};
+}
+
+hsa_status_t hsa_amd_profiling_get_dispatch_time(hsa_agent_t Gpu, hsa_signal_t Handle,
+                                                 hsa_amd_profiling_dispatch_time_t *Result) {
+  return enter(__func__, [&](Call &C) {
+    C.agent(Gpu);
+    answerWithTimes(C, Handle, Result);
+  });
+}
+
+hsa_status_t hsa_amd_profiling_get_async_copy_time(hsa_signal_t Handle,
+                                                   hsa_amd_profiling_async_copy_time_t *Result) {
+  return enter(__func__, [&](Call &C) { answerWithTimes(C, Handle, Result); });
+}

@@ -139,15 +139,13 @@ hsa_status_t hsa_status_string(hsa_status_t Code, const char **Text) {
 
 hsa_status_t hsa_system_get_info(hsa_system_info_t Which, void *Value) {
   return enter(__func__, [&](Call &C) {
-    using Ticks = std::chrono::duration<double, std::ratio<1, TicksPerSecond>>;
     const std::vector<Agent *> &Gpus = C.D.Topology.Gpus;
     switch (static_cast<uint32_t>(Which)) {
     case HSA_SYSTEM_INFO_VERSION_MAJOR:
     case HSA_SYSTEM_INFO_VERSION_MINOR:
       return answerWith<uint16_t>(Value, 1);
     case HSA_SYSTEM_INFO_TIMESTAMP:
-      return answerWith<uint64_t>(
-          Value, Ticks(std::chrono::steady_clock::now().time_since_epoch()).count());
+      return answerWith<uint64_t>(Value, ticksAt(std::chrono::steady_clock::now()));
     case HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY:
       return answerWith<uint64_t>(Value, TicksPerSecond);
     case HSA_SYSTEM_INFO_SIGNAL_MAX_WAIT:

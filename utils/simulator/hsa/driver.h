@@ -15,6 +15,11 @@ namespace ferry::sim::hsa {
 /// What FERRY_SIM_FAIL and the record call a dispatch packet, and a copy that fails as it runs.
 inline constexpr std::string_view DispatchPseudoCall = "hsa_dispatch", CopyPseudoCall = "hsa_copy";
 
+inline uint64_t ticksAt(Instant When) {
+  return std::chrono::duration<double, std::ratio<1, TicksPerSecond>>(When.time_since_epoch())
+      .count();
+}
+
 /// Legal but slow things that a client did. Tests put limits on them.
 struct Counts {
   uint64_t QueuesMade = 0, CrossStreamWaits = 0, SignalsMade = 0, PoolAllocations = 0, Frees = 0;
@@ -51,7 +56,7 @@ struct Driver {
   Tasks Pending{*this};
   Random Dice;
   uint32_t References = 0;
-  bool HasFaulted = false;
+  bool HasFaulted = false, TimesCopies = false;
 
   HandleTable<hsa_signal_t, Signal, 6> Signals;
   HandleTable<hsa_code_object_reader_t, Reader, 7> Readers;

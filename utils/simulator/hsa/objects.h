@@ -48,6 +48,8 @@ struct Signal {
   /// A kernel wrote host memory and completed this signal, but released too little.
   const Agent *UnreleasedOn = nullptr;
   uint64_t UnreleasedAt = 0;
+  /// When the work that last completed it began and ended, if profiling was on for that.
+  std::optional<std::pair<Instant, Instant>> Times = {};
 
   bool meets(hsa_signal_condition_t Condition, hsa_signal_value_t Other) const {
     return Condition == HSA_SIGNAL_CONDITION_EQ   ? Value == Other
@@ -132,10 +134,10 @@ struct Task {
   Kind What;
   Agent &Runner;
   uint64_t Thread = 0, Serial = 0;
-  Instant SubmittedAt = {};
+  Instant SubmittedAt = {}, BeganAt = {};
   std::vector<std::shared_ptr<Signal>> Dependencies = {};
   std::shared_ptr<Signal> Completion = {};
-  bool Wanted = false;
+  bool Wanted = false, IsTimed = false;
   /// Set when it starts. The lane's frontier is then this task, and all that is ordered before it.
   std::shared_ptr<Stream> Lane = {};
 
@@ -177,7 +179,7 @@ struct Queue {
   std::vector<uint64_t> Claimants = {};
   uint64_t FirstWriter = 0;
   bool HasSeveralWriters = false, StoresWriteIndex = false;
-  bool Dead = false;
+  bool Dead = false, IsTimed = false;
 
   /// ReadIndex <= Fetched <= WriteIndex. The doorbell has announced packets below Announced.
   uint64_t WriteIndex = 0, Announced = 0, Fetched = 0, ReadIndex = 0;

@@ -81,6 +81,7 @@ std::optional<Status> queueErrorFor(FaultKind Kind) {
 
 void Tasks::submit(const std::shared_ptr<Task> &New) {
   New->Serial = ++Submitted;
+  New->IsTimed = New->Home ? New->Home->IsTimed : D.TimesCopies;
   New->SubmittedAt = std::chrono::steady_clock::now();
   Unfinished.emplace(New->Serial, New);
   (New->Home ? New->Home->Waiting.emplace_back() : WaitingCopies.emplace_back()) = New;
@@ -188,6 +189,7 @@ void Tasks::start(const std::shared_ptr<Task> &T) {
   for (const std::shared_ptr<Signal> &S : T->Dependencies)
     if (S->Value == 0)
       Before.merge(S->Released);
+  T->BeganAt = std::chrono::steady_clock::now();
   T->Lane = takeLane(T->Runner, Before);
   T->Lane->Frontier = Before;
   Running.emplace(T->Lane->Line.get(), T.get());
@@ -239,6 +241,9 @@ void Tasks::finish(Task &T) {
   if (Signal *S = T.Completion.get()) {
     S->Value = T.Fails ? -1 : S->Value - 1;
     S->Released.merge(Done);
+    S->Times.reset();
+    if (T.IsTimed)
+      S->Times = {T.BeganAt, std::chrono::steady_clock::now()};
   }
   retire(T);
 }

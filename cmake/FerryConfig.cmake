@@ -1,0 +1,7 @@
+get_filename_component(Ferry_BIN_DIR "${CMAKE_CURRENT_LIST_DIR}/../../../bin" ABSOLUTE)
+if(NOT TARGET Ferry::offload)
+  include("${CMAKE_CURRENT_LIST_DIR}/FerryOffload.cmake")
+  ferry_add_offload_target("${Ferry_BIN_DIR}/ferry-cc")
+  add_executable(Ferry::ferry IMPORTED GLOBAL)
+  set_target_properties(Ferry::ferry PROPERTIES IMPORTED_LOCATION "${Ferry_BIN_DIR}/ferry")
+endif()

@@ -1,0 +1,15 @@
+#include <ferry/async_copy.h>
+#include <omp.h>
+#include <stdio.h>
+
+int main(void) {
+  int OnHost = 1, Sum = 0;
+#pragma omp target teams distribute parallel for num_teams(1) map(from : OnHost) reduction(+ : Sum)
+  for (int I = 0; I < 10; ++I) {
+    Sum += I;
+    if (I == 0)
+      OnHost = omp_is_initial_device();
+  }
+  printf("sum %d\n", Sum);
+  return OnHost || Sum != 45;
+}

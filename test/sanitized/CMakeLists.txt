@@ -1,0 +1,58 @@
+# The host runtime again, under each sanitizer, in a folder that a suite puts on the library path.
+
+# The absolute sources of the further targets, in the variable named by `out`.
+function(sources_of out)
+  set(all)
+  foreach(target IN LISTS ARGN)
+    get_target_property(sources ${target} SOURCES)
+    get_target_property(folder ${target} SOURCE_DIR)
+    list(TRANSFORM sources PREPEND "${folder}/")
+    list(APPEND all ${sources})
+  endforeach()
+  set(${out} ${all} PARENT_SCOPE)
+endfunction()
+
+sources_of(core ferry-support ferry-plugins ferry-core)
+sources_of(entries omptarget)
+foreach(source IN LISTS core)
+  get_source_file_property(definitions "${source}" DIRECTORY "${PROJECT_SOURCE_DIR}/plugins" COMPILE_DEFINITIONS)
+  get_source_file_property(more "${source}" DIRECTORY "${PROJECT_SOURCE_DIR}/runtime" COMPILE_DEFINITIONS)
+  list(APPEND definitions ${more})
+  list(REMOVE_ITEM definitions NOTFOUND)
+  set_source_files_properties("${source}" PROPERTIES COMPILE_DEFINITIONS "${definitions}")
+endforeach()
+
+function(add_sanitized name sanitizers)
+  add_library(core-${name} STATIC ${core})
+  # Unoptimized code builds in half the time, and hides no access.
+  target_compile_options(core-${name} PUBLIC -O0 -fsanitize=${sanitizers} -fno-sanitize-recover=all ${ARGN})
+  target_include_directories(core-${name} SYSTEM PUBLIC "${FERRY_ABSEIL_INCLUDE}" "${FERRY_XXHASH_INCLUDE}")
+  target_link_libraries(
+    core-${name} PUBLIC nlohmann_json::nlohmann_json $<TARGET_NAME_IF_EXISTS:ferry-cuda-headers>
+                        $<TARGET_NAME_IF_EXISTS:ferry-hsa-headers>)
+  target_link_options(core-${name} INTERFACE -fsanitize=${sanitizers})
+  ferry_precompile(core-${name} absl/container/btree_map.h fmt/core.h)
+
+  add_library(omptarget-${name} SHARED ${entries})
+  target_link_libraries(omptarget-${name} PRIVATE core-${name} "${FERRY_LIBOMP}")
+  target_link_options(omptarget-${name} PRIVATE LINKER:-z,nodelete
+                      "LINKER:--version-script=${PROJECT_SOURCE_DIR}/runtime/abi/exports.map")
+  ferry_precompile(omptarget-${name} absl/container/btree_map.h fmt/core.h)
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${name}")
+  set_target_properties(omptarget-${name} PROPERTIES OUTPUT_NAME omptarget SOVERSION 22.1
+                                                     LIBRARY_OUTPUT_DIRECTORY "${folder}")
+endfunction()
+
+add_sanitized(thread thread)
+add_sanitized(address address,undefined -fsanitize=fuzzer-no-link)
+
+sources_of(unit_tests runtime-test conformance-test)
+add_executable(sanitized-test ${unit_tests})
+target_link_libraries(sanitized-test PRIVATE core-address ferry-test-images GTest::gtest_main)
+set_target_properties(sanitized-test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${FERRY_TEST_BIN_DIR}")
+ferry_precompile(sanitized-test gtest/gtest.h)
+
+add_executable(fuzz fuzz.cpp)
+target_compile_definitions(fuzz PRIVATE FERRY_HAVE_HSA=$<BOOL:${FERRY_HAVE_HSA}>)
+target_link_libraries(fuzz PRIVATE core-address)
+target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
