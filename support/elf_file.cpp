@@ -8,7 +8,7 @@ constexpr uint64_t MostOverlap = 4;
 bool stringIs(ByteSpan Strings, uint64_t Offset, std::string_view Wanted) {
   ByteSpan Text = slice(Strings, Offset, Wanted.size() + 1);
   return !Text.empty() && Text.back() == std::byte{0} &&
-         std::memcmp(Text.data(), Wanted.data(), Wanted.size()) == 0;
+         std::string_view(reinterpret_cast<const char *>(Text.data()), Wanted.size()) == Wanted;
 }
 
 } // namespace

@@ -122,8 +122,10 @@ private:
     return In.run([&]() -> Error {
       if (Timed) [[unlikely]]
         FERRY_TRY(Timer.start());
-      FERRY_TRY(Enqueue());
-      Error Result = Timed ? Timer.stop(tail().Sequence + 1, Timed) : Error();
+      Error Result = Enqueue();
+      if (Timed && !Result) [[unlikely]]
+        Result = Timer.stop(tail().Sequence + 1, Timed);
+      // After a failure too, since a part of the work may be on its way.
       noteSubmitted();
       return Result;
     });

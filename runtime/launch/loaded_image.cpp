@@ -68,9 +68,13 @@ Loading loadBest(Device &Target, std::span<const plugin::Image> Images) {
 Loading LoadedImage::load(std::span<const plugin::Image> Images, Stream &On, unsigned NumDevices,
                           std::span<const Symbol *const> Seeded) {
   Loading Loaded = loadBest(On.device(), Images);
-  if (Loaded)
-    FERRY_TRY((*Loaded)->setUp(On, NumDevices, Seeded));
-  return Loaded;
+  Error Failure = Loaded ? (*Loaded)->setUp(On, NumDevices, Seeded) : Error();
+  if (!Failure)
+    return Loaded;
+  // The image may not go under a copy to its variables.
+  if (On.finish())
+    std::ignore = Loaded->release();
+  return Failure;
 }
 
 template <typename T>

@@ -104,6 +104,12 @@ void Stream::unpackCompleted() {
                      std::memory_order_release);
 }
 
+void Stream::dropUnpacks() {
+  std::scoped_lock Lock(UnpackMutex);
+  Unpacks.clear();
+  OldestUnpack.store(NothingToUnpack, std::memory_order_release);
+}
+
 void Stream::flushPools() {
   uint64_t Done = doneThrough();
   DeviceMemory.flush(Done);

@@ -75,6 +75,8 @@ public:
   Ticket tail() { return {this, Native->tail().Sequence}; }
   /// Waits for everything enqueued so far, and takes back the memory that it used.
   Error finish();
+  /// After a failed wait: no staged copy will be unpacked into the program's memory later.
+  void dropUnpacks();
   /// Takes back the staging memory of finished copies.
   void collect() {
     if (PinnedMemory.waitingBytes())

@@ -48,7 +48,15 @@ public:
 
   /// Null for a copy within the host.
   Stream *used() const { return Target ? Target : Source; }
-  Error finish() const { return used() ? used()->finish() : Error(); }
+  /// Whatever was enqueued before a failure must not land after the routine has returned.
+  Error finish(Error Enqueued) const {
+    for (Stream *Side : {Source, Target})
+      if (Error Failure = Side ? Side->finish() : Error()) {
+        Side->dropUnpacks();
+        Enqueued = Enqueued ? std::move(Enqueued) : std::move(Failure);
+      }
+    return Enqueued;
+  }
 
 private:
   Error copyBetweenDevices(std::byte *To, const std::byte *From, size_t Bytes) const {
@@ -110,10 +118,7 @@ Error copyRows(ArrayView To, ArrayView From, std::span<const size_t> Counts, siz
   const RoutineEpisode Observed(Via->used());
   std::vector<size_t> Volume(Counts.begin(), Counts.end());
   foldDimensions(To, From, Volume);
-  Error Enqueued = SubarrayCopy{*Via, To, From, Volume, ElementBytes}.copyAxis(0, 0, 0);
-  // Rows that were enqueued before a failure must not land after the return.
-  Error Finished = Via->finish();
-  return Enqueued ? std::move(Enqueued) : std::move(Finished);
+  return Via->finish(SubarrayCopy{*Via, To, From, Volume, ElementBytes}.copyAxis(0, 0, 0));
 }
 
 /// The bytes in each of the pieces in which the subarray lies in \p Side.
@@ -134,8 +139,7 @@ Error copyBytes(Location To, Location From, size_t Bytes) {
   if (!Via)
     return Via.takeError();
   const RoutineEpisode Observed(Via->used());
-  FERRY_TRY(Via->copy(To.Address, From.Address, Bytes));
-  return Via->finish();
+  return Via->finish(Via->copy(To.Address, From.Address, Bytes));
 }
 
 Error copySubarray(const ArrayView &To, const ArrayView &From, std::span<const size_t> Volume,

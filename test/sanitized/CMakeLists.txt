@@ -1,5 +1,10 @@
 # The host runtime again, under each sanitizer, in a folder that a suite puts on the library path.
 
+find_package(absl REQUIRED) # Its containers check more under a sanitizer.
+
+# Unoptimized code builds in half the time, and hides no access.
+add_compile_options(-O0)
+
 # The absolute sources of the further targets, in the variable named by `out`.
 function(sources_of out)
   set(all)
@@ -24,11 +29,11 @@ endforeach()
 
 function(add_sanitized name sanitizers)
   add_library(core-${name} STATIC ${core})
-  # Unoptimized code builds in half the time, and hides no access.
-  target_compile_options(core-${name} PUBLIC -O0 -fsanitize=${sanitizers} -fno-sanitize-recover=all ${ARGN})
+  target_compile_options(core-${name} PUBLIC -fsanitize=${sanitizers} -fno-sanitize-recover=all)
   target_include_directories(core-${name} SYSTEM PUBLIC "${FERRY_ABSEIL_INCLUDE}" "${FERRY_XXHASH_INCLUDE}")
   target_link_libraries(
-    core-${name} PUBLIC nlohmann_json::nlohmann_json $<TARGET_NAME_IF_EXISTS:ferry-cuda-headers>
+    core-${name} PUBLIC absl::raw_logging_internal nlohmann_json::nlohmann_json
+                        $<TARGET_NAME_IF_EXISTS:ferry-cuda-headers>
                         $<TARGET_NAME_IF_EXISTS:ferry-hsa-headers>)
   target_link_options(core-${name} INTERFACE -fsanitize=${sanitizers})
   ferry_precompile(core-${name} absl/container/btree_map.h fmt/core.h)
@@ -44,7 +49,7 @@ function(add_sanitized name sanitizers)
 endfunction()
 
 add_sanitized(thread thread)
-add_sanitized(address address,undefined -fsanitize=fuzzer-no-link)
+add_sanitized(address address,undefined )
 
 sources_of(unit_tests runtime-test conformance-test)
 add_executable(sanitized-test ${unit_tests})
@@ -52,7 +57,11 @@ target_link_libraries(sanitized-test PRIVATE core-address ferry-test-images GTes
 set_target_properties(sanitized-test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${FERRY_TEST_BIN_DIR}")
 ferry_precompile(sanitized-test gtest/gtest.h)
 
-add_executable(fuzz fuzz.cpp)
+# The parsers are built once more, optimized and with coverage.
+set(parsers ${core})
+list(FILTER parsers INCLUDE REGEX "/(elf_file|parse|print_reader|setting[a-z_]*|kernel_metadata|entry|code_object|images|needs|offload_binary)\\.cpp$")
+add_executable(fuzz fuzz.cpp ${parsers})
 target_compile_definitions(fuzz PRIVATE FERRY_HAVE_HSA=$<BOOL:${FERRY_HAVE_HSA}>)
+target_compile_options(fuzz PRIVATE -O1 -fsanitize=fuzzer)
 target_link_libraries(fuzz PRIVATE core-address)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)

@@ -46,7 +46,7 @@ class Target:
     arch: str
     features: set[str]
     environment: dict[str, str] = field(default_factory=dict)
-    flags: str = ""
+    launcher: str = ""
 
     @property
     def vendor(self) -> str:
@@ -95,20 +95,27 @@ def simulated_target(build: Build, arch: str, mode: str) -> Target:
 
 
 def sanitized(build: Build, target: Target, kind: str) -> Target:
-    """With the build of the runtime that is under the sanitizer `kind`."""
+    """Runs the same programs on the build of the runtime that is under the sanitizer `kind`."""
+    short = {"address": "asan", "thread": "tsan"}[kind]
+    (library,) = build.llvm.glob(f"lib/clang/*/lib/linux/libclang_rt.{short}-x86_64.so")
     folders = [str(build.root / "test/sanitized" / kind), target.environment.get("LD_LIBRARY_PATH")]
+    launcher = [
+        "env",
+        f"LD_PRELOAD={library}",
+        f"LD_LIBRARY_PATH={os.pathsep.join(filter(None, folders))}",
+    ]
+    if kind == "thread":
+        # Archer tells the sanitizer of OpenMP's ordering.
+        launcher.append(f"OMP_TOOL_LIBRARIES={build.llvm / 'lib/libarcher.so'}")
     environment = {
-        "LD_LIBRARY_PATH": os.pathsep.join(filter(None, folders)),
-        # libomp and the drivers are not instrumented. Archer tells TSan of OpenMP's ordering.
-        "TSAN_OPTIONS": "ignore_noninstrumented_modules=1 halt_on_error=1",
-        "OMP_TOOL_LIBRARIES": str(build.llvm / "lib/libarcher.so") if kind == "thread" else "",
+        # libomp and the drivers are not instrumented, and libomp never joins its first helper.
+        "TSAN_OPTIONS": "ignore_noninstrumented_modules=1 report_thread_leaks=0 halt_on_error=1",
+        # With two frames, the suppression covers only what libomp itself allocates.
+        "LSAN_OPTIONS": f"suppressions='{build.source}/test/sanitized/leaks.txt' malloc_context_size=2 print_suppressions=0",
     }
-    # A device's link takes no sanitizer.
-    sanitizers = "thread" if kind == "thread" else "address,undefined"
-    flags = f"-Xarch_host -fsanitize={sanitizers} -Xlinker --device-compiler=-fno-sanitize=all"
-    return Target(
-        target.arch, target.features | {"sanitized", kind}, target.environment | environment, flags
-    )
+    # A test that needs no target is about the wrappers and the tools, which are built as ever.
+    features = target.features - {"once"} | {"sanitized", kind}
+    return Target(target.arch, features, target.environment | environment, shlex.join(launcher))
 
 
 def real_gpu_target(build: Build, environment: dict[str, str]) -> Target | None:
@@ -149,14 +156,14 @@ def substitutions(build: Build, target: Target) -> list[tuple[str, str]]:
     cc = quoted(build.root / "bin/ferry-cc")
     cxx = quoted(build.root / "bin/ferry-c++")
     flang = quoted(build.root / "bin/ferry-flang")
-    flags = f"--offload-arch={target.arch} {WARNINGS} {target.flags}".strip()
+    flags = f"--offload-arch={target.arch} {WARNINGS}"
     reuse = quoted(build.source / "test/support/compile_once.sh")
     values = {
         "%compile": f"{reuse} {cc} {flags}",
         "%compile-cxx": f"{reuse} {cxx} -std=c++20 {flags}",
         "%compile-fortran": f"{reuse} {flang} --offload-arch={target.arch} -Werror",
         # The target's settings are in the environment, so that a test can override them.
-        "%run": "",
+        "%run": target.launcher,
         "%check": f"{quoted(build.root / 'bin/ferry')} run --simulate {target.arch} --check",
         "%arch": target.arch,
         "%oldest-arch": target.oldest_arch,
@@ -245,6 +252,7 @@ def configure(config: Any, suite: str, build: Build) -> None:
     # lit passes on few of the caller's variables, and no OMP_* or FERRY_* setting.
     config.environment["PATH"] = f"{build.llvm / 'bin'}{os.pathsep}{config.environment['PATH']}"
     config.environment["FERRY_CACHE_DIR"] = f"{programs_folder()}/cache"
+    config.environment["ASAN_OPTIONS"] = "allocator_may_return_null=1"
     visibility = () if "sim" in suite else ("CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES")
     for name in (*visibility, *ROCM_VARIABLES):
         if name in os.environ:

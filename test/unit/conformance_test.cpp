@@ -62,6 +62,31 @@ TEST_P(Conformance, AlignsMemoryAndReportsAShortage) {
   EXPECT_NE(allocate(MemoryKind::Device), nullptr) << "a shortage is not sticky";
 }
 
+TEST_P(Conformance, CopiesLargePageableDataInOrder) {
+  std::vector<long> Large((5 << 20) / sizeof(long) + 3);
+  std::iota(Large.begin(), Large.end(), 1);
+  long *OnDevice = allocate(MemoryKind::Device, nullptr, Large.size() * sizeof(long));
+  ASSERT_OK(Queue->fill(OnDevice, 0, Large.size() * sizeof(long)));
+  ASSERT_OK(Queue->copyToDevice(OnDevice, Large.data(), Large.size() * sizeof(long), Unknown));
+  EXPECT_TRUE(read(OnDevice, Large.size()) == Large);
+}
+
+TEST_P(Conformance, TimesOnlyWhatItIsAskedTo) {
+  long *OnDevice = allocate(MemoryKind::Device), *Source = counting();
+  const auto Timed = std::make_shared<Interval>();
+  Queue->timeInto(Timed);
+  ASSERT_OK(Queue->copyToDevice(OnDevice, Source, Bytes, Unknown));
+  Queue->timeInto(nullptr);
+  ASSERT_OK(finish(*Queue));
+  ASSERT_OK(Queue->readTimes());
+  const uint64_t End = Timed->End;
+  EXPECT_LT(0U, Timed->Start);
+  EXPECT_LE(Timed->Start, End);
+  read(OnDevice);
+  ASSERT_OK(Queue->readTimes());
+  EXPECT_EQ(Timed->End, End);
+}
+
 TEST_P(Conformance, RunsCopiesAndFillsInOrder) {
   long *First = allocate(MemoryKind::Device), *Second = allocate(MemoryKind::Device);
   long *Source = counting();

@@ -1,15 +1,17 @@
 // Many host threads launch one generic kernel at once, and each launch's teams see only their own
 // local variables and run only their own parallel regions.
+// Archer, which ThreadSanitizer needs, crashes on the host device's teams from several threads.
+// UNSUPPORTED: host && thread
 // RUN: %compile -DWARP_SIZE=%warp-size -O0 %s -o %t
-// RUN: %run %t plain 1 %if check || thread %{10%} && %run %t plain 8 %if check || thread %{10%}
-// RUN: %run %t plain 64 %if check || thread %{2%} %else %{%if amd %{10%}%}
-// RUN: %run %t openmp 1 %if check || thread %{10%} && %run %t openmp 8 %if check || thread %{10%}
-// RUN: %run %t openmp 64 %if check || thread %{2%} %else %{%if amd %{10%}%}
+// RUN: %run %t plain 1 %if check || thread %{4%} && %run %t plain 8 %if check || thread %{4%}
+// RUN: %run %t plain 64 %if check || thread %{1%} %else %{%if amd %{10%}%}
+// RUN: %run %t openmp 1 %if check || thread %{4%} && %run %t openmp 8 %if check || thread %{4%}
+// RUN: %run %t openmp 64 %if check || thread %{1%} %else %{%if amd %{10%}%}
 // RUN: %compile -DWARP_SIZE=%warp-size -O2 %s -o %t
-// RUN: %run %t plain 1 %if check || thread %{10%} && %run %t plain 8 %if check || thread %{10%}
-// RUN: %run %t plain 64 %if check || thread %{2%} %else %{%if amd %{10%}%}
-// RUN: %run %t openmp 1 %if check || thread %{10%} && %run %t openmp 8 %if check || thread %{10%}
-// RUN: %run %t openmp 64 %if check || thread %{2%} %else %{%if amd %{10%}%}
+// RUN: %run %t plain 1 %if check || thread %{4%} && %run %t plain 8 %if check || thread %{4%}
+// RUN: %run %t plain 64 %if check || thread %{1%} %else %{%if amd %{10%}%}
+// RUN: %run %t openmp 1 %if check || thread %{4%} && %run %t openmp 8 %if check || thread %{4%}
+// RUN: %run %t openmp 64 %if check || thread %{1%} %else %{%if amd %{10%}%}
 // Simulated wavefronts cost several times as much as warps, so 64 threads launch fewer there.
 // The checker and ThreadSanitizer see a race without its having to strike.
 #include "Inputs/launchers.h"

@@ -1,7 +1,7 @@
 // A warm region whose data is present allocates nothing and locks no mutex in Ferry, on any
 // number of items. The few spin locks that it takes belong to one shard or one mapping.
-// The checker allocates, and turns the pools off.
-// UNSUPPORTED: check
+// The checker allocates, and turns the pools off. A sanitizer has its own malloc.
+// UNSUPPORTED: check, sanitized
 // RUN: %compile -O2 -rdynamic %s -o %t && %run %t
 #define _GNU_SOURCE
 #include "../Inputs/expect.h"
