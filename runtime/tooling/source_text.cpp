@@ -65,8 +65,13 @@ std::string describeKernel(std::string_view Symbol) {
 }
 
 std::string titleOfKernel(std::string_view Symbol) {
-  const std::string Place = placeOfKernel(Symbol);
-  return Place.empty() ? demangle(std::string(Symbol)) : Place;
+  constexpr std::string_view Noise = "(anonymous namespace)::";
+  std::string Title = placeOfKernel(Symbol);
+  if (Title.empty())
+    Title = demangle(std::string(Symbol));
+  for (size_t At; (At = Title.find(Noise)) != std::string::npos;)
+    Title.erase(At, Noise.size());
+  return Title;
 }
 
 } // namespace ferry

@@ -45,10 +45,10 @@ public:
     const uint64_t Now = steadyNow();
     const std::string Source = format(R"("source":{})", jsonText(Done.Place.text()));
     const int Track = trackOf(Done);
-    std::string Text =
-        slice(Done.Thread, "construct", format("{}{}", Done.title(), Done.NoWait ? " nowait" : ""),
-              {Done.BeganAt, Done.LeftAt ? Done.LeftAt : Now},
-              format(R"({},"device":{})", Source, Done.Device));
+    std::string Text = slice(
+        Done.Thread, "construct", format("{}{}", Done.title(), Done.NoWait ? " nowait" : ""),
+        {Done.BeganAt, Done.LeftAt ? Done.LeftAt : Now},
+        format(R"({},"device":{},"model":{})", Source, Done.Device, jsonText(Done.Info->Name)));
     for (const Operation &Each : Done.Operations) {
       if (!Each.OnDevice || !Each.OnDevice->End)
         continue;
@@ -64,8 +64,7 @@ public:
     if (!isWritable())
       return;
     if (Named.insert(Track).second)
-      Text += trackName(
-          Track, format("device {} stream {} ({})", Done.Device, Done.Stream, Done.Info->Name));
+      Text += trackName(Track, format("device {} stream {}", Done.Device, Done.Stream));
     write(Done.Thread, std::move(Text));
   }
 

@@ -27,6 +27,11 @@ foreach(source IN LISTS core)
   set_source_files_properties("${source}" PROPERTIES COMPILE_DEFINITIONS "${definitions}")
 endforeach()
 
+# Unoptimized B-trees are too slow for the tests with many mappings.
+set(with_trees ${core})
+list(FILTER with_trees INCLUDE REGEX "/(present_table|construct_copy|construct_enter)\\.cpp$")
+set_source_files_properties(${with_trees} PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
+
 function(add_sanitized name sanitizers)
   add_library(core-${name} STATIC ${core})
   target_compile_options(core-${name} PUBLIC -fsanitize=${sanitizers} -fno-sanitize-recover=all)

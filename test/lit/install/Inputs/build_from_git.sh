@@ -3,7 +3,7 @@
 set -euo pipefail
 
 if [[ $1 != --inside ]]; then
-  folder=$(mktemp -d -t 'ferry user.XXXXXX')
+  folder=$(mktemp -d '/tmp/ferry user.XXXXXX') # TMPDIR may be closed to that user.
   trap 'rm -rf "$folder"' EXIT
   mkdir "$folder/origin"
   cp -r "$1"/{CMakeLists.txt,LICENSE,README.md,cmake,docs,examples,include,plugins,runtime,support,utils} "$folder/origin"
