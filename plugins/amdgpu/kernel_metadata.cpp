@@ -28,10 +28,12 @@ std::vector<ByteSpan> metadataNotes(const ElfFile &CodeObject) {
 struct DepthLimit : nlohmann::detail::json_sax_acceptor<Json> {
   static constexpr int Deepest = 32;
   int Depth = 0;
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): the parser is a template.
   bool start_object(size_t) { return ++Depth <= Deepest; }
   bool start_array(size_t) { return ++Depth <= Deepest; }
   bool end_object() { return Depth-- > 0; }
   bool end_array() { return Depth-- > 0; }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 };
 
 /// Throws where a field is missing or has another type.

@@ -4,6 +4,8 @@ find_package(absl REQUIRED) # Its containers check more under a sanitizer.
 
 # Unoptimized code builds in half the time, and hides no access.
 add_compile_options(-O0)
+# clang-tidy would check a file once for each build of it.
+set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
 
 # The absolute sources of the further targets, in the variable named by `out`.
 function(sources_of out)
@@ -65,8 +67,11 @@ ferry_precompile(sanitized-test gtest/gtest.h)
 # The parsers are built once more, optimized and with coverage.
 set(parsers ${core})
 list(FILTER parsers INCLUDE REGEX "/(elf_file|parse|print_reader|setting[a-z_]*|kernel_metadata|entry|code_object|images|needs|offload_binary)\\.cpp$")
-add_executable(fuzz fuzz.cpp ${parsers})
+add_library(fuzzed-parsers OBJECT ${parsers})
+target_compile_options(fuzzed-parsers PUBLIC -O1 -fsanitize=fuzzer)
+target_link_libraries(fuzzed-parsers PUBLIC core-address)
+add_executable(fuzz fuzz.cpp)
+set_target_properties(fuzz PROPERTIES EXPORT_COMPILE_COMMANDS ON)
 target_compile_definitions(fuzz PRIVATE FERRY_HAVE_HSA=$<BOOL:${FERRY_HAVE_HSA}>)
-target_compile_options(fuzz PRIVATE -O1 -fsanitize=fuzzer)
-target_link_libraries(fuzz PRIVATE core-address)
+target_link_libraries(fuzz PRIVATE fuzzed-parsers)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)

@@ -25,11 +25,15 @@ ShadowPage AllUnwritten = [] {
 template <bool Creates> ShadowPage **entryOf(const std::byte *Where) {
   const uint64_t Number = reinterpret_cast<uintptr_t>(Where) >> PageShift;
   Branches *&Upper = Root[(Number >> 2 * LevelBits) % Root.size()];
-  if (!Upper && !(Creates && (Upper = new Branches{})))
+  if (!Upper && !Creates)
     return nullptr;
+  if (!Upper)
+    Upper = new Branches{};
   Leaves *&Lower = (*Upper)[Number >> LevelBits & LevelMask];
-  if (!Lower && !(Creates && (Lower = new Leaves{})))
+  if (!Lower && !Creates)
     return nullptr;
+  if (!Lower)
+    Lower = new Leaves{};
   return &(*Lower)[Number & LevelMask];
 }
 
@@ -141,7 +145,9 @@ void copyUnwritten(const std::byte *To, const std::byte *From, uint64_t Bytes, u
     const uint64_t Offset = Backwards ? Left - Part : Bytes - Left;
     std::array<uint8_t, ShadowPage::Bytes> Buffer;
     readUnwritten(Buffer.data(), From + Offset, Part);
-    const auto Count = [&](uint8_t Bits) { return static_cast<uint64_t>(std::count(Buffer.begin(), Buffer.begin() + Part, Bits)); };
+    const auto Count = [&](uint8_t Bits) {
+      return static_cast<uint64_t>(std::count(Buffer.begin(), Buffer.begin() + Part, Bits));
+    };
     if (Count(0) == Part)
       mark(To + Offset, Part, Contents::Written);
     else if (!Origin && Count(UINT8_MAX) == Part)

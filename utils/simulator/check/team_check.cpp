@@ -33,7 +33,7 @@ void TeamCheck::announceBarrier(GpuThread &T, const Site &At, uint32_t Members) 
     reportAbsent(T, "waits at another, at " + describePlace(Own.Place));
   }
   Attended[T.Index] = Meetings;
-  if (++Open->Arrived == Open->Members)
+  if (Open && ++Open->Arrived == Open->Members)
     Open.reset();
 }
 
