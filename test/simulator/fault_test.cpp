@@ -15,11 +15,10 @@ void faults(CUresult Code, const std::string &Pattern,
 constexpr CUresult IllegalAddress = CUDA_ERROR_ILLEGAL_ADDRESS;
 
 TEST(Faults, AReportNamesTheKernelBlockThreadAndLine) {
-  faults(
-      IllegalAddress,
-      R"(kernel 'poke' on device 0, block \(2,0,0\), thread \(39,0,0\), at .*portable_faults.h:10: )"
-      "illegal write of 4 bytes: 0x0 is a null pointer",
-      [](const Gpu &G) { return G.run("poke", {3, 40}, nullptr); });
+  faults(IllegalAddress,
+         R"(kernel 'poke' on device 0, team 2, thread 39, at .*portable_faults.h:10: )"
+         "illegal write of 4 bytes: 0x0 is a null pointer",
+         [](const Gpu &G) { return G.run("poke", {3, 40}, nullptr); });
 }
 
 TEST(Faults, AccessesOutsideAnAllocation) {
@@ -46,7 +45,7 @@ TEST(Faults, FreedMemory) {
 }
 
 TEST(Faults, AnotherThreadsStack) {
-  faults(IllegalAddress, R"(thread \(1,0,0\).*is on the stack of another GPU thread)",
+  faults(IllegalAddress, R"(thread 1, .*is on the stack of another GPU thread)",
          [](const Gpu &G) { return G.run("shareLocal", {1, 2}, pinned(), pinned<int *>()); });
 }
 

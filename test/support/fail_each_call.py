@@ -74,9 +74,7 @@ def main(program: str) -> None:
         result, ending = run(program, failure)
         outcome = judge(result, ending, summary["alive"])
         if not outcome:
-            print(
-                f"{failure}: status {result.returncode}, alive {ending.get('alive')}\n{result.stderr}"
-            )
+            print(f"{failure}: status {result.returncode}, {ending.get('alive')}\n{result.stderr}")
         outcomes[outcome or "WRONG"] += 1
     for outcome, count in sorted(outcomes.items()):
         print(f"{outcome}: {count}")

@@ -111,7 +111,8 @@ def sanitized(build: Build, target: Target, kind: str) -> Target:
         # libomp and the drivers are not instrumented, and libomp never joins its first helper.
         "TSAN_OPTIONS": "ignore_noninstrumented_modules=1 report_thread_leaks=0 halt_on_error=1",
         # With two frames, the suppression covers only what libomp itself allocates.
-        "LSAN_OPTIONS": f"suppressions='{build.source}/test/sanitized/leaks.txt' malloc_context_size=2 print_suppressions=0",
+        "LSAN_OPTIONS": f"suppressions='{build.source}/test/sanitized/leaks.txt' "
+        "malloc_context_size=2 print_suppressions=0",
     }
     # A test that needs no target is about the wrappers and the tools, which are built as ever.
     features = target.features - {"once"} | {"sanitized", kind}
@@ -204,7 +205,7 @@ class ThreadTests(lit.formats.ShTest):  # type: ignore[misc]
         r"concurrency/.*\.c$|(mapping|runtime|tools)/.*(thread|nowait|deferred_d|races|random_|packed_|sharing)"
     )
 
-    def getTestsInDirectory(self, *arguments: Any) -> Iterator[Any]:
+    def getTestsInDirectory(self, *arguments: Any) -> Iterator[Any]:  # noqa: N802
         every = super().getTestsInDirectory(*arguments)
         return (test for test in every if self.NAMES.search("/".join(test.path_in_suite)))
 

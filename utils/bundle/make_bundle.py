@@ -15,6 +15,17 @@ from lit_tests import Family, Program, Run
 HERE = Path(__file__).resolve().parent
 SOURCE = HERE.parent.parent
 BENCH = SOURCE / "utils/bench"
+# The simulator runs the embedded IR.
+CUBIN_FLAGS = (
+    "--target=nvptx64-nvidia-cuda",
+    "-O3",
+    "-flto",
+    "-nogpulib",
+    "-nostdlib",
+    "-nostdlibinc",
+    "-Wno-unknown-cuda-version",
+    "-Wl,-mllvm=-lto-embed-bitcode=optimized",
+)
 MAX_BYTES = 50 * 2**20
 MANIFEST = "manifest.tsv"
 # The machine's own C library must match its loader and its driver.
@@ -106,14 +117,12 @@ class Bundle:
         kernels = self.folder / "bin/raw-cuda.kernels"
         kernels.mkdir()
         for arch in self.architectures.split(","):
-            # The simulator runs the embedded IR.
-            flags = "--target=nvptx64-nvidia-cuda -O3 -flto -nogpulib -nostdlib -nostdlibinc -Wno-unknown-cuda-version -Wl,-mllvm=-lto-embed-bitcode=optimized".split()
             toolkit = (self.build / "cuda-toolkit").read_text()
             source = BENCH / "raw_cuda/kernels.c"
             subprocess.run(
                 [
                     "clang-22",
-                    *flags,
+                    *CUBIN_FLAGS,
                     f"-march={arch}",
                     f"--cuda-path={toolkit}",
                     source,

@@ -29,6 +29,21 @@ tidy_file() {
   return 1
 }
 
+# Prints the built sources of which nothing, nor anything that they include, has changed since the
+# commit in utils/dev/tidied. All files passed clang-tidy there.
+tidied_sources() {
+  local changed
+  changed=$(git diff --name-only "$(<utils/dev/tidied)" -- 2>/dev/null && git ls-files --others --exclude-standard) || return 0
+  ! grep -qx .clang-tidy <<<"$changed" || return 0
+  ninja -C build -t deps | awk -v root="$PWD/" '
+    NR == FNR { changed[root $0]; next }
+    /^[^ ]/ { source = ""; next }
+    !source && /\.cpp$/ { source = $1; built[source] }
+    $1 in changed { stale[source] }
+    END { for (file in built) if (!(file in stale)) print substr(file, length(root) + 1) }
+  ' <(echo "$changed") -
+}
+
 check_tidy() {
   [[ -n $cuda ]] || {
     note "clang-tidy needs the CUDA headers; see the message above"
@@ -36,7 +51,7 @@ check_tidy() {
   }
   export -f tidy_file
   # shellcheck disable=SC2016 # The inner shell expands it.
-  project_files -name '*.c' -o -name '*.cpp' |
+  project_files -name '*.c' -o -name '*.cpp' | grep -zvxFf <($only_new && tidied_sources) |
     cuda=$cuda xargs -0 -n 1 -P "$(nproc)" bash -c 'tidy_file "$0"'
 }
 
@@ -58,7 +73,9 @@ check_types() {
 }
 
 lint() {
-  local check headers failed=()
+  local check headers failed=() only_new=false
+  [[ ${1:-} != --new ]] || { only_new=true && shift; }
+  (($# == 0)) || die "'lint' takes only --new"
   configure "${lint_packages[@]}"
   build build.ninja
   # clang-tidy reads the precompiled headers.

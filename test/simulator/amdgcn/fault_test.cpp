@@ -14,7 +14,7 @@ INSTANTIATE_TEST_SUITE_P(Amdgcn, Faults, testing::Values(Wave64, Wave32, Unoptim
 
 TEST_P(Faults, AReportNamesTheKernelBlockThreadAndLine) {
   expectFault(IllegalAddress,
-              R"(kernel 'poke' on device 0, block \(2,0,0\), thread \(69,0,0\), at .*faults.h:10: )"
+              R"(kernel 'poke' on device 0, team 2, thread 69, at .*faults.h:10: )"
               "illegal write of 4 bytes: 0x0 is a null pointer",
               attempt("poke", groups(3, 70), nullptr));
 }

@@ -1,12 +1,12 @@
-"""Checks that a trace is consistent, and prints its kinds of tracks and slices with their counts."""
+"""Checks that a trace is consistent, and prints how many streams and slices it has."""
 
 import json
 import re
 import sys
 from collections import Counter
+from pathlib import Path
 
-with open(sys.argv[1], encoding="utf-8") as file:
-    events = json.load(file)["traceEvents"]
+events = json.loads(Path(sys.argv[1]).read_bytes())["traceEvents"]
 tracks = {e["tid"]: e["args"]["name"] for e in events if e["name"] == "thread_name"}
 slices = [e for e in events if e["ph"] == "X"]
 arrows = {(e["ph"], e["id"]): e for e in events if e["ph"] in "sf"}
