@@ -16,10 +16,10 @@ public:
   auto begin() { return Items.begin() + First; }
   auto end() { return Items.end(); }
 
-  void push(const T &Item) {
+  template <typename... Parts> void push(Parts &&...Item) {
     if (2 * First >= Items.size())
       Items.erase(Items.begin(), Items.begin() + std::exchange(First, 0));
-    Items.push_back(Item);
+    Items.emplace_back(std::forward<Parts>(Item)...);
   }
   void pop() { ++First; }
 

@@ -114,12 +114,12 @@ Expected<Signal *> Pipeline::nextSignal() {
   return Idle;
 }
 
-void Pipeline::track(Step Issued) {
+void Pipeline::track(const Step &Issued) {
   ++Issued.Done->Users;
   if (Issued.Awaited)
     ++Issued.Awaited->Users;
-  Issued.Timed = Held.front().Timed;
   InFlight.push(Issued);
+  InFlight.back().Timed = Held.front().Timed;
 }
 
 Expected<bool> Pipeline::issue(const Launch &Kernel) {

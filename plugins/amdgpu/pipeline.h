@@ -55,7 +55,7 @@ public:
 
   /// Unless \p Timed is null, the steps of \p Work extend it as they are retired.
   void add(const Operation &Work, uint64_t Sequence, const std::shared_ptr<Interval> &Timed) {
-    Held.push({Work, Sequence, Timed});
+    Held.push(Work, Sequence, Timed);
   }
   /// Retires what has finished, and issues what can go. After a failure, only retract() may help.
   Error advance();
@@ -103,7 +103,7 @@ private:
   Expected<bool> issuePart(Transfer &Copy, Signal &Done);
   /// Null while the stream has as many steps in flight as it may.
   Expected<Signal *> nextSignal();
-  void track(Step Issued);
+  void track(const Step &Issued);
   Error retireFinished();
   Error readTime(const Step &Finished) const;
   bool hasKernelInFlight() { return !InFlight.empty() && InFlight.back().Code; }

@@ -190,7 +190,7 @@ Error Construct::planPack(const MapItem &First) {
 Expected<uintptr_t> Construct::allocate(const MapItem &Item, Block &Storage) {
   const size_t Padding = paddingOf(Item);
   if (Item.Bytes <= Packer::LargestItem) {
-    if (PackLimit)
+    if (PackLimit && Items.size() > 1)
       if (Error Failure = planPack(Item))
         return std::move(Failure).context("mapping " + describe(Item));
     if (std::byte *Slot = Small.take(storageBytes(Item), Item.has(map_type::From))) {

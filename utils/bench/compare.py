@@ -6,6 +6,7 @@ import statistics
 import subprocess
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -24,7 +25,7 @@ from measure import (
 )
 
 CASES = ("empty", "present", "mapped", "shared", "crowded", "reduction", "nowait")
-PARTS = ("host", "floor", "lookup", "cuda", "amd", "start")
+PARTS = ("host", "scaling", "floor", "lookup", "cuda", "amd", "start")
 NULL_DRIVERS = {"cuda": ("sm_90", "null-driver"), "amd": ("gfx90a", "null-hsa")}
 PROGRAMS = BUILD / "bench"
 FERRY = BUILD / "lib"
@@ -72,33 +73,43 @@ class Comparison:
             "LLVM",
             "Ferry",
             "LLVM / Ferry",
-            "Ferry / its first row",
         )
         ratios: dict[str, dict[str, float]] = {}
         for case in self.cases:
-            # All in each turn, since the last column compares rows.
-            times = in_turns(
-                self.runs,
-                *(
-                    partial(self.region, library, part, case, threads)
-                    for threads in self.threads
-                    for library in (self.llvm, FERRY)
-                ),
-            )
-            for threads, llvm, ferry in zip(self.threads, times[::2], times[1::2], strict=True):
-                print_row(
-                    f"`{case}`",
-                    threads,
-                    summary(llvm),
-                    summary(ferry),
-                    ratio(llvm, ferry),
-                    ratio(ferry, times[1], 2),
-                )
+            for threads in self.threads:
+                llvm, ferry = self.both(self.llvm, part, case, threads)
+                print_row(f"`{case}`", threads, summary(llvm), summary(ferry), ratio(llvm, ferry))
                 label = f"{threads} thread{'s' * (threads > 1)}"
                 ratios.setdefault(case, {})[label] = statistics.median(llvm) / statistics.median(
                     ferry
                 )
         return ratios
+
+    def scaling(self) -> None:
+        """Two processes share nothing, so their slowdown is the machine's."""
+
+        def processes(case: str) -> float:
+            with ThreadPoolExecutor(2) as pool:
+                return max(pool.map(lambda _: self.region(FERRY, "host", case, 1), range(2)))
+
+        print_heading(
+            "Ferry on private data",
+            "Case",
+            "1 thread",
+            "2 threads",
+            "2 processes",
+            "2 threads / 1",
+            "2 processes / 1",
+        )
+        for case in ("empty", "present", "mapped"):
+            threads = (partial(self.region, FERRY, "host", case, count) for count in (1, 2))
+            one, two, apart = in_turns(3 * self.runs, *threads, partial(processes, case))
+            print_row(
+                f"`{case}`",
+                *map(summary, (one, two, apart)),
+                ratio(two, one, 2),
+                ratio(apart, one, 2),
+            )
 
     def floor(self) -> None:
         print_heading(

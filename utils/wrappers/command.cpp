@@ -48,13 +48,14 @@ public:
   }
 
   std::vector<std::string> buildForAnyTarget(bool Links) && {
+    // One command may have both, and must not get the plugin twice.
+    if (Links) {
+      add("-fopenmp");
+      return std::move(*this).buildLink();
+    }
     addCommon();
     addNvidiaCompiler();
     addAmdCompiler();
-    if (Links) {
-      addLink();
-      addDeviceRuntimeFolders();
-    }
     return std::move(Arguments);
   }
 
