@@ -3,6 +3,7 @@
 #include "support/errors.h"
 
 #include <charconv>
+#include <cmath>
 
 namespace ferry {
 namespace {
@@ -14,6 +15,17 @@ std::optional<uint64_t> takeNumber(std::string_view &Text, int Base = 10) {
   if (Problem != std::errc())
     return std::nullopt;
   Text.remove_prefix(End - Text.begin());
+  return Value;
+}
+
+/// The same for a number such as 2 or 1.5, with no sign and no exponent.
+std::optional<double> takeDecimal(std::string_view &Text) {
+  const std::string_view Digits = Text.substr(0, Text.find_first_not_of("0123456789."));
+  double Value = 0;
+  auto [End, Problem] = std::from_chars(Digits.begin(), Digits.end(), Value);
+  if (Problem != std::errc())
+    return std::nullopt;
+  Text.remove_prefix(End - Digits.begin());
   return Value;
 }
 
@@ -91,13 +103,27 @@ Expected<uint32_t> parseBits(std::string_view Text) {
 }
 
 Expected<uint64_t> parseSize(std::string_view Text) {
-  constexpr uint64_t Largest = uint64_t{1} << 50;
+  constexpr double Largest = 0x1p50;
   Text = trim(Text);
-  std::optional<uint64_t> Value = takeNumber(Text);
+  // Without a unit, 1.024 is more likely a thousand and 24 than part of a byte.
+  const bool HasPoint = Text.find('.') != std::string_view::npos;
+  std::optional<double> Value = takeDecimal(Text);
   std::optional<unsigned> Shift = unitShift(lowercase(trim(Text)));
-  if (!Value || !Shift || *Value > Largest >> *Shift)
-    return failure("expected a size such as 4096, 64K or 512MiB");
-  return *Value << *Shift;
+  const double Bytes = std::ldexp(Value.value_or(0), static_cast<int>(Shift.value_or(0)));
+  if (!Value || !Shift || (HasPoint && !*Shift) || Bytes > Largest)
+    return failure("expected a size such as 4096, 64K, 512MiB or 1.5G");
+  return static_cast<uint64_t>(std::ceil(Bytes));
+}
+
+Expected<std::chrono::milliseconds> parseTime(std::string_view Text) {
+  constexpr double Longest = 0x1p42;
+  Text = trim(Text);
+  const double Value = takeDecimal(Text).value_or(0);
+  const std::string Unit = lowercase(trim(Text));
+  const double Milliseconds = Unit == "ms" ? Value : Unit.empty() || Unit == "s" ? Value * 1e3 : 0;
+  if (Milliseconds < 1 || Milliseconds > Longest)
+    return failure("expected a time such as 30s or 500ms");
+  return std::chrono::milliseconds(std::llround(Milliseconds));
 }
 
 } // namespace ferry

@@ -3,6 +3,7 @@
 
 #include <ferry/error.h>
 
+#include <chrono>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -20,7 +21,9 @@ Expected<bool> parseSwitch(std::string_view Text);
 Expected<uint64_t> parseCount(std::string_view Text, uint64_t Least, uint64_t Most);
 /// A mask in decimal or hexadecimal; -1 is every bit.
 Expected<uint32_t> parseBits(std::string_view Text);
-/// Bytes, or a whole number of K, M, G or T. `K`, `KB` and `KiB` all mean 1024.
+/// Bytes, or a number of K, M, G or T. `K`, `KB` and `KiB` all mean 1024.
 Expected<uint64_t> parseSize(std::string_view Text);
+/// A positive number of `s` or `ms`; seconds without a unit.
+Expected<std::chrono::milliseconds> parseTime(std::string_view Text);
 
 } // namespace ferry

@@ -91,6 +91,10 @@ void settings(ByteSpan Input) {
   environ = Own;
   require(Read ? Read->DeferredStreams >= 1 && Read->Jit.Level <= 3
                : Read.error().message().find("expected") != std::string::npos);
+  // Only the simulator has a setting of this kind.
+  for (const std::string_view Line : Views)
+    if (auto Time = parseTime(Line.substr(Line.find('=') + 1)))
+      require(Time->count() > 0);
 }
 
 void (*Chosen)(ByteSpan);

@@ -14,9 +14,19 @@ TEST(Parse, TakesSizesAsPeopleTypeThem) {
   for (const char *Text : {"524288", "512K", " 512 kb", "512KiB\r\n", "524288B"})
     EXPECT_EQ(must(parseSize(Text)), 512U << 10) << Text;
   EXPECT_EQ(must(parseSize("3g")), uint64_t{3} << 30);
-  for (const char *Text :
-       {"", "K", "-1", "1.5G", "1,024", "0x10", "4Q", "4Kx", "9999999T", "99999999999999999999"})
+  EXPECT_EQ(must(parseSize("1.5G")), 3U << 29);
+  // Zero turns things off, so no other size may round to it.
+  EXPECT_EQ(must(parseSize("0.0001K")), 1U);
+  for (const char *Text : {"", "K", ".K", "-1", "1.024", "1,024", "1,5G", "1.2.3M", "1e3", "inf",
+                           "0x10", "4Q", "4Kx", "9999999T", "99999999999999999999"})
     EXPECT_FALSE(parseSize(Text)) << Text;
+}
+
+TEST(Parse, TakesTimes) {
+  for (const char *Text : {"1.5", "1.5s", " 1500 MS\r\n"})
+    EXPECT_EQ(must(parseTime(Text)).count(), 1500) << Text;
+  for (const char *Text : {"", "s", "0", "-1s", "0.1ms", "2m", "soon", "99999999999999999999"})
+    EXPECT_FALSE(parseTime(Text)) << Text;
 }
 
 TEST(Parse, TakesSwitchesAndCounts) {

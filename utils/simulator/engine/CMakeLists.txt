@@ -35,5 +35,5 @@ add_library(
   ../check/team_check.cpp
   ../check/team_order.cpp)
 target_link_libraries(ferry-simulator-engine PUBLIC ferry-simulator-llvm ferry-simulator-process
-                      fmt::fmt-header-only Threads::Threads "${FERRY_BOOST_CONTEXT}")
+                      ferry-support fmt::fmt-header-only "${FERRY_BOOST_CONTEXT}")
 ferry_precompile(ferry-simulator-engine list fmt/format.h)

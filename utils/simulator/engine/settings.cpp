@@ -1,14 +1,14 @@
 #include "utils/simulator/engine/settings.h"
 
+#include "support/errors.h"
+#include "support/parse.h"
 #include "utils/simulator/common/tool.h"
 #include "utils/simulator/engine/report.h"
 
 #include <fmt/format.h>
-#include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <cstdlib>
-#include <initializer_list>
 
 using llvm::StringRef;
 
@@ -17,39 +17,26 @@ namespace {
 
 StringRef variable(const char *Name) { return StringRef(std::getenv(Name)).trim(); }
 
-struct Unit {
-  StringRef Suffix;
-  double Scale;
-};
-
-/// A positive number followed by one of \p Units.
-std::optional<uint64_t> parseQuantity(StringRef Text, std::initializer_list<Unit> Units) {
-  StringRef Digits = Text.take_front(Text.find_first_not_of("0123456789."));
-  StringRef Suffix = Text.drop_front(Digits.size()).trim();
-  double Number = 0;
-  if (Digits.empty() || Digits.getAsDouble(Number))
-    return std::nullopt;
-  for (const Unit &U : Units) {
-    double Value = Number * U.Scale;
-    if (Suffix.equals_insensitive(U.Suffix) && Value >= 1 && Value <= 0x1p42)
-      return static_cast<uint64_t>(Value);
-  }
-  return std::nullopt;
+/// Leaves \p Value as it is if the variable is unset.
+template <typename T>
+void read(const char *Name, T &Value, Expected<T> (*Parse)(std::string_view)) {
+  const StringRef Text = variable(Name);
+  if (Text.empty())
+    return;
+  Expected<T> Parsed = Parse(Text);
+  if (!Parsed)
+    rejectSetting(Name, Text, Parsed.error().message());
+  Value = *Parsed;
 }
 
-uint64_t parseMemory(StringRef Text) {
-  StringRef Short = Text;
-  if (!Short.consume_back_insensitive("ib"))
-    Short.consume_back_insensitive("b");
-  if (auto Bytes = parseQuantity(Short, {{"", 1}, {"k", 0x1p10}, {"m", 0x1p20}, {"g", 0x1p30}}))
-    return *Bytes;
-  rejectSetting("FERRY_SIM_MEMORY", Text, "give a size such as 64K, 512MiB or 2G");
-}
+Expected<uint64_t> parseSeed(std::string_view Text) { return parseCount(Text, 0, UINT64_MAX); }
 
-std::chrono::milliseconds parseWatchdog(StringRef Text) {
-  if (auto Time = parseQuantity(Text, {{"", 1e3}, {"s", 1e3}, {"ms", 1}}))
-    return std::chrono::milliseconds(*Time);
-  rejectSetting("FERRY_SIM_WATCHDOG", Text, "give a time such as 30s or 500ms");
+Expected<uint64_t> parseMemory(std::string_view Text) {
+  constexpr uint64_t Largest = uint64_t{4} << 40;
+  Expected<uint64_t> Bytes = parseSize(Text);
+  if (Bytes && (!*Bytes || *Bytes > Largest))
+    return failure("expected a size above zero and up to 4T, such as 512MiB");
+  return Bytes;
 }
 
 InjectedFailure parseFailure(StringRef Text) {
@@ -69,12 +56,9 @@ Settings readSettings() {
   S.RecordPath = variable("FERRY_SIM_RECORD");
   for (const std::string &Item : splitList(variable("FERRY_SIM_FAIL")))
     S.Failures.push_back(parseFailure(Item));
-  if (StringRef Text = variable("FERRY_SEED"); !Text.empty() && Text.getAsInteger(10, S.Seed))
-    rejectSetting("FERRY_SEED", Text, "give a whole number from 0 to 2^64-1");
-  if (StringRef Text = variable("FERRY_SIM_MEMORY"); !Text.empty())
-    S.MemoryBytes = parseMemory(Text);
-  if (StringRef Text = variable("FERRY_SIM_WATCHDOG"); !Text.empty())
-    S.Watchdog = parseWatchdog(Text);
+  read("FERRY_SEED", S.Seed, parseSeed);
+  read("FERRY_SIM_MEMORY", S.MemoryBytes, parseMemory);
+  read("FERRY_SIM_WATCHDOG", S.Watchdog, parseTime);
   StringRef Mode = variable("FERRY_SIM_MODE");
   S.Eager = Mode.equals_insensitive("eager");
   if (!S.Eager && !Mode.empty() && !Mode.equals_insensitive("lazy"))
@@ -100,12 +84,10 @@ void rejectSetting(std::string_view Name, std::string_view Value, std::string_vi
 }
 
 std::vector<std::string> splitList(std::string_view Text, char Separator) {
-  llvm::SmallVector<StringRef> Pieces;
-  StringRef(Text).split(Pieces, Separator);
   std::vector<std::string> Items;
-  for (StringRef Piece : Pieces)
-    if (!Piece.trim().empty())
-      Items.push_back(Piece.trim().str());
+  for (const std::string_view Piece : split(Text, Separator))
+    if (!trim(Piece).empty())
+      Items.emplace_back(trim(Piece));
   return Items;
 }
 
