@@ -107,6 +107,9 @@ def sanitized(build: Build, target: Target, kind: str) -> Target:
     if kind == "thread":
         # Archer tells the sanitizer of OpenMP's ordering.
         launcher.append(f"OMP_TOOL_LIBRARIES={build.llvm / 'lib/libarcher.so'}")
+        # Archer crashes when threads start nested teams at once, unless libomp keeps those teams
+        # for their threads. That happens without Ferry too.
+        launcher.append("KMP_HOT_TEAMS_MAX_LEVEL=8")
     environment = {
         # libomp and the drivers are not instrumented, and libomp never joins its first helper.
         "TSAN_OPTIONS": "ignore_noninstrumented_modules=1 report_thread_leaks=0 halt_on_error=1",

@@ -1,7 +1,5 @@
 // Many host threads launch one generic kernel at once, and each launch's teams see only their own
 // local variables and run only their own parallel regions.
-// Archer, which ThreadSanitizer needs, crashes on the host device's teams from several threads.
-// UNSUPPORTED: host && thread
 // RUN: %compile -DWARP_SIZE=%warp-size -O0 %s -o %t
 // RUN: %run %t plain 1 %if check || thread %{4%} && %run %t plain 8 %if check || thread %{4%}
 // RUN: %run %t plain 64 %if check || thread %{1%} %else %{%if amd %{10%}%}
