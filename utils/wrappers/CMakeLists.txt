@@ -30,6 +30,10 @@ foreach(header __clang_openmp_device_functions.h complex.h math.h new)
   configure_file(include/${header} "${FERRY_LIB_DIR}/ferry/include/${header}" COPYONLY)
 endforeach()
 
+foreach(file device-ignorelist.txt sanitized-ld)
+  configure_file(${file} "${FERRY_LIB_DIR}/ferry/${file}" COPYONLY)
+endforeach()
+
 configure_file("${PROJECT_SOURCE_DIR}/include/ferry/async_copy.h"
                "${PROJECT_BINARY_DIR}/include/ferry/async_copy.h" COPYONLY)
 

@@ -35,6 +35,8 @@ public:
     add("--end-no-unused-arguments");
     const auto EndOfOptions = std::ranges::find(R.ClangArguments, "--");
     Arguments.insert(Arguments.end(), R.ClangArguments.begin(), EndOfOptions);
+    if (R.Sanitizes)
+      limitDeviceSanitizers();
     if (R.Links)
       addDeviceRuntimeFolders();
     Arguments.insert(Arguments.end(), EndOfOptions, R.ClangArguments.end());
@@ -139,6 +141,16 @@ private:
     addForCompiler(Triple, "-isystem" + (LibraryDir / "ferry/include").native());
   }
 
+  /// These follow the user's options, to override them.
+  void limitDeviceSanitizers() {
+    add("--start-no-unused-arguments");
+    add("-Xarch_device",
+        "-fsanitize-ignorelist=" + (LibraryDir / "ferry/device-ignorelist.txt").native());
+    // Clang warns that it ignores the option for these GPUs, and then instruments their code.
+    addForCompiler(AmdTriple, "-fno-sanitize=all");
+    add("--end-no-unused-arguments");
+  }
+
   void addLink() {
     addHostRuntime();
     addInputsTargets();
@@ -157,6 +169,16 @@ private:
     add("-L" + LibraryDir.native(), "-Xlinker", "--enable-new-dtags");
     add("-Xlinker", "-rpath", "-Xlinker", LibraryDir.native());
     addForLinker(HostTriple, (LibraryDir / "ferry/host-device.o").native());
+    if (R.Sanitizes)
+      addSanitizerLink();
+  }
+
+  void addSanitizerLink() {
+    addForDriver(HostTriple, "--ld-path=" + (LibraryDir / "ferry/sanitized-ld").native());
+    // The simulator throws, which AddressSanitizer allows only if the program starts with a C++
+    // library.
+    if (std::ranges::count(R.ClangArguments, "-stdlib=libc++") == 0)
+      add("-Wl,--push-state,--no-as-needed,-l:libstdc++.so.6,--pop-state");
   }
 
   /// Lets a link take whatever its inputs were built for, though it does not name those targets.

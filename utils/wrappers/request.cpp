@@ -114,6 +114,7 @@ Request parseRequest(std::span<char *const> Arguments) {
     R.ClangArguments.emplace_back(Argument);
     R.Verbose |= Argument == "-v" || Argument == "-###";
     R.HasResponseFile |= Argument.starts_with('@');
+    R.Sanitizes |= Argument.starts_with("-fsanitize=");
     HasLanguage |= Argument.starts_with("-x");
     StopsEarly |= isOneOf(Argument, StopsBeforeLinking);
     R.OnlyPreprocesses |= isOneOf(Argument, StopsAfterPreprocessing);

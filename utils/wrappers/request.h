@@ -26,6 +26,7 @@ struct Request {
   std::vector<std::string> AmdOptions;
   bool EmbedIr = true;
   bool Debug = false;
+  bool Sanitizes = false;
   bool Verbose = false;
   bool Help = false;
   bool Version = false;
