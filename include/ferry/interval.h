@@ -14,9 +14,16 @@ inline uint64_t steadyNow() {
 /// When a device worked on something. It is all zero until that is known.
 struct Interval {
   uint64_t Start = 0, End = 0;
+  /// When the work was issued. A device's clock is tied to the host's only roughly, and may say
+  /// that it began sooner; cover() then moves it here, whole.
+  uint64_t NotBefore = 0;
 
   uint64_t length() const { return End - Start; }
   void cover(uint64_t From, uint64_t To) {
+    if (From < NotBefore) {
+      To += NotBefore - From;
+      From = NotBefore;
+    }
     Start = End ? std::min(Start, From) : From;
     End = std::max({End, From, To});
   }

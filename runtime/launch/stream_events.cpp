@@ -36,7 +36,7 @@ Stream::Timing Stream::tell(Operation Issued) {
     Issued.Id = nextEventId();
     Issued.IssuedAt = steadyNow();
     if (IsWork && Observers.wantTimes())
-      Issued.OnDevice = std::make_shared<Interval>();
+      Issued.OnDevice = std::make_shared<Interval>(Interval{.NotBefore = Issued.IssuedAt});
     Current->Operations.push_back(Issued);
   }
   if (Issued.isLaunch())

@@ -57,7 +57,7 @@ public:
       // A deferred construct's last copies are issued by whichever thread polls it.
       const uint64_t Issued =
           Done.LeftAt && Each.IssuedAt > Done.LeftAt ? Done.BeganAt : Each.IssuedAt;
-      Text += arrowEnd('s', Done.Thread, Each.Id, std::min(Issued, Each.OnDevice->Start)) +
+      Text += arrowEnd('s', Done.Thread, Each.Id, Issued) +
               arrowEnd('f', Track, Each.Id, Each.OnDevice->Start);
     }
     std::scoped_lock Lock(Mutex);

@@ -68,6 +68,16 @@ TEST(Settings, TakeLlvmsNamesUnlessFerrysAreSet) {
     unsetenv(Name);
 }
 
+TEST(Interval, NeverBeginsBeforeItsWorkWasIssued) {
+  Interval Work{.NotBefore = 100};
+  Work.cover(94, 114);
+  EXPECT_EQ(Work.Start, 100U);
+  EXPECT_EQ(Work.length(), 20U);
+  Work.cover(130, 150);
+  EXPECT_EQ(Work.Start, 100U);
+  EXPECT_EQ(Work.End, 150U);
+}
+
 TEST(Coverage, CountsOverlappingTimeOnce) {
   Coverage Busy;
   for (Interval Each :
