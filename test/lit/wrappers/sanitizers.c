@@ -15,7 +15,7 @@
 enum { Length = 8 };
 
 int Offsets[3];
-#pragma omp declare target to(Offsets)
+#pragma omp declare target(Offsets)
 
 int main(int Count, char **Arguments) {
   const int IsFaulty = Count > 1 && Arguments[1][0];
