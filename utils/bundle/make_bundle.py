@@ -1,6 +1,7 @@
 """Writes a relocatable folder that tests and times Ferry on a machine with only a GPU driver."""
 
 import argparse
+import gzip
 import os
 import re
 import shutil
@@ -188,6 +189,23 @@ class Bundle:
     def size(self) -> int:
         return sum(file.stat().st_size for file in self.folder.rglob("*") if file.is_file())
 
+    def shrink_to(self, limit: int) -> None:
+        """Compresses the largest test programs until the folder fits. `run` unpacks them."""
+        tests = {word for row in self.rows for word in row} & set(self.programs.values())
+        files = (self.folder / path for path in tests)
+        for file in sorted(files, key=lambda file: file.stat().st_size, reverse=True):
+            if self.size() <= limit:
+                return
+            packed = Path(f"{file}.gz")
+            packed.write_bytes(gzip.compress(file.read_bytes()))
+            shutil.copymode(file, packed)
+            file.unlink()
+        if self.size() > limit:
+            raise BundleError(
+                f"{self.folder} has {self.size() / 2**20:.1f} MiB, and the limit is {limit >> 20}; "
+                "name fewer architectures with --arch, or fewer tests with --only"
+            )
+
 
 def pattern(text: str) -> re.Pattern[str]:
     try:
@@ -214,7 +232,9 @@ def main() -> None:
     parser.add_argument("--jit", action="store_true", help="ship only IR, and the JIT")
     parser.add_argument("--output", type=Path, metavar="DIR", help="default: build/gpu-bundle")
     parser.add_argument("--build", type=Path, default=SOURCE / "build", help=argparse.SUPPRESS)
-    bundle = Bundle(parser.parse_args())
+    parser.add_argument("--max-bytes", type=int, default=MAX_BYTES, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    bundle = Bundle(options)
     try:
         if "host" in bundle.architectures.lower():
             raise BundleError("a test must not pass on the host device; name only GPUs in --arch")
@@ -223,12 +243,9 @@ def main() -> None:
                 "a bundle is for GPUs of one vendor and one warp size; make one for each"
             )
         bundle.write()
+        if not bundle.jit:
+            bundle.shrink_to(options.max_bytes)
         mebibytes = bundle.size() / 2**20
-        if bundle.size() > MAX_BYTES and not bundle.jit:
-            raise BundleError(
-                f"{bundle.folder} has {mebibytes:.1f} MiB, and the limit is {MAX_BYTES >> 20}; "
-                "name fewer architectures with --arch, or fewer tests with --only"
-            )
     except (BundleError, OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"gpu-bundle: error: {error}")
     print(
