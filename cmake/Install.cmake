@@ -19,7 +19,7 @@ write_basic_package_version_file("${FERRY_LIB_DIR}/cmake/Ferry/FerryConfigVersio
 install(DIRECTORY "${FERRY_BIN_DIR}" "${FERRY_LIB_DIR}" "${PROJECT_BINARY_DIR}/include"
         DESTINATION . USE_SOURCE_PERMISSIONS)
 install(DIRECTORY docs examples DESTINATION share/doc/ferry)
-install(FILES LICENSE README.md DESTINATION share/doc/ferry)
+install(FILES CHANGELOG.md LICENSE README.md DESTINATION share/doc/ferry)
 
 if(NOT PROJECT_IS_TOP_LEVEL)
   return()

@@ -24,7 +24,7 @@ add_library(
   launch/library.cpp
   launch/loaded_image.cpp
   launch/local_rank.cpp
-  launch/plain_launch.cpp
+  launch/packed_launch.cpp
   launch/stream.cpp
   launch/stream_events.cpp
   launch/stream_pool.cpp
@@ -62,7 +62,6 @@ add_library(
   abi/device_routines.cpp
   abi/diagnostics.cpp
   abi/execution.cpp
-  abi/legacy.cpp
   abi/interop.cpp
   abi/interop_object.cpp
   abi/map_arguments.cpp

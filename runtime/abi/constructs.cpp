@@ -21,12 +21,7 @@ Error issueTarget(Execution &Run, const void *RegionId, const KernelArguments &A
   else // libomp hangs or crashes if it is handed a task while one of its helpers is inside teams.
     Asked.AvoidsCallersThread = Arguments.Flags & KernelArguments::NoWait;
   addItems(Arguments.Maps, Arguments.Count, Run.Work);
-  // The legacy calls are older than the launch environment, but clang 22's kernels all take one.
-  bool TakesEnvironment = Arguments.Version == KernelArguments::CurrentVersion ||
-                          Run.Code->Name.starts_with("__omp_offloading_");
-  return Run.Work.target(*Run.Code, Asked,
-                         TakesEnvironment ? Construct::Convention::OpenMp
-                                          : Construct::Convention::ItemsOnly);
+  return Run.Work.target(*Run.Code, Asked);
 }
 
 /// Other regions may share a deferred stream, so nobody compiles while holding one. A failure here

@@ -21,8 +21,4 @@ Error findCode(Execution &Run, const void *RegionId);
 int runTarget(const Ident *Location, int64_t DeviceNumber, const void *RegionId,
               const KernelArguments &Arguments);
 
-FERRY_EXPORT int __tgt_target_kernel(const Ident *Location, int64_t DeviceNumber, int32_t Teams,
-                                     int32_t Threads, const void *RegionId,
-                                     const KernelArguments *Arguments);
-
 } // namespace ferry::abi

@@ -58,7 +58,7 @@ struct MapArguments {
 };
 
 struct KernelArguments {
-  static constexpr uint32_t LegacyVersion = 1, CurrentVersion = 3;
+  static constexpr uint32_t CurrentVersion = 3;
   static constexpr uint64_t NoWait = 0x1;
   static constexpr uint32_t NoTeamsConstruct = UINT32_MAX;
 

@@ -1,7 +1,6 @@
 // The steps of each kind of construct.
 #include "runtime/mapping/construct.h"
 
-#include "runtime/launch/plain_launch.h"
 #include "runtime/mapping/shared_memory.h"
 #include "support/errors.h"
 
@@ -39,7 +38,7 @@ uintptr_t Construct::deviceBase(const MapItem &Item) {
   return Item.has(map_type::Literal | map_type::Private) ? Item.Base : pointerValue(Item);
 }
 
-Error Construct::target(const Kernel &Code, const LaunchRequest &Asked, Convention Passing) {
+Error Construct::target(const Kernel &Code, const LaunchRequest &Asked) {
   using namespace map_type;
   Parameters.clear();
   Parameters.push_back(nullptr);
@@ -53,10 +52,7 @@ Error Construct::target(const Kernel &Code, const LaunchRequest &Asked, Conventi
         Parameters.push_back(reinterpret_cast<void *>(deviceBase(Item)));
     ReleasesAfterKernel = true;
   }
-  if (Passing == Convention::OpenMp) [[likely]]
-    FERRY_TRY(launchKernel(*On, Code, Asked, Parameters));
-  else
-    FERRY_TRY(launchPlain(*On, Code, Asked, std::span(Parameters).subspan(1)));
+  FERRY_TRY(launchKernel(*On, Code, Asked, Parameters));
   if ((AllTypes & From) && !On->tail().done() && !Observers.wantTimes())
     FERRY_TRY(fetchAhead());
   Pending = On->tail();

@@ -21,10 +21,7 @@ public:
   void begin(PresentTable &Mappings, Stream &Queue);
   void add(const MapItem &Item);
 
-  /// A kernel that no OpenMP compiler made takes the items alone, with no launch environment.
-  enum class Convention { OpenMp, ItemsOnly };
-
-  Error target(const Kernel &Code, const LaunchRequest &Asked, Convention Passing);
+  Error target(const Kernel &Code, const LaunchRequest &Asked);
   Error enterData();
   Error exitData();
   Error update();
