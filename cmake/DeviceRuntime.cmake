@@ -12,9 +12,9 @@ endif()
 # Compiles C++ sources to bitcode for `triple`, and lists the modules in the variable named by `out`.
 # clangd and clang-tidy read the same files of flags.
 function(ferry_compile_device_code out triple)
-  set(flag_files "${PROJECT_SOURCE_DIR}/runtime/device/compile_flags.txt")
+  set(flag_files "${PROJECT_SOURCE_DIR}/runtime/gpu/compile_flags.txt")
   if(triple STREQUAL amdgcn-amd-amdhsa)
-    list(APPEND flag_files "${PROJECT_SOURCE_DIR}/runtime/device/amdgcn_flags.txt")
+    list(APPEND flag_files "${PROJECT_SOURCE_DIR}/runtime/gpu/amdgcn_flags.txt")
   endif()
   list(TRANSFORM flag_files PREPEND @ OUTPUT_VARIABLE flags)
   file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/${triple}")
@@ -45,7 +45,7 @@ function(ferry_add_device_runtime parent triple directory)
   set(target ${parent}-${triple})
   set(linked "${CMAKE_CURRENT_BINARY_DIR}/${target}.linked.bc")
   set(optimized "${CMAKE_CURRENT_BINARY_DIR}/${target}.bc")
-  set(flags "${PROJECT_SOURCE_DIR}/runtime/device/flags.ll")
+  set(flags "${PROJECT_SOURCE_DIR}/runtime/gpu/flags.ll")
   set(archive "${directory}/${triple}/libompdevice.a")
   add_custom_command(
     OUTPUT "${archive}"

@@ -33,3 +33,15 @@ if(FERRY_HAVE_HSA)
             amdgpu/target_id.cpp)
   target_link_libraries(ferry-plugins PRIVATE ferry-hsa-headers nlohmann_json::nlohmann_json)
 endif()
+
+# Linked into every image for the host device.
+# An object, not an archive: libomp comes first on the linker's command line, and has the same names.
+add_library(ferry-host-device-objects OBJECT host/image_runtime.cpp)
+set(host_device_object "${FERRY_LIB_DIR}/ferry/host-device.o")
+add_custom_command(
+  OUTPUT "${host_device_object}"
+  COMMAND "${CMAKE_COMMAND}" -E copy $<TARGET_OBJECTS:ferry-host-device-objects>
+          "${host_device_object}"
+  DEPENDS ferry-host-device-objects $<TARGET_OBJECTS:ferry-host-device-objects>
+  VERBATIM)
+add_custom_target(ferry-host-device ALL DEPENDS "${host_device_object}")

@@ -92,7 +92,7 @@ set_target_properties(
              BUILD_WITH_INSTALL_RPATH ON
              INSTALL_RPATH "$ORIGIN")
 
-add_subdirectory(device)
+add_subdirectory(gpu)
 if(FERRY_ENABLE_JIT)
   add_subdirectory(jit)
   add_dependencies(omptarget ferry-jit)

@@ -1,8 +1,8 @@
 #include "runtime/launch/launch_states.h"
 
-#include "runtime/abi/device_abi.h"
 #include "runtime/launch/device.h"
 #include "support/errors.h"
+#include <ferry/device_abi.h>
 
 namespace ferry {
 namespace {

@@ -1,9 +1,9 @@
 // An image on one device.
 #pragma once
 
-#include "runtime/abi/device_abi.h"
 #include "runtime/tooling/observer.h"
 #include "support/files.h"
+#include <ferry/device_abi.h>
 
 #include <ferry/plugin.h>
 

@@ -1,7 +1,7 @@
-// A deliberate fault, in place of runtime/device/reduction_scratch.cpp: all launches share the
+// A deliberate fault, in place of runtime/gpu/openmp/reduction_scratch.cpp: all launches share the
 // records of a teams reduction. The counters stay their own, so the fault cannot hang a kernel.
-#include "runtime/device/reduction_scratch.h"
-#include "runtime/device/team.h"
+#include "runtime/gpu/openmp/reduction_scratch.h"
+#include "runtime/gpu/openmp/team.h"
 
 namespace ferry::device {
 

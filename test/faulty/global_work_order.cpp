@@ -1,7 +1,7 @@
-// A deliberate fault, in place of runtime/device/work_order.cpp: the state machine's state is a
+// A deliberate fault, in place of runtime/gpu/openmp/work_order.cpp: the state machine's state is a
 // device global indexed by team, so team N of every launch has the same one.
-#include "runtime/device/gpu.h"
-#include "runtime/device/work_order.h"
+#include "runtime/gpu/gpu.h"
+#include "runtime/gpu/openmp/work_order.h"
 
 namespace ferry::device {
 

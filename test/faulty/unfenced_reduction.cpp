@@ -1,11 +1,11 @@
-// A deliberate fault, in place of runtime/device/reduction.cpp: the same without its fences, so
+// A deliberate fault, in place of runtime/gpu/openmp/reduction.cpp: the same without its fences, so
 // nothing orders a team's record before the count that announces it.
-#include "runtime/device/atomic.h"
-#include "runtime/device/team.h"
+#include "runtime/gpu/atomic.h"
+#include "runtime/gpu/openmp/team.h"
 
 namespace ferry::gpu {
 inline void skipFence(Scope) {}
 } // namespace ferry::gpu
 
 #define fence skipFence
-#include "runtime/device/reduction.cpp" // NOLINT(bugprone-suspicious-include)
+#include "runtime/gpu/openmp/reduction.cpp" // NOLINT(bugprone-suspicious-include)

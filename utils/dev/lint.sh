@@ -16,9 +16,9 @@ tidy_file() {
   local flags output
   if grep -qF "\"file\": \"$PWD/$1\"" build/compile_commands.json; then
     flags=(-p build)
-  elif [[ $1 == runtime/device/* || $1 == test/faulty/* ]]; then
-    flags=(-- @runtime/device/compile_flags.txt -I. -Iinclude)
-    [[ $1 != */amdgcn.cpp && $1 != */libc/* ]] || flags+=(@runtime/device/amdgcn_flags.txt)
+  elif [[ $1 == runtime/gpu/* || $1 == test/faulty/* ]]; then
+    flags=(-- @runtime/gpu/compile_flags.txt -I. -Iinclude)
+    [[ $1 != */amdgcn.cpp && $1 != */libc/* ]] || flags+=(@runtime/gpu/amdgcn_flags.txt)
   else
     flags=(-- -fopenmp -fopenmp-version=52 -I. -Iinclude -Wall -Wextra ${cuda:+-isystem "$cuda/include"})
     [[ $1 != examples/mpi/* ]] || flags+=(-isystem "$(mpicc.openmpi --showme:incdirs | cut -d ' ' -f 1)")

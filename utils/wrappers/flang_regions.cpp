@@ -1,8 +1,8 @@
 // Flang compiles every parallel region as if all threads ran the code around it: the region has no
 // wrapper for workers to call, and its shared variables are on the stack of the thread that starts
 // it. Where that code has effects of its own, this gives it to one main thread, as clang does.
-#include "runtime/abi/device_abi.h"
 #include "utils/wrappers/flang_passes.h"
+#include <ferry/device_abi.h>
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>

@@ -1,8 +1,8 @@
 // When the optimizer converts a kernel to SPMD mode, it confines the stores outside parallel
 // regions to thread 0, but lets every thread repeat a memcpy or a memset. This confines those too.
-#include "runtime/abi/device_abi.h"
 #include "utils/wrappers/callers.h"
 #include "utils/wrappers/openmp_passes.h"
+#include <ferry/device_abi.h>
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>

@@ -3,7 +3,7 @@
 // REQUIRES: once
 // RUN: %compile-cxx -O2 -I%source %s -o %t && %t
 #include "../Inputs/expect.h"
-#include "runtime/device/schedule.h"
+#include "runtime/gpu/openmp/schedule.h"
 
 #include <algorithm>
 #include <limits>
