@@ -1,4 +1,4 @@
-add_subdirectory(ferry)
+add_subdirectory(cli)
 add_subdirectory(wrappers)
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(bench)

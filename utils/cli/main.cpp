@@ -1,6 +1,6 @@
 // The `ferry` command line.
 #include "support/errors.h"
-#include "utils/ferry/commands.h"
+#include "utils/cli/commands.h"
 
 #include <CLI/CLI.hpp>
 

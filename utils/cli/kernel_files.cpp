@@ -1,4 +1,4 @@
-#include "utils/ferry/kernel_files.h"
+#include "utils/cli/kernel_files.h"
 
 #include "plugins/gpu_role.h"
 #include "support/files.h"

@@ -1,4 +1,4 @@
-#include "utils/ferry/places.h"
+#include "utils/cli/places.h"
 
 #include "support/parse.h"
 

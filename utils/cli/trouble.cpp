@@ -1,11 +1,11 @@
-#include "utils/ferry/trouble.h"
+#include "utils/cli/trouble.h"
 
 #include "plugins/gpu_role.h"
 #include "support/files.h"
 #include "support/format.h"
 #include "support/parse.h"
 
-#include "utils/ferry/places.h"
+#include "utils/cli/places.h"
 #include "utils/wrappers/vendor_files.h"
 
 #include <cstdlib>

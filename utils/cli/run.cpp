@@ -3,8 +3,8 @@
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/parse.h"
-#include "utils/ferry/commands.h"
-#include "utils/ferry/places.h"
+#include "utils/cli/commands.h"
+#include "utils/cli/places.h"
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,12 +1,12 @@
-#include "utils/ferry/gpu_survey.h"
+#include "utils/cli/gpu_survey.h"
 
 #include "plugins/plugins.h"
 #include "runtime/cache/cache.h"
 #include "runtime/cache/entry.h"
 #include "support/errors.h"
 #include "support/order.h"
-#include "utils/ferry/json.h"
-#include "utils/ferry/kernel_files.h"
+#include "utils/cli/json.h"
+#include "utils/cli/kernel_files.h"
 
 #include <algorithm>
 #include <cstdlib>

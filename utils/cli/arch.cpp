@@ -1,7 +1,7 @@
 #include "support/errors.h"
-#include "utils/ferry/commands.h"
-#include "utils/ferry/gpu_survey.h"
-#include "utils/ferry/json.h"
+#include "utils/cli/commands.h"
+#include "utils/cli/gpu_survey.h"
+#include "utils/cli/json.h"
 
 #include <cstdio>
 

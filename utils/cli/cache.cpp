@@ -2,7 +2,7 @@
 #include "support/errors.h"
 #include "support/parse.h"
 #include "support/settings.h"
-#include "utils/ferry/commands.h"
+#include "utils/cli/commands.h"
 
 #include <array>
 #include <cstdio>

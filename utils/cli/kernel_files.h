@@ -1,7 +1,7 @@
 // What Linux's files say about GPUs. Reading them starts no driver.
 #pragma once
 
-#include "utils/ferry/gpu_survey.h"
+#include "utils/cli/gpu_survey.h"
 
 namespace ferry::cli {
 

@@ -2,9 +2,9 @@
 #include "support/errors.h"
 #include "support/parse.h"
 #include "support/settings.h"
-#include "utils/ferry/commands.h"
-#include "utils/ferry/json.h"
-#include "utils/ferry/trouble.h"
+#include "utils/cli/commands.h"
+#include "utils/cli/json.h"
+#include "utils/cli/trouble.h"
 
 #include <cstdio>
 

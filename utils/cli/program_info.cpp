@@ -3,9 +3,9 @@
 #include "runtime/tooling/source_text.h"
 #include "support/errors.h"
 #include "support/parse.h"
-#include "utils/ferry/commands.h"
-#include "utils/ferry/json.h"
-#include "utils/ferry/places.h"
+#include "utils/cli/commands.h"
+#include "utils/cli/json.h"
+#include "utils/cli/places.h"
 
 #include <algorithm>
 #include <cstdio>
