@@ -1,5 +1,5 @@
 add_subdirectory(cli)
-add_subdirectory(wrappers)
+add_subdirectory(compiler)
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(bench)
 endif()

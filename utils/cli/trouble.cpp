@@ -6,7 +6,7 @@
 #include "support/parse.h"
 
 #include "utils/cli/places.h"
-#include "utils/wrappers/vendor_files.h"
+#include "utils/compiler/driver/vendor_files.h"
 
 #include <cstdlib>
 #include <filesystem>

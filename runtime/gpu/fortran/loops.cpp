@@ -48,7 +48,8 @@ extern "C" {
 FERRY_FLANG_LOOPS(__kmpc, 4u, uint32_t)
 FERRY_FLANG_LOOPS(__kmpc, 8u, uint64_t)
 
-// For bodies that start parallel regions. See exposeRegionsInLoops() in utils/wrappers.
+// For bodies that start parallel regions. See exposeRegionsInLoops() in
+// utils/compiler/passes/flang.
 FERRY_FLANG_LOOPS(__ferry, 4u, uint32_t)
 FERRY_FLANG_LOOPS(__ferry, 8u, uint64_t)
 

@@ -1,7 +1,8 @@
 // The broadcast at the end of `single copyprivate`.
 //
 // Clang leaves the variables on the stack, where no other thread can read them, and does not tell
-// their sizes. The wrappers' compiler plugin moves them; see utils/wrappers/clauses.cpp.
+// their sizes. The wrappers' compiler plugin moves them; see
+// utils/compiler/passes/mending/clauses.cpp.
 #include "runtime/gpu/failure.h"
 #include "runtime/gpu/openmp/barrier.h"
 #include "runtime/gpu/openmp/shared_variables.h"

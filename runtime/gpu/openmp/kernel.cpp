@@ -83,7 +83,7 @@ extern "C" {
 }
 
 // The wrappers' compiler plugin puts these around the kernels that clang gives no prologue, if they
-// use the runtime. See utils/wrappers/plain_kernels.cpp.
+// use the runtime. See utils/compiler/passes/lowering/plain_kernels.cpp.
 
 void __ferry_plain_init(abi::LaunchEnvironment *Launch) {
   setLevel(0);

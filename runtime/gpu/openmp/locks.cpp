@@ -128,7 +128,7 @@ void omp_unset_nest_lock(NestLock &Lock) {
 }
 
 // Where lanes are not independent, the wrappers' compiler plugin replaces the routines that wait
-// with a loop over these. See utils/wrappers/lock_step.cpp.
+// with a loop over these. See utils/compiler/passes/lowering/lock_step.cpp.
 
 /// With \p Alone, only the first of the calling lanes tries.
 bool __ferry_try_lock(uint32_t &Lock, bool Alone) {

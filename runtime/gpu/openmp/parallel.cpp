@@ -118,7 +118,7 @@ extern "C" {
   gpu::alignedBarrier();
 }
 
-// These stand around a memcpy or a memset; see utils/wrappers/team_writes.cpp.
+// These stand around a memcpy or a memset; see utils/compiler/passes/mending/team_writes.cpp.
 
 /// Whether the caller is to make the write.
 [[gnu::always_inline]] int32_t __ferry_begin_team_write(const void *To) {

@@ -26,7 +26,7 @@ TaskFrame *innermostFrame(uint32_t Thread) {
 } // namespace
 
 // These three are behind the team's flag. The link drops their calls from kernels that never push a
-// frame; see utils/wrappers/unused_features.cpp.
+// frame; see utils/compiler/passes/lowering/unused_features.cpp.
 extern "C" {
 
 [[gnu::noinline]] TaskFrame *__ferry_find_frame() {

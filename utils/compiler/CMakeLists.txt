@@ -1,0 +1,10 @@
+add_subdirectory(passes)
+add_subdirectory(driver)
+
+# In GPU code, these stand in front of clang's headers of the same names.
+foreach(header __clang_openmp_device_functions.h complex.h math.h new)
+  configure_file(include/${header} "${FERRY_LIB_DIR}/ferry/include/${header}" COPYONLY)
+endforeach()
+
+configure_file("${PROJECT_SOURCE_DIR}/include/ferry/async_copy.h"
+               "${PROJECT_BINARY_DIR}/include/ferry/async_copy.h" COPYONLY)

@@ -1,0 +1,42 @@
+execute_process(COMMAND "${FERRY_LLVM_BIN}/clang" -print-target-triple OUTPUT_VARIABLE host_triple
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+
+set(FERRY_ROCM_ROOT "${PROJECT_SOURCE_DIR}/.deps/rocm"
+    CACHE PATH "Where the wrappers look first for ROCm's device libraries")
+
+add_library(ferry-wrapper STATIC archives.cpp choice.cpp command.cpp installation.cpp
+                                 request.cpp subprocess.cpp targets.cpp vendor_files.cpp)
+target_compile_definitions(
+  ferry-wrapper PRIVATE FERRY_HOST_TRIPLE="${host_triple}" FERRY_CUDA_DIR="${FERRY_CUDA_DIR}"
+                        FERRY_ROCM_DIR="${FERRY_ROCM_ROOT}" FERRY_LLVM_BIN="${FERRY_LLVM_BIN}")
+target_link_libraries(ferry-wrapper PUBLIC ferry-support fmt::fmt
+                      PRIVATE nlohmann_json::nlohmann_json)
+ferry_precompile(ferry-wrapper filesystem fmt/format.h)
+
+foreach(file device-ignorelist.txt sanitized-ld)
+  configure_file(${file} "${FERRY_LIB_DIR}/ferry/${file}" COPYONLY)
+endforeach()
+
+function(ferry_add_wrapper name driver)
+  add_executable(${name} main.cpp)
+  target_compile_definitions(
+    ${name} PRIVATE FERRY_WRAPPER="${name}" FERRY_CLANG="${FERRY_LLVM_BIN}/${driver}"
+                    FERRY_VERSION="${PROJECT_VERSION}")
+  target_link_libraries(${name} PRIVATE ferry-wrapper)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${FERRY_BIN_DIR}")
+  add_dependencies(${name} ferry ferry-clang-fixes ferry-host-device)
+  if(FERRY_HAVE_CUDA OR FERRY_HAVE_HSA)
+    add_dependencies(${name} ferry-device-runtime)
+  endif()
+endfunction()
+
+ferry_add_wrapper(ferry-cc clang)
+ferry_add_wrapper(ferry-c++ clang++)
+
+add_executable(ferry-flang flang_jobs.cpp flang_main.cpp flang_plan.cpp)
+target_compile_definitions(
+  ferry-flang PRIVATE FERRY_FLANG="${FERRY_LLVM_BIN}/flang" FERRY_HOST_TRIPLE="${host_triple}"
+                      FERRY_VERSION="${PROJECT_VERSION}")
+target_link_libraries(ferry-flang PRIVATE ferry-wrapper)
+set_target_properties(ferry-flang PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${FERRY_BIN_DIR}")
+add_dependencies(ferry-flang ferry-cc)

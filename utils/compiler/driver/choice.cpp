@@ -1,0 +1,77 @@
+#include "utils/compiler/driver/choice.h"
+
+#include "utils/compiler/driver/installation.h"
+#include "utils/compiler/driver/vendor_files.h"
+
+#include <fmt/format.h>
+
+namespace ferry::wrapper {
+namespace {
+
+/// The oldest GPU of each kind, whose IR the JIT can take to all later ones.
+void addBaselines(Request &R, std::string_view Wrapper) {
+  const std::filesystem::path Libraries = installationDir() / "lib";
+  auto LeaveOut = [&](const char *Why) {
+    fmt::print(stderr, "{}: note: --jit leaves out {}\n", Wrapper, Why);
+  };
+  const bool HasNvidia =
+      isPresent(Libraries / "nvptx64-nvidia-cuda/libompdevice.a") && findCudaToolkit(R);
+  const bool HasAmd = isPresent(Libraries / "amdgcn-amd-amdhsa/libompdevice.a");
+  if (!HasNvidia && !HasAmd)
+    throw UsageError("--jit needs a Ferry that was built with a CUDA toolkit or the HSA headers; "
+                     "rebuild it, or drop that option");
+  R.IsForEveryGpu = true;
+  if (HasNvidia)
+    R.Offload.add("sm_75");
+  else
+    LeaveOut("NVIDIA's GPUs, which need a CUDA toolkit, and a Ferry that was built with one");
+  if (HasAmd)
+    for (const char *Arch : {"gfx900", "gfx1010"})
+      R.Offload.add(Arch);
+  else
+    LeaveOut("AMD's GPUs, which need a Ferry that was built with the HSA headers");
+}
+
+/// Gives the reason if there is no GPU to add.
+std::optional<std::string> addNative(Request &R, std::string_view Wrapper) {
+  const NativeGpu Found = nativeGpu();
+  if (Found.Arch.empty())
+    return fmt::format("found no GPU ({})", Found.Details);
+  if (R.Verbose)
+    fmt::print(stderr, "{}: native is {} ({})\n", Wrapper, Found.Arch, Found.Details);
+  try {
+    R.Offload.add(Found.Arch);
+  } catch (const UsageError &) {
+    return fmt::format("found {}, for which Ferry has no machine code", Found.Arch);
+  }
+  return std::nullopt;
+}
+
+void sayTargets(const Request &R, std::string_view Wrapper) {
+  std::vector<std::string> Names = R.Offload.Nvidia;
+  Names.insert(Names.end(), R.Offload.Amd.begin(), R.Offload.Amd.end());
+  if (R.Offload.Host || Names.empty())
+    Names.emplace_back("host");
+  fmt::print(stderr, "{}: building for --offload-arch={}{}\n", Wrapper, fmt::join(Names, ","),
+             R.Jit ? " --jit" : "");
+}
+
+} // namespace
+
+std::optional<std::string> chooseTargets(Request &R, bool Compiles, std::string_view Wrapper) {
+  Compiles |= R.HasResponseFile;
+  std::optional<std::string> Reason;
+  if (R.Native || (Compiles && R.Offload.empty() && !R.Jit))
+    Reason = addNative(R, Wrapper);
+  if (Reason && R.Native)
+    throw UsageError(fmt::format("--offload-arch=native {}; name an architecture instead, as in "
+                                 "--offload-arch=sm_90 or --offload-arch=host, or use --jit",
+                                 *Reason));
+  if (Compiles && R.Jit && R.Offload.Nvidia.empty() && R.Offload.Amd.empty())
+    addBaselines(R, Wrapper);
+  if (Compiles && R.Verbose)
+    sayTargets(R, Wrapper);
+  return Reason;
+}
+
+} // namespace ferry::wrapper

@@ -1,0 +1,82 @@
+// ferry-flang: flang, set up to build OpenMP offload programs on Ferry.
+#include "utils/compiler/driver/choice.h"
+#include "utils/compiler/driver/flang_plan.h"
+#include "utils/compiler/driver/installation.h"
+#include "utils/compiler/driver/vendor_files.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+using namespace ferry::wrapper;
+
+namespace {
+
+constexpr std::string_view Usage =
+    R"(usage: ferry-flang [--offload-arch=LIST] [OPTION...] FLANG-ARGUMENT...
+
+Compiles and links Fortran programs with OpenMP offload on Ferry.
+
+  --offload-arch=LIST  the GPUs to build for, separated by commas: sm_NN, gfxNNN, or native
+                       (default: native; a link keeps whatever its inputs were built for)
+  --jit, --cuda-path=DIR, --rocm-path=DIR, --no-embed-ir
+                       as for ferry-cc
+  --help, --version
+
+Every other argument goes to {}, or to $FERRY_FLANG.
+
+example: ferry-flang -O2 --offload-arch=sm_90,gfx90a heat.f90 -o heat
+)";
+
+std::string requireFlang() {
+  const char *Chosen = std::getenv("FERRY_FLANG");
+  std::string Flang = Chosen && *Chosen ? Chosen : FERRY_FLANG;
+  if (!isPresent(Flang))
+    throw UsageError(fmt::format("'{}' is missing; install flang 22 (Debian's package is "
+                                 "flang-22), or set FERRY_FLANG to its path",
+                                 Flang));
+  return Flang;
+}
+
+void run(Request R) {
+  if (R.Help)
+    return fmt::print(Usage, FERRY_FLANG);
+  if (R.Version) {
+    fmt::print("ferry-flang {}\n", FERRY_VERSION);
+    return runJob({requireFlang(), "--version"});
+  }
+  if (const auto NoGpu = chooseTargets(R, compiles(R) && !R.OnlyPreprocesses, "ferry-flang");
+      NoGpu && compiles(R) && !R.OnlyPreprocesses)
+    throw UsageError(fmt::format("{}, and flang 22 builds only for GPUs; name one with "
+                                 "--offload-arch=sm_NN or gfxNNN, or use --jit",
+                                 *NoGpu));
+  const std::filesystem::path LibraryDir = installationDir() / "lib";
+  Job Driver = hasInputs(R) ? flangArguments(R, LibraryDir) : R.ClangArguments;
+  Driver.insert(Driver.begin(), requireFlang());
+  if (!hasInputs(R))
+    return runJob(Driver);
+
+  const bool OnlyPrints = std::ranges::count(R.ClangArguments, "-###") != 0;
+  const JobRunner Runner;
+  std::vector<Job> Jobs = Runner.jobsOf(Driver, R.Verbose);
+  adaptJobs(Jobs, R, LibraryDir);
+  for (const Job &Next : Jobs) {
+    if (R.Verbose)
+      printJob(Next);
+    if (!OnlyPrints)
+      runJob(Next);
+  }
+}
+
+} // namespace
+
+int main(int Argc, char **Argv) {
+  try {
+    run(parseRequest({Argv + 1, Argv + Argc}));
+    return 0;
+  } catch (const JobFailed &Failure) {
+    return Failure.Status;
+  } catch (const std::exception &Error) {
+    fmt::print(stderr, "ferry-flang: error: {}\n", Error.what());
+    return 1;
+  }
+}

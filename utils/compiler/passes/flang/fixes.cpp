@@ -1,0 +1,141 @@
+// A compiler plugin that mends faults of flang 22 in GPU code.
+#include "utils/compiler/passes/flang/flang_passes.h"
+#include "utils/compiler/passes/openmp_passes.h"
+
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Plugins/PassPlugin.h>
+
+using namespace llvm;
+
+namespace {
+
+/// Flang lets all lanes of a wavefront into `critical` at once, where they would wait for each
+/// other for ever. As a simple lock, it gets the remedy of lock_step.cpp.
+void lockInsteadOf(Module &M, StringRef Critical, StringRef Routine) {
+  Function *Old = M.getFunction(Critical);
+  if (!Old)
+    return;
+  for (User *Use : make_early_inc_range(Old->users())) {
+    auto *Call = cast<CallInst>(Use);
+    IRBuilder<> Builder(Call);
+    Builder.CreateCall(M.getOrInsertFunction(Routine, Builder.getVoidTy(), Builder.getPtrTy()),
+                       Call->getArgOperand(2));
+    Call->eraseFromParent();
+  }
+}
+
+/// PTX has no dots in names. This gives the lock of each `critical` the name that clang would.
+void renameLocks(Module &M) {
+  for (GlobalVariable &Lock : M.globals())
+    if (StringRef Name = Lock.getName();
+        Name.consume_front(".gomp_critical_user_") && Name.consume_back(".var"))
+      Lock.setName(("_gomp_critical_user_" + Name + "$var").str());
+}
+
+/// Flang copies a kernel's attributes to the functions that it outlines. And any function may reach
+/// a barrier, so the optimizer must not copy a call into both arms of a branch.
+void mendAttributes(Module &M) {
+  for (Function &F : M) {
+    if (F.isIntrinsic())
+      continue;
+    F.setConvergent();
+    if (!F.hasKernelCallingConv())
+      for (const StringRef Name :
+           {"amdgpu-flat-work-group-size", "amdgpu-max-num-workgroups", "nvvm.maxntid",
+            "nvvm.maxclusterrank", "omp_target_num_teams", "omp_target_thread_limit"})
+        F.removeFnAttr(Name);
+  }
+}
+
+/// An AMD image would keep every procedure, and with it calls that no kernel makes.
+void hideProcedures(Module &M) {
+  for (Function &F : M)
+    if (!F.isDeclaration() && !F.hasLocalLinkage() && !F.hasKernelCallingConv())
+      F.setVisibility(GlobalValue::HiddenVisibility);
+}
+
+/// The back end reports the calls that are left when the program is linked.
+void refuseFortranLibrary(Module &M) {
+  for (Function &F : M)
+    if (F.isDeclaration() && F.getName().starts_with("_Fortran"))
+      F.addFnAttr("dontcall-error",
+                  "a kernel needs the Fortran library, which GPUs do not have; keep I/O, STOP and "
+                  "ALLOCATE on the host, and write array operations as loops or try -O2");
+}
+
+/// Flang's code for these would give wrong results, whatever the runtime did.
+void refuseMiscompiledConstructs(Module &M) {
+  const auto IsDescriptor = [](const Instruction &I) {
+    const auto *Variable = dyn_cast<AllocaInst>(&I);
+    const auto *Fields = Variable ? dyn_cast<StructType>(Variable->getAllocatedType()) : nullptr;
+    // An address and the size of an element; a derived type's fields would have a name.
+    return Fields && Fields->isLiteral() && Fields->getNumElements() > 2 &&
+           Fields->getElementType(0)->isPointerTy();
+  };
+  const auto ShufflesDescriptor = [&](const Function &F) {
+    return F.getName().starts_with("_omp_reduction_shuffle") &&
+           any_of(instructions(F), IsDescriptor);
+  };
+  if (any_of(M, ShufflesDescriptor))
+    M.getContext().emitError("flang 22 miscompiles a reduction of an array, allocatable or pointer "
+                             "on a GPU; reduce into plain scalars, or use atomic");
+  if (M.getFunction("__kmpc_ordered"))
+    M.getContext().emitError("flang 22 does not schedule a loop with `ordered` on a GPU; move the "
+                             "ordered part to a serial loop");
+}
+
+/// Some of flang's calls to the runtime have no line. A region's body that is inlined through one
+/// would keep lines of the wrong function, which stops the link.
+void giveCallsLines(Module &M) {
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      if (F.getSubprogram() && isa<CallInst>(I) && !I.getDebugLoc())
+        I.setDebugLoc(DILocation::get(M.getContext(), 0, 0, F.getSubprogram()));
+}
+
+struct MendFlangCode : PassInfoMixin<MendFlangCode> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    // With -save-temps, flang runs its passes more than once.
+    constexpr StringRef Mark = "ferry.flang.mended";
+    if (!M.getTargetTriple().isGPU() || M.getNamedMetadata(Mark))
+      return PreservedAnalyses::all();
+    M.getOrInsertNamedMetadata(Mark);
+    refuseMiscompiledConstructs(M);
+    if (M.getTargetTriple().isAMDGCN()) {
+      lockInsteadOf(M, "__kmpc_critical", "omp_set_lock");
+      lockInsteadOf(M, "__kmpc_critical_with_hint", "omp_set_lock");
+      lockInsteadOf(M, "__kmpc_end_critical", "omp_unset_lock");
+    } else {
+      renameLocks(M);
+    }
+    ferry::wrapper::linkMathematics(M);
+    ferry::wrapper::mendGenericKernels(M);
+    ferry::wrapper::markReductionsInRegions(M);
+    ferry::wrapper::exposeRegionsInLoops(M);
+    mendAttributes(M);
+    hideProcedures(M);
+    giveCallsLines(M);
+    refuseFortranLibrary(M);
+    return PreservedAnalyses::none();
+  }
+  static bool isRequired() { return true; }
+};
+
+void registerPasses(PassBuilder &Builder) {
+  ferry::wrapper::registerTeamWritePass(Builder);
+  Builder.registerPipelineStartEPCallback([&Builder](ModulePassManager &Passes, OptimizationLevel) {
+    Passes.addPass(MendFlangCode());
+    // Libdevice came too late for the target's own run of this. Only NVIDIA's target has the pass.
+    consumeError(Builder.parsePassPipeline(Passes, "nvvm-reflect"));
+  });
+}
+
+} // namespace
+
+extern "C" [[gnu::visibility("default")]] PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "ferry-flang-fixes", FERRY_VERSION, registerPasses};
+}

@@ -1,0 +1,129 @@
+// Clang starts bare kernels, constructors and destructors without the runtime's prologue, so the
+// team's state is junk there. Those that can reach it get a prologue here; the others stay bare.
+#include "utils/compiler/passes/calls.h"
+#include "utils/compiler/passes/openmp_passes.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/NVPTXAddrSpace.h>
+
+#include <map>
+
+using namespace llvm;
+using namespace ferry::wrapper;
+
+namespace {
+
+FunctionSet usersOfState(Module &M) {
+  FunctionSet Found;
+  for (GlobalVariable &Variable : M.globals())
+    if (Variable.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED && // AMD's number too.
+        Variable.getName().starts_with("_ZN5ferry6device"))
+      addUsers(Variable, Found);
+  addCallers(Found);
+  return Found;
+}
+
+void addPrologue(Function &F) {
+  Module &M = *F.getParent();
+  IRBuilder<> Builder(&F.getEntryBlock(), F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  if (DISubprogram *Scope = F.getSubprogram())
+    Builder.SetCurrentDebugLocation(DILocation::get(M.getContext(), 0, 0, Scope));
+  // A kernel in CUDA's syntax has no launch state.
+  Value *Launch = ConstantPointerNull::get(Builder.getPtrTy());
+  if (F.hasKernelCallingConv() && F.getName().starts_with("__omp_offloading_"))
+    Launch = Builder.CreateAddrSpaceCast(F.getArg(0), Builder.getPtrTy());
+  Builder.CreateCall(M.getFunction("__ferry_plain_init"), Launch);
+  for (BasicBlock &Exit : F) {
+    if (!isa<ReturnInst>(Exit.getTerminator()))
+      continue;
+    Builder.SetInsertPoint(&Exit, Exit.getTerminator()->getIterator());
+    Builder.CreateCall(M.getFunction("__ferry_plain_deinit"));
+  }
+  F.removeFnAttr(Attribute::Memory);
+  F.removeFnAttr(Attribute::NoSync);
+}
+
+/// The functions of llvm.global_ctors or llvm.global_dtors, by rising priority.
+SmallVector<Function *> structors(const GlobalVariable &List) {
+  std::multimap<uint64_t, Function *> ByPriority;
+  for (const Use &Entry : List.getInitializer()->operands()) {
+    const auto *Fields = cast<Constant>(Entry);
+    ByPriority.emplace(cast<ConstantInt>(Fields->getAggregateElement(0U))->getZExtValue(),
+                       cast<Function>(Fields->getAggregateElement(1)->stripPointerCasts()));
+  }
+  return SmallVector<Function *>(make_second_range(ByPriority));
+}
+
+/// AMD's back end would make this kernel too late for its callees to get shared memory.
+Function &makeStructorKernel(Module &M, StringRef Name, ArrayRef<Function *> Callees) {
+  IRBuilder<> Builder(M.getContext());
+  Function *Kernel = Function::Create(FunctionType::get(Builder.getVoidTy(), /*isVarArg=*/false),
+                                      GlobalValue::WeakODRLinkage, Name, M);
+  Kernel->setCallingConv(CallingConv::AMDGPU_KERNEL);
+  Kernel->setVisibility(GlobalValue::ProtectedVisibility);
+  Kernel->setConvergent();
+  Kernel->addFnAttr("amdgpu-flat-work-group-size", "1,1");
+  for (const StringRef Key : {"target-cpu", "target-features"})
+    if (Callees.front()->hasFnAttribute(Key))
+      Kernel->addFnAttr(Callees.front()->getFnAttribute(Key));
+  Builder.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Kernel));
+  for (Function *Callee : Callees)
+    Builder.CreateCall(Callee);
+  Builder.CreateRetVoid();
+  return *Kernel;
+}
+
+void prepareStructors(Module &M, const FunctionSet &NeedState, bool AtStart) {
+  GlobalVariable *List = M.getNamedGlobal(AtStart ? "llvm.global_ctors" : "llvm.global_dtors");
+  if (!List)
+    return;
+  SmallVector<Function *> All = structors(*List);
+  const auto InNeed =
+      to_vector(make_filter_range(All, [&](Function *F) { return NeedState.contains(F); }));
+  if (InNeed.empty())
+    return;
+  if (!M.getTargetTriple().isAMDGCN()) {
+    for (Function *F : InNeed)
+      addPrologue(*F);
+    return;
+  }
+  if (!AtStart)
+    std::ranges::reverse(All);
+  addPrologue(makeStructorKernel(M, AtStart ? "amdgcn.device.init" : "amdgcn.device.fini", All));
+  List->eraseFromParent();
+}
+
+struct StartPlainKernels : PassInfoMixin<StartPlainKernels> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    if (!M.getFunction("__ferry_plain_init"))
+      return PreservedAnalyses::all();
+    const FunctionSet NeedState = usersOfState(M);
+    FunctionSet HavePrologue;
+    if (Function *Prologue = M.getFunction("__kmpc_target_init"))
+      addUsers(*Prologue, HavePrologue);
+    // Under -g, a kernel only calls the function that has its body.
+    addCallers(HavePrologue);
+    for (Function *F : NeedState)
+      if (F->hasKernelCallingConv() && !HavePrologue.contains(F))
+        addPrologue(*F);
+    prepareStructors(M, NeedState, /*AtStart=*/true);
+    prepareStructors(M, NeedState, /*AtStart=*/false);
+    return PreservedAnalyses::none();
+  }
+};
+
+} // namespace
+
+void ferry::wrapper::registerPlainKernelPass(PassBuilder &Builder) {
+  Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel) { Passes.addPass(StartPlainKernels()); });
+  Builder.registerPipelineParsingCallback(
+      [](StringRef Name, ModulePassManager &Passes, ArrayRef<PassBuilder::PipelineElement>) {
+        if (Name != "ferry-plain-kernels")
+          return false;
+        Passes.addPass(StartPlainKernels());
+        return true;
+      });
+}
