@@ -2,7 +2,7 @@
 //
 // Clang leaves the variables on the stack, where no other thread can read them, and does not tell
 // their sizes. The wrappers' compiler plugin moves them; see
-// utils/compiler/passes/mending/clauses.cpp.
+// utils/compiler/passes/mending/escaping_variables.h.
 #include "runtime/gpu/failure.h"
 #include "runtime/gpu/openmp/barrier.h"
 #include "runtime/gpu/openmp/shared_variables.h"

@@ -178,7 +178,7 @@ void __ferry_taskloop_5(const Ident *, RegionHint, Task *Pattern, int32_t /*If*/
 }
 
 // Clang's own names, which the wrappers' compiler plugin avoids; see
-// utils/compiler/passes/mending/clauses.cpp.
+// utils/compiler/passes/mending/optimizer_faults.h.
 #define FERRY_CLANGS_NAME(Name)                                                                    \
   [[gnu::alias("__ferry_" #Name)]] decltype(__ferry_##Name) __kmpc_##Name
 FERRY_CLANGS_NAME(omp_task_with_deps);

@@ -83,7 +83,7 @@ FERRY_STATIC_LOOPS(4u, uint32_t)
 FERRY_STATIC_LOOPS(8, int64_t)
 FERRY_STATIC_LOOPS(8u, uint64_t)
 
-// See utils/compiler/passes/mending/clauses.cpp.
+// See utils/compiler/passes/mending/last_iteration.h.
 void __ferry_set_ran_last(int32_t Ran) { RanLast[gpu::threadId()] = Ran; }
 int32_t __ferry_ran_last(int32_t InLastTeam) { return InLastTeam && RanLast[gpu::threadId()]; }
 

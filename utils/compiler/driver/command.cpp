@@ -195,18 +195,17 @@ private:
     addForLinker(NvidiaTriple, "-mllvm=-load-pass-plugin=" + ClangFixes.native());
     // The back end crashes on a conversion between 128-bit integers and floating point.
     addForLinker(NvidiaTriple, "-mllvm=-expand-fp-convert-bits=64");
-    addGpuLink(NvidiaTriple, "always-inline,globaldce");
+    addGpuLink(NvidiaTriple, "");
   }
 
   void addAmdLink() {
     addForLinker(AmdTriple, "--load-pass-plugin=" + ClangFixes.native());
     // The simulator needs the embedded IR in one piece, with its shared memory laid out.
     addForLinker(AmdTriple, "--lto-partitions=1");
-    addGpuLink(AmdTriple, "ferry-amdgcn-first,always-inline,globaldce,ferry-amdgcn-last,"
-                          "amdgpu-lower-module-lds");
+    addGpuLink(AmdTriple, ",amdgpu-lower-module-lds");
   }
 
-  void addGpuLink(const std::string &Triple, const std::string &UnoptimizedPasses) {
+  void addGpuLink(const std::string &Triple, const std::string &LastPassesAtO0) {
     addForDriver(Triple, "-flto");
     addForLinker(Triple, "-lompdevice");
     addForLinker(Triple, sharedLimit());
@@ -219,7 +218,9 @@ private:
     const std::string Level = R.Optimization.value_or(R.Debug ? "0" : "2");
     if (Level == "0") {
       addForDriver(Triple, "-O0");
-      addForLinker(Triple, "--lto-newpm-passes=ferry-plain-kernels," + UnoptimizedPasses);
+      addForLinker(Triple, "--lto-newpm-passes=ferry-link-start,always-inline,globaldce,"
+                           "ferry-link-end" +
+                               LastPassesAtO0);
     } else if (Level == "1" || Level == "g" || Level.empty()) {
       addForLinker(Triple, "--lto-newpm-passes=lto<O2>");
     }

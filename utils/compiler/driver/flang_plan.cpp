@@ -67,11 +67,12 @@ void adaptDeviceJob(Job &Command, const Request &R, const fs::path &LibraryDir) 
     Libraries.push_back(requireCudaToolkit(R) + "/nvvm/libdevice/libdevice.10.bc");
 
   // Only a plugin that -load names is there in time for its own options.
-  const std::string FlangFixes = LibraryDir / "ferry/flang-fixes.so";
+  const std::string Plugin = LibraryDir / "ferry/clang-fixes.so";
   Job More = {"-load",
-              FlangFixes,
-              "-fpass-plugin=" + FlangFixes,
-              "-fpass-plugin=" + (LibraryDir / "ferry/clang-fixes.so").native(),
+              Plugin,
+              "-fpass-plugin=" + Plugin,
+              "-mllvm",
+              "-ferry-flang",
               "-mllvm",
               fmt::format("-openmp-opt-shared-limit={}", OptimizerSharedBytes)};
   for (const std::string &Library : Libraries)

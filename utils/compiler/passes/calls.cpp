@@ -1,5 +1,6 @@
 #include "utils/compiler/passes/calls.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -7,11 +8,35 @@
 
 using namespace llvm;
 
-namespace ferry::wrapper {
+namespace ferry::passes {
 namespace {
 
 bool isEntryPoint(const Value &Callee) {
   return Callee.getName().starts_with("__kmpc_") || Callee.getName().starts_with("__ferry_");
+}
+
+} // namespace
+
+bool isCallOf(const Value &V, ArrayRef<StringRef> Names) {
+  const auto *Call = dyn_cast<CallInst>(&V);
+  return Call && is_contained(Names, Call->getCalledOperand()->getName());
+}
+
+SmallVector<CallInst *> callsIn(Function &F, StringRef Prefix) {
+  SmallVector<CallInst *> Calls;
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallInst>(&I);
+        Call && Call->getCalledOperand()->getName().starts_with(Prefix))
+      Calls.push_back(Call);
+  return Calls;
+}
+
+SmallVector<CallInst *> callsOf(Function &F) {
+  SmallVector<CallInst *> Calls;
+  for (User *U : F.users())
+    if (auto *Call = dyn_cast<CallInst>(U); Call && Call->getCalledFunction() == &F)
+      Calls.push_back(Call);
+  return Calls;
 }
 
 bool callsThroughPointer(const Function &F) {
@@ -20,7 +45,13 @@ bool callsThroughPointer(const Function &F) {
   });
 }
 
-} // namespace
+CallInst *callRuntime(IRBuilder<> &Builder, StringRef Name, Type *Result,
+                      ArrayRef<Value *> Arguments) {
+  const auto Types = map_to_vector(Arguments, [](const Value *V) { return V->getType(); });
+  return Builder.CreateCall(Builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+                                Name, FunctionType::get(Result, Types, /*isVarArg=*/false)),
+                            Arguments);
+}
 
 void addUsers(Value &Used, FunctionSet &Found) {
   for (User *U : Used.users()) {
@@ -52,4 +83,4 @@ void addCallers(FunctionSet &Found) {
   }
 }
 
-} // namespace ferry::wrapper
+} // namespace ferry::passes

@@ -1,16 +1,13 @@
-// A compiler plugin that mends faults of flang 22 in GPU code.
-#include "utils/compiler/passes/flang/flang_passes.h"
-#include "utils/compiler/passes/openmp_passes.h"
+#include "utils/compiler/passes/flang/fixes.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Passes/PassBuilder.h>
-#include <llvm/Plugins/PassPlugin.h>
 
 using namespace llvm;
 
+namespace ferry::passes {
 namespace {
 
 /// Flang lets all lanes of a wavefront into `critical` at once, where they would wait for each
@@ -97,45 +94,26 @@ void giveCallsLines(Module &M) {
         I.setDebugLoc(DILocation::get(M.getContext(), 0, 0, F.getSubprogram()));
 }
 
-struct MendFlangCode : PassInfoMixin<MendFlangCode> {
-  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
-    // With -save-temps, flang runs its passes more than once.
-    constexpr StringRef Mark = "ferry.flang.mended";
-    if (!M.getTargetTriple().isGPU() || M.getNamedMetadata(Mark))
-      return PreservedAnalyses::all();
-    M.getOrInsertNamedMetadata(Mark);
-    refuseMiscompiledConstructs(M);
-    if (M.getTargetTriple().isAMDGCN()) {
-      lockInsteadOf(M, "__kmpc_critical", "omp_set_lock");
-      lockInsteadOf(M, "__kmpc_critical_with_hint", "omp_set_lock");
-      lockInsteadOf(M, "__kmpc_end_critical", "omp_unset_lock");
-    } else {
-      renameLocks(M);
-    }
-    ferry::wrapper::linkMathematics(M);
-    ferry::wrapper::mendGenericKernels(M);
-    ferry::wrapper::markReductionsInRegions(M);
-    ferry::wrapper::exposeRegionsInLoops(M);
-    mendAttributes(M);
-    hideProcedures(M);
-    giveCallsLines(M);
-    refuseFortranLibrary(M);
-    return PreservedAnalyses::none();
-  }
-  static bool isRequired() { return true; }
-};
-
-void registerPasses(PassBuilder &Builder) {
-  ferry::wrapper::registerTeamWritePass(Builder);
-  Builder.registerPipelineStartEPCallback([&Builder](ModulePassManager &Passes, OptimizationLevel) {
-    Passes.addPass(MendFlangCode());
-    // Libdevice came too late for the target's own run of this. Only NVIDIA's target has the pass.
-    consumeError(Builder.parsePassPipeline(Passes, "nvvm-reflect"));
-  });
-}
-
 } // namespace
 
-extern "C" [[gnu::visibility("default")]] PassPluginLibraryInfo llvmGetPassPluginInfo() {
-  return {LLVM_PLUGIN_API_VERSION, "ferry-flang-fixes", FERRY_VERSION, registerPasses};
+bool mendFlangCalls(Module &M) {
+  refuseMiscompiledConstructs(M);
+  if (M.getTargetTriple().isAMDGCN()) {
+    lockInsteadOf(M, "__kmpc_critical", "omp_set_lock");
+    lockInsteadOf(M, "__kmpc_critical_with_hint", "omp_set_lock");
+    lockInsteadOf(M, "__kmpc_end_critical", "omp_unset_lock");
+  } else {
+    renameLocks(M);
+  }
+  return true;
 }
+
+bool mendFlangFunctions(Module &M) {
+  mendAttributes(M);
+  hideProcedures(M);
+  giveCallsLines(M);
+  refuseFortranLibrary(M);
+  return true;
+}
+
+} // namespace ferry::passes

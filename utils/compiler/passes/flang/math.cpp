@@ -1,5 +1,5 @@
 // Flang leaves most mathematics as calls to the C library, or as intrinsics that become such calls.
-#include "utils/compiler/passes/flang/flang_passes.h"
+#include "utils/compiler/passes/flang/math.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IRBuilder.h>
@@ -12,6 +12,7 @@
 
 using namespace llvm;
 
+namespace ferry::passes {
 namespace {
 
 // NOLINTNEXTLINE(bugprone-throwing-static-initialization): this is how LLVM registers an option.
@@ -117,9 +118,12 @@ void adoptProcessor(Module &M) {
 
 } // namespace
 
-void ferry::wrapper::linkMathematics(Module &M) {
+bool linkMathematics(Module &M) {
   replaceCalls(M);
   for (const std::string &Path : Libraries)
     linkNeededParts(M, Path);
   adoptProcessor(M);
+  return true;
 }
+
+} // namespace ferry::passes

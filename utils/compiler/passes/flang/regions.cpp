@@ -1,7 +1,10 @@
 // Flang compiles every parallel region as if all threads ran the code around it: the region has no
 // wrapper for workers to call, and its shared variables are on the stack of the thread that starts
 // it. Where that code has effects of its own, this gives it to one main thread, as clang does.
-#include "utils/compiler/passes/flang/flang_passes.h"
+#include "utils/compiler/passes/flang/regions.h"
+
+#include "utils/compiler/passes/calls.h"
+
 #include <ferry/device_abi.h>
 
 #include <llvm/ADT/SetVector.h>
@@ -11,6 +14,7 @@
 
 using namespace llvm;
 
+namespace ferry::passes {
 namespace {
 
 using Functions = SmallSetVector<Function *, 8>;
@@ -21,18 +25,13 @@ enum RegionArgument : uint8_t { BodyArgument = 5, WrapperArgument, CapturesArgum
 enum EnvironmentField : uint8_t { ModeField = 2, MaxThreadsField = 4 };
 constexpr int64_t MaxBlockSize = 1024;
 
-bool calls(const Instruction &I, StringRef Name) {
-  const auto *Call = dyn_cast<CallInst>(&I);
-  return Call && Call->getCalledOperand()->getName() == Name;
-}
-
 /// \p Root and what it runs outside parallel regions, the bodies of loops included.
 Functions sequentialCode(Function &Root) {
   Functions Found;
   Found.insert(&Root);
   for (size_t Next = 0; Next < Found.size(); ++Next)
     for (Instruction &I : instructions(*Found[Next])) {
-      if (calls(I, StartRegion))
+      if (isCallOf(I, {StartRegion}))
         Found.insert(cast<CallInst>(I).getCalledFunction());
       else if (isa<CallInst>(I))
         for (Value *Operand : I.operands())
@@ -101,19 +100,13 @@ private:
 };
 
 Value *allocateShared(IRBuilder<> &Builder, Value *Bytes) {
-  Module &M = *Builder.GetInsertBlock()->getModule();
-  CallInst *Block = Builder.CreateCall(
-      M.getOrInsertFunction("__kmpc_alloc_shared", Builder.getPtrTy(), Builder.getInt64Ty()),
-      Bytes);
-  Block->addRetAttr(Attribute::getWithAlignment(M.getContext(), Align(16)));
+  CallInst *Block = callRuntime(Builder, "__kmpc_alloc_shared", Builder.getPtrTy(), Bytes);
+  Block->addRetAttr(Attribute::getWithAlignment(Builder.getContext(), Align(16)));
   return Block;
 }
 
 void freeShared(IRBuilder<> &Builder, Value *Block, Value *Bytes) {
-  Module &M = *Builder.GetInsertBlock()->getModule();
-  Builder.CreateCall(M.getOrInsertFunction("__kmpc_free_shared", Builder.getVoidTy(),
-                                           Builder.getPtrTy(), Builder.getInt64Ty()),
-                     {Block, Bytes});
+  callRuntime(Builder, "__kmpc_free_shared", Builder.getVoidTy(), {Block, Bytes});
 }
 
 /// What a worker calls: it fetches the captures, and passes them to \p Body.
@@ -199,7 +192,7 @@ BasicBlock *startOfMainThread(Function &Kernel) {
   BasicBlock *Start = Entry.getTerminator()->getSuccessor(0);
   const BasicBlock::iterator First = Start->begin();
   for (Instruction &I : make_early_inc_range(Entry)) {
-    if (calls(I, "__kmpc_target_init"))
+    if (isCallOf(I, {"__kmpc_target_init"}))
       break;
     if (!isa<AllocaInst, AddrSpaceCastInst>(I))
       I.moveBefore(*Start, First);
@@ -217,7 +210,7 @@ void shareVariables(Function &F) {
     if (Variable && (isa<ConstantInt>(Variable->getArraySize()) || I.getParent() == Start) &&
         isProgramsVariable(*Variable) && mayBeShared(*Variable))
       Variables.push_back(Variable);
-    if (IsKernel ? calls(I, "__kmpc_target_deinit") : isa<ReturnInst>(I))
+    if (IsKernel ? isCallOf(I, {"__kmpc_target_deinit"}) : isa<ReturnInst>(I))
       Exits.push_back(&I);
   }
 
@@ -244,7 +237,7 @@ void shareVariables(Function &F) {
 
 } // namespace
 
-void ferry::wrapper::mendGenericKernels(Module &M) {
+bool mendGenericKernels(Module &M) {
   Functions OnMainThread;
   for (Function &F : M) {
     if (F.isDeclaration() || F.getName().contains("..omp_par") ||
@@ -265,16 +258,17 @@ void ferry::wrapper::mendGenericKernels(Module &M) {
   for (Function *F : OnMainThread) {
     shareVariables(*F);
     for (Instruction &I : instructions(*F))
-      if (calls(I, StartRegion))
+      if (isCallOf(I, {StartRegion}))
         openToWorkers(cast<CallInst>(I));
   }
+  return true;
 }
 
-void ferry::wrapper::markReductionsInRegions(Module &M) {
+bool markReductionsInRegions(Module &M) {
   Function *Start = M.getFunction(StartRegion);
   Function *Reduce = M.getFunction("__kmpc_nvptx_teams_reduce_nowait_v2");
   if (!Start || !Reduce)
-    return;
+    return false;
   Functions InRegions;
   for (User *Call : Start->users())
     InRegions.insert_range(sequentialCode(*cast<Function>(Call->getOperand(BodyArgument))));
@@ -282,9 +276,10 @@ void ferry::wrapper::markReductionsInRegions(Module &M) {
       M.getOrInsertFunction("__ferry_teams_reduce_in_region", Reduce->getFunctionType())
           .getCallee(),
       [&](Use &U) { return InRegions.contains(cast<CallInst>(U.getUser())->getFunction()); });
+  return true;
 }
 
-void ferry::wrapper::exposeRegionsInLoops(Module &M) {
+bool exposeRegionsInLoops(Module &M) {
   for (Function &Loop : M) {
     StringRef Name = Loop.getName();
     if (!Name.consume_front("__kmpc_") || !Name.contains("_static_loop_"))
@@ -297,4 +292,7 @@ void ferry::wrapper::exposeRegionsInLoops(Module &M) {
             M.getOrInsertFunction(("__ferry_" + Name).str(), Loop.getFunctionType()));
     }
   }
+  return true;
 }
+
+} // namespace ferry::passes

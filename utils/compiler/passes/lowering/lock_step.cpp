@@ -8,7 +8,9 @@
 //   do {
 //     if (!Done && __ferry_try_lock(L)) { BODY; omp_unset_lock(L); Done = true; }
 //   } while (__ferry_lanes_must_retry(Done));
-#include "utils/compiler/passes/amdgcn_passes.h"
+#include "utils/compiler/passes/lowering/lock_step.h"
+
+#include "utils/compiler/passes/calls.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
@@ -16,24 +18,17 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 using namespace llvm;
 
+namespace ferry::passes {
 namespace {
 
-bool calls(const Instruction &I, StringRef Name) {
-  const auto *Call = dyn_cast<CallInst>(&I);
-  return Call && Call->getCalledFunction() && Call->getCalledFunction()->getName() == Name;
-}
-
-bool locks(const Instruction &I) {
-  return calls(I, "omp_set_lock") || calls(I, "omp_set_nest_lock");
-}
+bool locks(const Instruction &I) { return isCallOf(I, {"omp_set_lock", "omp_set_nest_lock"}); }
 bool unlocks(const Instruction &I) {
-  return calls(I, "omp_unset_lock") || calls(I, "omp_unset_nest_lock");
+  return isCallOf(I, {"omp_unset_lock", "omp_unset_nest_lock"});
 }
 
 /// The code from a lock to the unlocks that balance it. Each of those calls ends its block.
@@ -85,14 +80,10 @@ void keepResultsOnStack(const Section &S) {
     DemoteRegToStack(*Result);
 }
 
-Value *callRuntime(IRBuilder<> &Builder, StringRef Name, ArrayRef<Value *> Arguments) {
-  SmallVector<Type *> Types;
-  for (const Value *Argument : Arguments)
-    Types.push_back(Argument->getType());
-  FunctionCallee Callee = Builder.GetInsertBlock()->getModule()->getOrInsertFunction(
-      Name, FunctionType::get(Builder.getInt1Ty(), Types, /*isVarArg=*/false));
-  cast<Function>(Callee.getCallee())->setConvergent();
-  CallInst *Call = Builder.CreateCall(Callee, Arguments);
+/// Calls a function of the runtime that all the lanes of a wavefront answer together.
+Value *askWavefront(IRBuilder<> &Builder, StringRef Name, ArrayRef<Value *> Arguments) {
+  CallInst *Call = callRuntime(Builder, Name, Builder.getInt1Ty(), Arguments);
+  Call->getCalledFunction()->setConvergent();
   Call->setConvergent();
   Call->addParamAttr(Arguments.size() - 1, Attribute::ZExt); // Both functions end in a bool.
   return Call;
@@ -118,13 +109,13 @@ void makeRetryLoop(CallInst &Lock, const Section &S) {
   Builder.SetInsertPoint(Try);
   Value *Alone = Builder.getInt1(S.TakesMoreLocks);
   const StringRef TryLock =
-      calls(Lock, "omp_set_lock") ? "__ferry_try_lock" : "__ferry_try_nest_lock";
-  Builder.CreateCondBr(callRuntime(Builder, TryLock, {Lock.getArgOperand(0), Alone}), Body, Latch);
+      isCallOf(Lock, {"omp_set_lock"}) ? "__ferry_try_lock" : "__ferry_try_nest_lock";
+  Builder.CreateCondBr(askWavefront(Builder, TryLock, {Lock.getArgOperand(0), Alone}), Body, Latch);
 
   Builder.SetInsertPoint(Latch);
   PHINode *Exit = Builder.CreatePHI(Builder.getInt32Ty(), 2 + S.Exits.size());
   Value *Done = Builder.CreateIsNotNull(Exit);
-  Builder.CreateCondBr(callRuntime(Builder, "__ferry_lanes_must_retry", Done), Head, Leave);
+  Builder.CreateCondBr(askWavefront(Builder, "__ferry_lanes_must_retry", Done), Head, Leave);
   ExitBefore->addIncoming(Builder.getInt32(0), Start);
   ExitBefore->addIncoming(Exit, Latch);
   Exit->addIncoming(ExitBefore, Head);
@@ -162,14 +153,6 @@ void convertSections(Function &F) {
       makeRetryLoop(*Lock, *S);
 }
 
-SmallVector<CallInst *> callsOf(Function &F) {
-  SmallVector<CallInst *> Calls;
-  for (User *U : F.users())
-    if (auto *Call = dyn_cast<CallInst>(U); Call && Call->getCalledFunction() == &F)
-      Calls.push_back(Call);
-  return Calls;
-}
-
 /// The functions that call one of \p Names, directly or not, with callees mostly before callers.
 SetVector<Function *> reaching(Module &M, ArrayRef<StringRef> Names) {
   SetVector<Function *> Found;
@@ -198,23 +181,16 @@ void inlineHalves(Module &M) {
   }
 }
 
-struct RetryLocksInLockStep : PassInfoMixin<RetryLocksInLockStep> {
-  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
-    if (!M.getTargetTriple().isAMDGCN() ||
-        !(M.getFunction("omp_set_lock") || M.getFunction("omp_set_nest_lock")))
-      return PreservedAnalyses::all();
-    inlineHalves(M);
-    for (Function &F : M)
-      if (any_of(instructions(F), locks))
-        convertSections(F);
-    return PreservedAnalyses::none();
-  }
-};
-
 } // namespace
 
-void ferry::wrapper::registerLockStepPasses(PassBuilder &Builder) {
-  // While the code still has the source's shape.
-  Builder.registerPipelineStartEPCallback(
-      [](ModulePassManager &Passes, OptimizationLevel) { Passes.addPass(RetryLocksInLockStep()); });
+bool retryLocksInLockStep(Module &M) {
+  if (!M.getFunction("omp_set_lock") && !M.getFunction("omp_set_nest_lock"))
+    return false;
+  inlineHalves(M);
+  for (Function &F : M)
+    if (any_of(instructions(F), locks))
+      convertSections(F);
+  return true;
 }
+
+} // namespace ferry::passes

@@ -1,18 +1,15 @@
-// Clang starts bare kernels, constructors and destructors without the runtime's prologue, so the
-// team's state is junk there. Those that can reach it get a prologue here; the others stay bare.
+#include "utils/compiler/passes/lowering/plain_kernels.h"
+
 #include "utils/compiler/passes/calls.h"
-#include "utils/compiler/passes/openmp_passes.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/NVPTXAddrSpace.h>
-
 #include <map>
 
 using namespace llvm;
-using namespace ferry::wrapper;
 
+namespace ferry::passes {
 namespace {
 
 FunctionSet usersOfState(Module &M) {
@@ -95,35 +92,23 @@ void prepareStructors(Module &M, const FunctionSet &NeedState, bool AtStart) {
   List->eraseFromParent();
 }
 
-struct StartPlainKernels : PassInfoMixin<StartPlainKernels> {
-  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
-    if (!M.getFunction("__ferry_plain_init"))
-      return PreservedAnalyses::all();
-    const FunctionSet NeedState = usersOfState(M);
-    FunctionSet HavePrologue;
-    if (Function *Prologue = M.getFunction("__kmpc_target_init"))
-      addUsers(*Prologue, HavePrologue);
-    // Under -g, a kernel only calls the function that has its body.
-    addCallers(HavePrologue);
-    for (Function *F : NeedState)
-      if (F->hasKernelCallingConv() && !HavePrologue.contains(F))
-        addPrologue(*F);
-    prepareStructors(M, NeedState, /*AtStart=*/true);
-    prepareStructors(M, NeedState, /*AtStart=*/false);
-    return PreservedAnalyses::none();
-  }
-};
-
 } // namespace
 
-void ferry::wrapper::registerPlainKernelPass(PassBuilder &Builder) {
-  Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
-      [](ModulePassManager &Passes, OptimizationLevel) { Passes.addPass(StartPlainKernels()); });
-  Builder.registerPipelineParsingCallback(
-      [](StringRef Name, ModulePassManager &Passes, ArrayRef<PassBuilder::PipelineElement>) {
-        if (Name != "ferry-plain-kernels")
-          return false;
-        Passes.addPass(StartPlainKernels());
-        return true;
-      });
+bool startPlainKernels(Module &M) {
+  if (!M.getFunction("__ferry_plain_init"))
+    return false;
+  const FunctionSet NeedState = usersOfState(M);
+  FunctionSet HavePrologue;
+  if (Function *Prologue = M.getFunction("__kmpc_target_init"))
+    addUsers(*Prologue, HavePrologue);
+  // Under -g, a kernel only calls the function that has its body.
+  addCallers(HavePrologue);
+  for (Function *F : NeedState)
+    if (F->hasKernelCallingConv() && !HavePrologue.contains(F))
+      addPrologue(*F);
+  prepareStructors(M, NeedState, /*AtStart=*/true);
+  prepareStructors(M, NeedState, /*AtStart=*/false);
+  return true;
 }
+
+} // namespace ferry::passes

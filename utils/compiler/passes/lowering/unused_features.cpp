@@ -1,15 +1,15 @@
 // The runtime's common paths ask whether a rare feature is in use. The optimizer answers that only
 // for a whole image, so one kernel with a task would cost all the others registers and shared
 // memory. This answers it for each kernel.
+#include "utils/compiler/passes/lowering/unused_features.h"
+
 #include "utils/compiler/passes/calls.h"
-#include "utils/compiler/passes/openmp_passes.h"
 
 #include <llvm/IR/InstIterator.h>
-#include <llvm/Passes/PassBuilder.h>
 
 using namespace llvm;
-using namespace ferry::wrapper;
 
+namespace ferry::passes {
 namespace {
 
 struct Feature {
@@ -46,41 +46,31 @@ void markAbsence(Module &M, const Feature &Rare) {
       F.addFnAttr(Rare.Absent);
 }
 
-struct MarkUnusedFeatures : PassInfoMixin<MarkUnusedFeatures> {
-  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
-    for (const Feature &Rare : Features)
-      markAbsence(M, Rare);
-    return PreservedAnalyses::all();
-  }
-};
-
-/// Takes effect once the runtime's code has been inlined into a marked function.
-struct DropQueries : PassInfoMixin<DropQueries> {
-  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
-    bool Changed = false;
-    for (const Feature &Rare : Features) {
-      if (!F.hasFnAttribute(Rare.Absent))
-        continue;
-      for (Instruction &I : make_early_inc_range(instructions(F))) {
-        const auto *Call = dyn_cast<CallInst>(&I);
-        const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-        if (!Callee || !Callee->hasName() || !is_contained(Rare.Queries, Callee->getName()))
-          continue;
-        if (!I.use_empty())
-          I.replaceAllUsesWith(Constant::getNullValue(I.getType()));
-        I.eraseFromParent();
-        Changed = true;
-      }
-    }
-    return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
-  }
-};
-
 } // namespace
 
-void ferry::wrapper::registerUnusedFeaturePasses(PassBuilder &Builder) {
-  Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
-      [](ModulePassManager &Passes, OptimizationLevel) { Passes.addPass(MarkUnusedFeatures()); });
-  Builder.registerPeepholeEPCallback(
-      [](FunctionPassManager &Passes, OptimizationLevel) { Passes.addPass(DropQueries()); });
+bool markUnusedFeatures(Module &M) {
+  for (const Feature &Rare : Features)
+    markAbsence(M, Rare);
+  return false;
 }
+
+bool dropQueries(Function &F) {
+  bool Changed = false;
+  for (const Feature &Rare : Features) {
+    if (!F.hasFnAttribute(Rare.Absent))
+      continue;
+    for (Instruction &I : make_early_inc_range(instructions(F))) {
+      const auto *Call = dyn_cast<CallInst>(&I);
+      const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+      if (!Callee || !Callee->hasName() || !is_contained(Rare.Queries, Callee->getName()))
+        continue;
+      if (!I.use_empty())
+        I.replaceAllUsesWith(Constant::getNullValue(I.getType()));
+      I.eraseFromParent();
+      Changed = true;
+    }
+  }
+  return Changed;
+}
+
+} // namespace ferry::passes

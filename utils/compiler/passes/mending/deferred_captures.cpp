@@ -1,8 +1,6 @@
-// Clang copies a deferred region's firstprivate arrays, structs and lambdas into its task, but
-// lists the originals for the runtime, which reads them after they may have changed or gone.
-//
-// This points the task's lists at the task's copies. It reads the code as the front end emits it.
 #include "utils/compiler/passes/mending/deferred_captures.h"
+
+#include "utils/compiler/passes/calls.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -11,7 +9,7 @@
 
 using namespace llvm;
 
-namespace ferry::wrapper {
+namespace ferry::passes {
 namespace {
 
 struct Address {
@@ -101,43 +99,28 @@ SmallVector<std::pair<int64_t, int64_t>> findStaleEntries(const CallBase &Task) 
   return Stale;
 }
 
-bool callsOneOf(const User *U, std::initializer_list<StringRef> Names) {
-  const auto *Call = dyn_cast<CallBase>(U);
-  return Call && Call->getCalledFunction() &&
-         is_contained(Names, Call->getCalledFunction()->getName());
-}
-
-struct ListTheTasksCopies : PassInfoMixin<ListTheTasksCopies> {
-  static bool isRequired() { return true; }
-
-  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
-    Function *Allocate = M.getFunction("__kmpc_omp_target_task_alloc");
-    if (!Allocate)
-      return PreservedAnalyses::all();
-    for (User *Task : Allocate->users()) {
-      if (!callsOneOf(Task, {Allocate->getName()}))
-        continue;
-      const auto Stale = findStaleEntries(*cast<CallBase>(Task));
-      for (User *Next : to_vector(Task->users())) {
-        if (!callsOneOf(Next, {"__kmpc_omp_task", "__kmpc_omp_task_with_deps"}))
-          continue;
-        IRBuilder<> Builder(cast<Instruction>(Next));
-        auto At = [&](int64_t Offset) {
-          return Builder.CreatePtrAdd(Task, Builder.getInt64(Offset));
-        };
-        for (auto [Entry, Wanted] : Stale)
-          Builder.CreateStore(At(Wanted), At(Entry));
-      }
-    }
-    return PreservedAnalyses::none();
-  }
-};
-
 } // namespace
 
-void registerDeferredCapturePass(PassBuilder &Builder) {
-  Builder.registerPipelineStartEPCallback(
-      [](ModulePassManager &Passes, OptimizationLevel) { Passes.addPass(ListTheTasksCopies()); });
+bool listTheTasksCopies(Module &M) {
+  Function *Allocate = M.getFunction("__kmpc_omp_target_task_alloc");
+  if (!Allocate)
+    return false;
+  for (User *Task : Allocate->users()) {
+    if (!isCallOf(*Task, {Allocate->getName()}))
+      continue;
+    const auto Stale = findStaleEntries(*cast<CallBase>(Task));
+    for (User *Next : to_vector(Task->users())) {
+      if (!isCallOf(*Next, {"__kmpc_omp_task", "__kmpc_omp_task_with_deps"}))
+        continue;
+      IRBuilder<> Builder(cast<Instruction>(Next));
+      auto At = [&](int64_t Offset) {
+        return Builder.CreatePtrAdd(Task, Builder.getInt64(Offset));
+      };
+      for (auto [Entry, Wanted] : Stale)
+        Builder.CreateStore(At(Wanted), At(Entry));
+    }
+  }
+  return true;
 }
 
-} // namespace ferry::wrapper
+} // namespace ferry::passes

@@ -1,10 +1,15 @@
-// Mends what clang 22 passes to the runtime for a `nowait` region's firstprivate variables.
+// The firstprivate variables of `nowait` regions, in host code.
 #pragma once
 
-#include <llvm/Passes/PassBuilder.h>
+namespace llvm {
+class Module;
+} // namespace llvm
 
-namespace ferry::wrapper {
+namespace ferry::passes {
 
-void registerDeferredCapturePass(llvm::PassBuilder &Builder);
+/// Clang copies a deferred region's firstprivate arrays, structs and lambdas into its task, but
+/// lists the originals for the runtime, which reads them after they may have changed or gone. This
+/// points the task's lists at the task's copies.
+bool listTheTasksCopies(llvm::Module &M);
 
-} // namespace ferry::wrapper
+} // namespace ferry::passes

@@ -1,18 +1,16 @@
-// When the optimizer converts a kernel to SPMD mode, it confines the stores outside parallel
-// regions to thread 0, but lets every thread repeat a memcpy or a memset. This confines those too.
+#include "utils/compiler/passes/mending/team_writes.h"
+
 #include "utils/compiler/passes/calls.h"
-#include "utils/compiler/passes/openmp_passes.h"
 #include <ferry/device_abi.h>
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
-using namespace ferry::wrapper;
 
+namespace ferry::passes {
 namespace {
 
 bool wasConverted(const Function &F) {
@@ -37,41 +35,32 @@ void confine(MemIntrinsic &Write) {
   Write.moveBefore(SplitBlockAndInsertIfThen(Writes, End->getIterator(), false)->getIterator());
 }
 
-struct ConfineTeamWrites : PassInfoMixin<ConfineTeamWrites> {
-  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
-    FunctionSet Sequential;
-    for (Function &F : M)
-      if (F.hasKernelCallingConv() && wasConverted(F))
-        Sequential.insert(&F);
-    SmallVector<MemIntrinsic *> Writes;
-    for (size_t Next = 0; Next < Sequential.size(); ++Next) {
-      // Flang's code goes through the optimizer twice.
-      constexpr StringRef Done = "ferry-confined-writes";
-      if (Sequential[Next]->isDeclaration() || Sequential[Next]->hasFnAttribute(Done))
-        continue;
-      Sequential[Next]->addFnAttr(Done);
-      for (Instruction &I : instructions(*Sequential[Next])) {
-        if (auto *Write = dyn_cast<MemIntrinsic>(&I)) {
-          if (!isa<AllocaInst>(getUnderlyingObject(Write->getRawDest())))
-            Writes.push_back(Write);
-        } else if (auto *Call = dyn_cast<CallInst>(&I); Call && Call->getCalledFunction()) {
-          Sequential.insert(Call->getCalledFunction());
-        }
-      }
-    }
-    for (MemIntrinsic *Write : Writes)
-      confine(*Write);
-    return Writes.empty() ? PreservedAnalyses::all() : PreservedAnalyses::none();
-  }
-};
-
 } // namespace
 
-void ferry::wrapper::registerTeamWritePass(PassBuilder &Builder) {
-  // Straight after the conversion, while no memcpy has been made of stores that are confined
-  // already.
-  Builder.registerPipelineEarlySimplificationEPCallback(
-      [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
-        Passes.addPass(ConfineTeamWrites());
-      });
+bool confineTeamWrites(Module &M) {
+  FunctionSet Sequential;
+  for (Function &F : M)
+    if (F.hasKernelCallingConv() && wasConverted(F))
+      Sequential.insert(&F);
+  SmallVector<MemIntrinsic *> Writes;
+  for (size_t Next = 0; Next < Sequential.size(); ++Next) {
+    // Flang's code goes through the optimizer twice.
+    constexpr StringRef Done = "ferry-confined-writes";
+    if (Sequential[Next]->isDeclaration() || Sequential[Next]->hasFnAttribute(Done))
+      continue;
+    Sequential[Next]->addFnAttr(Done);
+    for (Instruction &I : instructions(*Sequential[Next])) {
+      if (auto *Write = dyn_cast<MemIntrinsic>(&I)) {
+        if (!isa<AllocaInst>(getUnderlyingObject(Write->getRawDest())))
+          Writes.push_back(Write);
+      } else if (auto *Call = dyn_cast<CallInst>(&I); Call && Call->getCalledFunction()) {
+        Sequential.insert(Call->getCalledFunction());
+      }
+    }
+  }
+  for (MemIntrinsic *Write : Writes)
+    confine(*Write);
+  return !Writes.empty();
 }
+
+} // namespace ferry::passes

@@ -1,16 +1,15 @@
-// Clang turns most atomics that the hardware lacks into calls, which take a lock, but leaves some
-// as instructions. AMD's back end rejects those, and NVIDIA's would bypass the lock. This turns
-// them into the same calls.
-#include "utils/compiler/passes/openmp_passes.h"
+#include "utils/compiler/passes/mending/wide_atomics.h"
+
+#include "utils/compiler/passes/calls.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 using namespace llvm;
 
+namespace ferry::passes {
 namespace {
 
 /// Replaces one instruction, which accesses an object of type Held.
@@ -67,7 +66,7 @@ private:
   }
 
   Value *call(StringRef Name, Type *Result, ArrayRef<Value *> Arguments) {
-    return ferry::wrapper::callRuntime(Builder, Name, Result, Arguments);
+    return callRuntime(Builder, Name, Result, Arguments);
   }
 
   IRBuilder<> Builder;
@@ -95,28 +94,21 @@ Value *lower(Instruction &I) {
   return nullptr;
 }
 
-struct CallWideAtomics : PassInfoMixin<CallWideAtomics> {
-  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
-    if (!M.getTargetTriple().isGPU())
-      return PreservedAnalyses::all();
-    SmallVector<Instruction *> Atomics;
-    for (Function &F : M)
-      for (Instruction &I : instructions(F))
-        if (I.isAtomic())
-          Atomics.push_back(&I);
-    for (Instruction *I : Atomics) {
-      if (Value *Replacement = lower(*I)) {
-        I->replaceAllUsesWith(Replacement);
-        I->eraseFromParent();
-      }
-    }
-    return PreservedAnalyses::none();
-  }
-};
-
 } // namespace
 
-void ferry::wrapper::registerWideAtomicPass(PassBuilder &Builder) {
-  Builder.registerPipelineStartEPCallback(
-      [](ModulePassManager &Passes, OptimizationLevel) { Passes.addPass(CallWideAtomics()); });
+bool callWideAtomics(Module &M) {
+  SmallVector<Instruction *> Atomics;
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      if (I.isAtomic())
+        Atomics.push_back(&I);
+  for (Instruction *I : Atomics) {
+    if (Value *Replacement = lower(*I)) {
+      I->replaceAllUsesWith(Replacement);
+      I->eraseFromParent();
+    }
+  }
+  return true;
 }
+
+} // namespace ferry::passes

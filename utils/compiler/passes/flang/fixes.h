@@ -1,0 +1,17 @@
+// Small faults of flang 22's GPU code.
+#pragma once
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace ferry::passes {
+
+/// Refuses the constructs that flang miscompiles, and makes `critical` work.
+bool mendFlangCalls(llvm::Module &M);
+
+/// Gives functions the attributes, visibility and lines that clang's would have, and makes a call
+/// of the Fortran library an error.
+bool mendFlangFunctions(llvm::Module &M);
+
+} // namespace ferry::passes

@@ -1,0 +1,114 @@
+// Hands the pipeline to the compiler or the linker that loads this plugin.
+#include "utils/compiler/passes/pipeline.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Plugins/PassPlugin.h>
+#include <llvm/Support/CommandLine.h>
+
+using namespace llvm;
+
+namespace ferry::passes {
+namespace {
+
+cl::opt<bool> IsFlang("ferry-flang", cl::desc("The code comes from flang"));
+
+bool holds(const Module &M, Code Wanted) {
+  const Triple &Target = M.getTargetTriple();
+  return Wanted == Code::Any || (Target.isNVPTX() && Wanted != Code::Amd) ||
+         (Target.isAMDGCN() && Wanted != Code::Nvidia);
+}
+
+PreservedAnalyses preservedIf(bool Unchanged) {
+  return Unchanged ? PreservedAnalyses::all() : PreservedAnalyses::none();
+}
+
+struct FunctionStep : PassInfoMixin<FunctionStep> {
+  explicit FunctionStep(const Step &Own) : Own(&Own) {}
+
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &) const {
+    return preservedIf(!holds(*F.getParent(), Own->For) || !std::get<FunctionPass>(Own->Pass)(F));
+  }
+
+  const Step *Own;
+};
+
+struct ModuleStep : PassInfoMixin<ModuleStep> {
+  explicit ModuleStep(ModulePass Pass) : Pass(Pass) {}
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) const { return preservedIf(!Pass(M)); }
+  static bool isRequired() { return true; }
+
+  ModulePass Pass;
+};
+
+/// Runs those steps of a stage that are for the module's target.
+struct StageRunner : PassInfoMixin<StageRunner> {
+  StageRunner(PassBuilder &Builder, Stage When, bool IsUnoptimizedLink = false)
+      : Builder(&Builder), When(When), IsUnoptimizedLink(IsUnoptimizedLink) {}
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) const {
+    if (When == Stage::FlangFile) {
+      // With -save-temps, flang runs its passes more than once.
+      constexpr StringRef Mark = "ferry.flang.mended";
+      if (M.getNamedMetadata(Mark))
+        return PreservedAnalyses::all();
+      M.getOrInsertNamedMetadata(Mark);
+    }
+    ModulePassManager Passes;
+    for (const Step &Each : pipeline())
+      if (Each.When == When && holds(M, Each.For) &&
+          (Each.InUnoptimizedLinks || !IsUnoptimizedLink))
+        add(Each, Passes);
+    return Passes.run(M, Analyses);
+  }
+  static bool isRequired() { return true; }
+
+  void add(const Step &Next, ModulePassManager &Passes) const {
+    if (const auto *Name = std::get_if<const char *>(&Next.Pass))
+      cantFail(Builder->parsePassPipeline(Passes, *Name));
+    else if (const auto *Pass = std::get_if<ModulePass>(&Next.Pass))
+      Passes.addPass(ModuleStep(*Pass));
+    else
+      Passes.addPass(createModuleToFunctionPassAdaptor(FunctionStep(Next)));
+  }
+
+  PassBuilder *Builder;
+  Stage When;
+  bool IsUnoptimizedLink;
+};
+
+void registerPasses(PassBuilder &Builder) {
+  const auto Run = [&Builder](Stage When) {
+    return [&Builder, When](ModulePassManager &Passes, auto...) {
+      Passes.addPass(StageRunner(Builder, When));
+    };
+  };
+  if (IsFlang)
+    Builder.registerPipelineStartEPCallback(Run(Stage::FlangFile));
+  Builder.registerPipelineStartEPCallback(Run(Stage::File));
+  Builder.registerPipelineEarlySimplificationEPCallback(Run(Stage::AfterSpmdConversion));
+  Builder.registerFullLinkTimeOptimizationEarlyEPCallback(Run(Stage::LinkStart));
+  Builder.registerFullLinkTimeOptimizationLastEPCallback(Run(Stage::LinkEnd));
+  Builder.registerPeepholeEPCallback([](FunctionPassManager &Passes, OptimizationLevel) {
+    for (const Step &Each : pipeline())
+      if (Each.When == Stage::Peephole)
+        Passes.addPass(FunctionStep(Each));
+  });
+  // A link at -O0 has no standard pipeline, so the driver names these two stages.
+  Builder.registerPipelineParsingCallback([&Builder](StringRef Name, ModulePassManager &Passes,
+                                                     auto) {
+    if (Name != "ferry-link-start" && Name != "ferry-link-end")
+      return false;
+    Passes.addPass(StageRunner(Builder, Name.ends_with("start") ? Stage::LinkStart : Stage::LinkEnd,
+                               /*IsUnoptimizedLink=*/true));
+    return true;
+  });
+}
+
+} // namespace
+} // namespace ferry::passes
+
+extern "C" [[gnu::visibility("default")]] PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "ferry", FERRY_VERSION, ferry::passes::registerPasses};
+}
