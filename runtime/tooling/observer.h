@@ -4,6 +4,8 @@
 #include "runtime/cache/origin.h"
 #include "runtime/tooling/episode.h"
 
+#include <ferry/map_type.h>
+
 #include <chrono>
 
 namespace ferry {

@@ -1,6 +1,5 @@
 #include "runtime/tooling/ompt.h"
 
-#include "runtime/mapping/map_item.h"
 #include "runtime/tooling/observer.h"
 #include "runtime/tooling/ompt_buffers.h"
 #include "support/settings.h"
