@@ -12,7 +12,7 @@ function(add_simulated_driver target library)
     ${target} PROPERTIES OUTPUT_NAME ${library} SOVERSION 1 LINK_DEPENDS "${exports}"
                          LIBRARY_OUTPUT_DIRECTORY "${simulator_dir}")
   target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-  target_link_libraries(${target} PRIVATE ferry-simulator-common ferry-simulator-engine)
+  target_link_libraries(${target} PRIVATE ferry-simulator-common ferry-simulator-check)
   ferry_precompile(${target} list fmt/format.h)
   target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}"
                       LINKER:--wrap=__cxa_atexit LINKER:-Bsymbolic LINKER:-z,nodelete LINKER:-z,defs)
@@ -20,6 +20,8 @@ endfunction()
 
 add_subdirectory(common)
 add_subdirectory(engine)
+add_subdirectory(check/device)
+add_subdirectory(check/host)
 if(FERRY_HAVE_CUDA)
   add_subdirectory(ptx)
   add_subdirectory(cuda)

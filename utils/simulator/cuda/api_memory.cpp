@@ -1,5 +1,5 @@
 // Allocating, registering and freeing memory.
-#include "utils/simulator/check/host_side.h"
+#include "utils/simulator/check/device/host_side.h"
 #include "utils/simulator/cuda/driver.h"
 #include "utils/simulator/engine/host_memory.h"
 #include "utils/simulator/engine/settings.h"

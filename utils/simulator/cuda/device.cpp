@@ -1,7 +1,7 @@
 #include "utils/simulator/cuda/device.h"
 
-#include "utils/simulator/common/vendor_settings.h"
 #include "utils/simulator/engine/random.h"
+#include "utils/simulator/engine/vendor_settings.h"
 
 #include <fmt/format.h>
 

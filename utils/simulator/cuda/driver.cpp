@@ -1,6 +1,7 @@
 #include "utils/simulator/cuda/driver.h"
 
-#include "utils/simulator/common/vendor_settings.h"
+#include "utils/simulator/check/device/checker.h"
+#include "utils/simulator/engine/vendor_settings.h"
 
 #include <cstdio>
 
@@ -32,6 +33,7 @@ Driver &Driver::get() {
 }
 
 Driver::Driver() : Dice(settings().Seed, 1) {
+  check::install(Memory, Work);
   for (const InjectedFailure &F : failuresOf(Vendor::Nvidia)) {
     std::optional<std::string_view> Name = findEntryPoint(withoutVersion(F.Function));
     if (!Name)

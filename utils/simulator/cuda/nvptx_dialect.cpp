@@ -1,6 +1,6 @@
 #include "utils/simulator/cuda/nvptx_dialect.h"
 
-#include "utils/simulator/check/services.h"
+#include "utils/simulator/check/device/services.h"
 #include "utils/simulator/cuda/device.h"
 #include "utils/simulator/engine/device_library.h"
 #include "utils/simulator/engine/kernel_run.h"

@@ -10,6 +10,7 @@ add_library(
   kernel_run.cpp
   lowering.cpp
   memory.cpp
+  places.cpp
   program.cpp
   record.cpp
   report.cpp
@@ -19,21 +20,9 @@ add_library(
   services.cpp
   settings.cpp
   shared_layout.cpp
+  shared_views.cpp
   step_plan.cpp
-  ../check/allocator_blocks.cpp
-  ../check/effective_loads.cpp
-  ../check/host_side.cpp
-  ../check/instrumentation.cpp
-  ../check/knowledge.cpp
-  ../check/launches.cpp
-  ../check/places.cpp
-  ../check/services.cpp
-  ../check/shadow.cpp
-  ../check/shared_views.cpp
-  ../check/suspects.cpp
-  ../check/taint.cpp
-  ../check/team_check.cpp
-  ../check/team_order.cpp)
+  vendor_settings.cpp)
 target_link_libraries(ferry-simulator-engine PUBLIC ferry-simulator-llvm ferry-simulator-process
                       ferry-support fmt::fmt-header-only "${FERRY_BOOST_CONTEXT}")
 ferry_precompile(ferry-simulator-engine list fmt/format.h)

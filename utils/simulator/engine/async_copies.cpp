@@ -1,6 +1,5 @@
 #include "utils/simulator/engine/async_copies.h"
 
-#include "utils/simulator/check/services.h"
 #include "utils/simulator/engine/block.h"
 #include "utils/simulator/engine/memory.h"
 #include "utils/simulator/engine/services.h"
@@ -12,7 +11,7 @@
 namespace ferry::sim {
 namespace {
 
-check::Range rangeAt(const Site &At, uint64_t Address, uint32_t Bytes, bool Writes) {
+Range rangeAt(const Site &At, uint64_t Address, uint32_t Bytes, bool Writes) {
   return {Address, Bytes ? locate(At, Address, Bytes, Writes) : nullptr, Bytes};
 }
 
@@ -29,12 +28,12 @@ void AsyncCopies::start(const Site &At, uint32_t Group, uint64_t To, uint64_t Fr
                            From, To));
   // A bad source is reported even if nothing ever waits.
   SourceBytes = std::min(SourceBytes, Bytes);
-  const check::Range Source = rangeAt(At, From, SourceBytes, false);
-  const check::Range Target = rangeAt(At, To, Bytes, true);
+  const Range Source = rangeAt(At, From, SourceBytes, false);
+  const Range Target = rangeAt(At, To, Bytes, true);
   std::memset(Target.Where, JunkByte, Bytes);
   Copy New{&At, To, From, Group, Bytes, SourceBytes};
   if (Running->Team->Check)
-    New.Started = check::startAsyncCopy(At, Target, Source);
+    New.Started = Running->Team->Check->startAsyncCopy(At, Target, Source);
   Pending.push_back(New);
 }
 
@@ -43,20 +42,20 @@ void AsyncCopies::wait(uint32_t Newest, bool AreOfWave) {
   for (const Copy &C : Pending) {
     if (!IsCovered(C))
       continue;
-    const check::Range Source = rangeAt(*C.At, C.From, C.SourceBytes, false);
-    const check::Range Target = rangeAt(*C.At, C.To, C.Bytes, true);
+    const Range Source = rangeAt(*C.At, C.From, C.SourceBytes, false);
+    const Range Target = rangeAt(*C.At, C.To, C.Bytes, true);
     std::fill(std::copy_n(Source.Where, Source.Bytes, Target.Where), Target.Where + Target.Bytes,
               std::byte{});
     if (Running->Team->Check)
-      check::completeAsyncCopy(C.Started, Target, Source, AreOfWave);
+      Running->Team->Check->completeAsyncCopy(C.Started, Target, Source, AreOfWave);
   }
   std::erase_if(Pending, IsCovered);
 }
 
-const check::Access *AsyncCopies::findPending(uint64_t Address) const {
+const CopyNote *AsyncCopies::findPending(uint64_t Address) const {
   // The two addresses may be through different views.
   auto Found = std::ranges::find_if(Pending, [&](const Copy &C) {
-    return (Address - C.To) % (1U << check::SharedView::Shift) < C.Bytes;
+    return (Address - C.To) % (1U << SharedView::Shift) < C.Bytes;
   });
   return Found == Pending.end() ? nullptr : &Found->Started;
 }

@@ -2,7 +2,7 @@
 // wait that covers it, and until then its destination holds junk.
 #pragma once
 
-#include "utils/simulator/check/access.h"
+#include "utils/simulator/engine/monitor.h"
 #include "utils/simulator/engine/site.h"
 
 #include <vector>
@@ -23,14 +23,14 @@ public:
   void wait(uint32_t Newest, bool AreOfWave = false);
 
   /// For the checker: the start of a copy that has yet to write \p Address, or null.
-  const check::Access *findPending(uint64_t Address) const;
+  const CopyNote *findPending(uint64_t Address) const;
 
 private:
   struct Copy {
     const Site *At;
     uint64_t To, From;
     uint32_t Group, Bytes, SourceBytes;
-    check::Access Started = {};
+    CopyNote Started = {};
   };
   std::vector<Copy> Pending;
   uint32_t Marks = 0;

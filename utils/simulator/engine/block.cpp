@@ -57,7 +57,7 @@ Block::Block(KernelRun &Run, uint64_t Index)
     ReadyWarps |= bit(warpOf(T));
   }
   if (Run.launch().Check)
-    Check = std::make_unique<check::TeamCheck>(*this);
+    Check = Run.launch().Check->watchTeam(*this);
 }
 
 /// Stays with one warp for a while. Its stacks then stay in the host's caches, and warps drift far
@@ -279,9 +279,9 @@ void Block::releaseIfComplete(Barrier &B) {
   if (!OnlyExitedAreMissing && !CountIsMet)
     return;
   if (Check && OnlyExitedAreMissing)
-    Check->Order.synchronizeTeam();
+    Check->synchronizeTeam();
   else if (Check)
-    Check->Order.synchronizeWarps(B.ArrivedWarps);
+    Check->synchronizeWarps(B.ArrivedWarps);
   forEachBit(B.WaitingWarps, [&](uint32_t Index) {
     for (GpuThread &T : lanesOf(Index))
       T.Result = std::bit_cast<uint64_t>(B.Tally);
@@ -327,7 +327,7 @@ void Block::operate(uint32_t WarpIndex, LaneMask Lanes, WarpOperation Operation)
   Warp &W = Warps[WarpIndex];
   Operation(lanesOf(WarpIndex), Lanes);
   if (Check)
-    Check->Order.synchronizeLanes(WarpIndex, Lanes, Lanes == W.Live);
+    Check->synchronizeLanes(WarpIndex, Lanes, Lanes == W.Live);
   W.AtOperation &= ~Lanes;
   wake(WarpIndex, Lanes);
 }

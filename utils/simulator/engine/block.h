@@ -2,11 +2,11 @@
 // All of it is guarded by the scheduler's lock, so one GPU thread runs at a time.
 #pragma once
 
-#include "utils/simulator/check/shared_views.h"
-#include "utils/simulator/check/team_check.h"
 #include "utils/simulator/engine/async_copies.h"
 #include "utils/simulator/engine/dim3.h"
 #include "utils/simulator/engine/fiber.h"
+#include "utils/simulator/engine/monitor.h"
+#include "utils/simulator/engine/shared_views.h"
 #include "utils/simulator/engine/site.h"
 
 #include <array>
@@ -78,8 +78,6 @@ struct GpuThread {
   uint32_t placeOf(const Site &At) const {
     return At.Line || !CallerPlace ? At.Place : CallerPlace;
   }
-  /// Of no bytes yet.
-  check::Access accessAt(const Site &At) const;
 
   /// Which of two lanes that have stopped at a step is further along.
   std::strong_ordering compareProgress(const GpuThread &Other) const {
@@ -154,9 +152,9 @@ public:
   const Dim3 Position, Size;
   const uint32_t SharedTag;
   std::vector<std::byte> Shared;
-  check::SharedViews Views;
+  SharedViews Views;
   /// Null unless the launch is checked.
-  std::unique_ptr<check::TeamCheck> Check;
+  std::unique_ptr<TeamMonitor> Check;
 
 private:
   struct Warp {
@@ -210,10 +208,6 @@ private:
   uint32_t UsedBarriers = 0; ///< One bit for each that has been set up.
   uint32_t LiveWarps = 0, WavesAtBarrier = 0;
 };
-
-inline check::Access GpuThread::accessAt(const Site &At) const {
-  return {Team->Check->Order.Team, placeOf(At), check::Now, Index, 0, 0, 0};
-}
 
 /// The thread whose code is running. Fibers move between host threads, so it is not thread-local.
 inline GpuThread *Running = nullptr;

@@ -77,7 +77,7 @@ void Block::releaseWavesIfComplete() {
     return;
   WavesAtBarrier = 0;
   if (Check)
-    Check->Order.synchronizeTeam();
+    Check->synchronizeTeam();
   for (uint32_t Index = 0; Index < Warps.size(); ++Index)
     if (LaneMask Lanes = std::exchange(Warps[Index].AtBarrier, 0))
       wake(Index, Lanes);

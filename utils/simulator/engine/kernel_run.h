@@ -34,7 +34,7 @@ struct Launch {
   /// The machine code loses track of lanes that are in different functions; see Block::noteRetry.
   bool LosesLanesAcrossCalls = false;
   /// The scheduler sets it, if checking is on.
-  std::shared_ptr<const check::CheckedLaunch> Check;
+  std::shared_ptr<const LaunchMonitor> Check;
 };
 
 std::string describeLaunch(const Launch &What, int Device);

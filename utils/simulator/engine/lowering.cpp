@@ -1,8 +1,7 @@
 #include "utils/simulator/engine/lowering.h"
 
-#include "utils/simulator/check/effective_loads.h"
-#include "utils/simulator/check/instrumentation.h"
-#include "utils/simulator/check/services.h"
+#include "utils/simulator/engine/instrumenter.h"
+#include "utils/simulator/engine/monitor.h"
 #include "utils/simulator/engine/service_calls.h"
 #include "utils/simulator/engine/services.h"
 #include "utils/simulator/engine/settings.h"
@@ -75,7 +74,7 @@ public:
   void run(const SharedLayout &Shared, StepPlanner *Planner) {
     copyByValueArguments();
     if (Checks)
-      EffectiveLoads = check::findEffectiveLoads(F);
+      EffectiveLoads = Checks->findEffectiveLoads(F);
     promoteLocals();
     if (Planner)
       Steps = Planner->plan(F);
@@ -90,7 +89,7 @@ public:
     }
     closeLoops();
     if (Checks)
-      check::instrument(F, Original, Table);
+      Checks->instrument(F, Original, Table);
     for (Instruction *I : Original) {
       B.SetInsertPoint(I);
       lower(*I);
@@ -226,15 +225,15 @@ private:
       // Such a stack is interleaved by words, and LLVM packs variable arguments accordingly.
       if (At.Space == TagKind::Local && isNarrowPointer(Pointer->getType(), Layout))
         At.AlignMask &= 3;
-      const bool IsChecked = Checks && check::isChecked(Pointer);
+      const bool IsChecked = Checks && Checks->watches(Pointer);
       if (IsChecked) {
-        At.Variant = check::orderingOf(I, Vendor);
+        At.Variant = Checks->orderingOf(I, Vendor);
         At.TakesEffect = EffectiveLoads.contains(&I) || updatesOldValue(I);
       }
       if (At.Size)
         I.setOperand(
             Access::getPointerOperandIndex(),
-            fromWord(call(IsChecked ? check::checkedAccess : access, At, Pointer), B.getPtrTy()));
+            fromWord(call(IsChecked ? Checks->Access : access, At, Pointer), B.getPtrTy()));
     }
     if (I.isAtomic())
       I.setSyncScopeID(SyncScope::System);
@@ -245,8 +244,8 @@ private:
   void lowerFence(FenceInst &Fence) {
     if (Checks) {
       Site &At = newSite(Fence.getDebugLoc());
-      At.Variant = check::orderingOf(Fence, Vendor);
-      call(check::fence, At);
+      At.Variant = Checks->orderingOf(Fence, Vendor);
+      call(Checks->Fence, At);
     }
     Fence.setSyncScopeID(SyncScope::System);
   }
@@ -346,8 +345,8 @@ private:
       return true;
     case Intrinsic::annotation:
       if (auto *Tag = dyn_cast<ConstantInt>(Call.getArgOperand(3));
-          Checks && Tag && Tag->equalsInt(check::BarrierTag))
-        call(check::announceBarrier, Here(), Call.getArgOperand(0));
+          Checks && Tag && Tag->equalsInt(Instrumenter::BarrierTag))
+        call(Checks->AnnounceBarrier, Here(), Call.getArgOperand(0));
       replace(Call, toWord(Call.getArgOperand(0)));
       return true;
     case Intrinsic::assume:
@@ -412,7 +411,7 @@ private:
   }
 
   const Dialect &Vendor;
-  const bool Checks = settings().Checks;
+  const Instrumenter *const Checks = Checker ? &Checker->instrumenter() : nullptr;
   DenseSet<const Instruction *> EffectiveLoads;
   StepPlan Steps;
   DenseMap<const AllocaInst *, uint64_t> LocalOffsets;

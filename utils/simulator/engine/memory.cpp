@@ -1,7 +1,7 @@
 #include "utils/simulator/engine/memory.h"
 
-#include "utils/simulator/check/host_side.h"
 #include "utils/simulator/common/tool.h"
+#include "utils/simulator/engine/monitor.h"
 #include "utils/simulator/engine/report.h"
 #include "utils/simulator/engine/settings.h"
 
@@ -197,7 +197,8 @@ std::shared_ptr<Allocation> AddressSpace::allocate(MemoryKind Kind, uint64_t Siz
     return nullptr;
   std::memset(Data.get(), JunkByte, Size);
   std::shared_ptr<Allocation> A = insert(Kind, Base, Size, std::move(Data), Owner);
-  check::noteFresh(*A);
+  if (Checker)
+    Checker->noteFresh(*A);
   return A;
 }
 
@@ -232,7 +233,8 @@ void AddressSpace::release(const Allocation &A) {
   if (RecentlyFreed.size() == RememberedFrees)
     RecentlyFreed.pop_back();
   RecentlyFreed.push_front({A.range(), A.describe()});
-  check::noteFreed(A);
+  if (Checker)
+    Checker->noteFreed(A);
   invalidateTranslations();
   Live.erase(Found);
 }

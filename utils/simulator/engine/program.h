@@ -50,7 +50,7 @@ public:
   /// The room for shared variables, which dynamic shared memory follows.
   uint32_t sharedBytes() const { return SharedBytes; }
   /// Empty unless checking is on.
-  std::span<const check::SharedView> sharedViews() const { return SharedViews; }
+  std::span<const SharedView> sharedViews() const { return SharedViews; }
 
 private:
   struct Compiler;
@@ -62,7 +62,7 @@ private:
   std::map<std::string, uint64_t> Functions;
   std::vector<uint64_t> FunctionAddresses; ///< Sorted.
   uint32_t SharedBytes = 0;
-  std::vector<check::SharedView> SharedViews;
+  std::vector<SharedView> SharedViews;
 };
 
 } // namespace ferry::sim

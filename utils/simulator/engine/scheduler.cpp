@@ -1,7 +1,6 @@
 // The host's side of the scheduler: who waits, and who runs the work meanwhile.
 #include "utils/simulator/engine/scheduler.h"
 
-#include "utils/simulator/check/host_side.h"
 #include "utils/simulator/engine/settings.h"
 
 #include <thread>
@@ -53,9 +52,7 @@ Scheduler::Lock::~Lock() {
 }
 
 Scheduler::Scheduler(AddressSpace &Memory, Options Choices)
-    : Memory(Memory), Choices(Choices), Dice(settings().Seed) {
-  check::offerToTool(Memory, *this);
-}
+    : Memory(Memory), Choices(Choices), Dice(settings().Seed) {}
 
 bool Scheduler::onCallbackThread() { return IsCallbackThread; }
 
@@ -85,8 +82,8 @@ void Scheduler::enqueue(const std::shared_ptr<Stream> &To, decltype(Operation::W
   Op.Then = std::move(Then);
   Op.Before = To->Frontier;
   Op.Serial = ++Submitted;
-  if (auto *Kernel = std::get_if<Launch>(&Op.Work); Kernel && settings().Checks)
-    Kernel->Check = check::admitLaunch(*Kernel, To->Home.Device, To->next(), Op.Before);
+  if (auto *Kernel = std::get_if<Launch>(&Op.Work); Kernel && Checker)
+    Kernel->Check = Checker->watchLaunch(*Kernel, To->Home.Device, To->next(), Op.Before);
   To->Frontier.add(To->next());
   uint64_t Number = ++To->Line->Enqueued;
   HasFailedWork |= To->Home.Failure.has_value();

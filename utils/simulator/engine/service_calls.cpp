@@ -1,6 +1,6 @@
 #include "utils/simulator/engine/service_calls.h"
 
-#include "utils/simulator/check/places.h"
+#include "utils/simulator/engine/places.h"
 #include "utils/simulator/engine/services.h"
 #include "utils/simulator/engine/settings.h"
 
@@ -37,7 +37,7 @@ Site &ServiceCalls::newSite(const DebugLoc &Where) {
     S.Line = Subprogram->getLine();
   }
   if (settings().Checks)
-    S.Place = check::numberPlace(S.describe());
+    S.Place = numberPlace(S.describe());
   return S;
 }
 

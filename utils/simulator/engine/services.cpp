@@ -1,9 +1,7 @@
 #include "utils/simulator/engine/services.h"
 
-#include "utils/simulator/check/places.h"
-#include "utils/simulator/check/services.h"
-#include "utils/simulator/check/shadow.h"
 #include "utils/simulator/engine/kernel_run.h"
+#include "utils/simulator/engine/places.h"
 #include "utils/simulator/engine/program.h"
 
 #include <fmt/format.h>
@@ -136,7 +134,7 @@ std::byte *locate(GpuThread &T, const Window &Around, uint64_t Address, uint64_t
 std::byte *locateForWrite(const Site &At, uint64_t Address, uint64_t Bytes) {
   std::byte *Where = sim::locate(At, Address, Bytes, true);
   if (Running->Team->Check)
-    check::checkWrite(At, {Address, Where, Bytes});
+    Running->Team->Check->checkWrite(At, {Address, Where, Bytes});
   return Where;
 }
 
@@ -150,7 +148,7 @@ uint64_t pushLocals(GpuThread &T, const Site &At, uint64_t Bytes) {
                "stack limit");
   T.LocalBytes = Offset + ((Bytes + 15) & ~uint64_t{15});
   if (T.Team->Check)
-    check::mark(T.Stack.locals() + Offset, Bytes, check::Contents::Written);
+    T.Team->Check->noteNewLocals(T.Stack.locals() + Offset, Bytes);
   return localAddress(T, Offset);
 }
 
@@ -163,12 +161,11 @@ std::string Site::describe() const {
 void raiseFault(FaultKind Kind, const Site &At, std::string &&What) {
   GpuThread &T = *Running;
   KernelRun &Run = T.Team->Run;
-  Run.setFault(
-      {Kind, fmt::format("{}, team {}, thread {}, at {}: {}", Run.describe(),
-                         describePosition(Run.launch().Grid, T.Team->Index),
-                         describePosition(T.Team->Size, T.Index),
-                         T.Team->Check ? check::describePlace(T.placeOf(At)) : At.describe(),
-                         std::string(std::move(What)))});
+  Run.setFault({Kind, fmt::format("{}, team {}, thread {}, at {}: {}", Run.describe(),
+                                  describePosition(Run.launch().Grid, T.Team->Index),
+                                  describePosition(T.Team->Size, T.Index),
+                                  T.Team->Check ? describePlace(T.placeOf(At)) : At.describe(),
+                                  std::string(std::move(What)))});
   T.Stack.suspend();
   __builtin_unreachable();
 }
@@ -221,7 +218,7 @@ void copyBytes(const Site &At, uint64_t To, uint64_t From, uint64_t Bytes) {
     return;
   std::byte *Source = locate(At, From, Bytes, false), *Target = locate(At, To, Bytes, true);
   if (Running->Team->Check)
-    check::checkCopy(At, {To, Target, Bytes}, {From, Source, Bytes});
+    Running->Team->Check->checkCopy(At, {To, Target, Bytes}, {From, Source, Bytes});
   std::memmove(Target, Source, Bytes);
 }
 
@@ -241,7 +238,7 @@ void readBytes(const Site &At, void *To, uint64_t From, uint64_t Bytes) {
     return;
   std::byte *Source = locate(At, From, Bytes, false);
   if (Running->Team->Check)
-    check::checkRead(At, {From, Source, Bytes});
+    Running->Team->Check->checkRead(At, {From, Source, Bytes});
   std::memcpy(To, Source, Bytes);
 }
 

@@ -17,10 +17,10 @@ namespace {
 
 /// Gives what to add to an offset to go through the new view: 0 if there is none.
 uint32_t addView(SharedLayout &Shared, uint32_t Begin, uint32_t Bytes, StringRef Symbol = "") {
-  if (!settings().Checks || Shared.Views.size() + 1 == check::SharedView::MostStatic)
+  if (!settings().Checks || Shared.Views.size() + 1 == SharedView::MostStatic)
     return 0;
   Shared.Views.push_back({Begin, Bytes, demangle(Symbol)});
-  return Shared.Views.size() << check::SharedView::Shift;
+  return Shared.Views.size() << SharedView::Shift;
 }
 
 /// AMD's linker gathers variables as the members of a struct, and keeps none of their names.
@@ -80,7 +80,7 @@ SharedLayout layOutSharedMemory(Module &M) {
   }
   if (HasDynamic) {
     Shared.Bytes = alignTo(Shared.Bytes, 1024);
-    Shared.DynamicView = addView(Shared, check::SharedView::Dynamic, 0);
+    Shared.DynamicView = addView(Shared, SharedView::Dynamic, 0);
   }
   return Shared;
 }

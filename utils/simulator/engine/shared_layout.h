@@ -1,7 +1,7 @@
 // Where the variables of a module lie in a block's shared memory.
 #pragma once
 
-#include "utils/simulator/check/shared_views.h"
+#include "utils/simulator/engine/shared_views.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/IR/Module.h>
@@ -19,7 +19,7 @@ struct SharedLayout {
   uint32_t Bytes = 0;
 
   /// With checking on, each variable has a view, whose number is part of its offset.
-  std::vector<check::SharedView> Views;
+  std::vector<SharedView> Views;
   uint32_t DynamicView = 0;
 };
 

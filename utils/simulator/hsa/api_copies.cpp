@@ -1,5 +1,5 @@
 // Copies and fills.
-#include "utils/simulator/check/host_side.h"
+#include "utils/simulator/check/device/host_side.h"
 #include "utils/simulator/hsa/driver.h"
 
 using namespace ferry::sim;

@@ -1,6 +1,6 @@
 #include "utils/simulator/hsa/coherence.h"
 
-#include "utils/simulator/check/host_side.h"
+#include "utils/simulator/check/device/host_side.h"
 #include "utils/simulator/engine/report.h"
 
 #include <fmt/format.h>

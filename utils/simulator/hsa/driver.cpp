@@ -1,6 +1,7 @@
 #include "utils/simulator/hsa/driver.h"
 
-#include "utils/simulator/common/vendor_settings.h"
+#include "utils/simulator/check/device/checker.h"
+#include "utils/simulator/engine/vendor_settings.h"
 #include "utils/simulator/hsa/ring.h"
 
 #include <dlfcn.h>
@@ -37,6 +38,7 @@ Driver &Driver::get() {
 }
 
 Driver::Driver() : Dice(settings().Seed, 2) {
+  check::install(Memory, Work);
   // The keys of Calls point into it.
   static const std::vector<InjectedFailure> Failures = failuresOf(Vendor::Amd);
   for (const InjectedFailure &F : Failures) {
