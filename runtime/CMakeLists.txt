@@ -61,16 +61,19 @@ add_library(
   abi/cuda_syntax.cpp
   abi/device_routines.cpp
   abi/diagnostics.cpp
-  abi/execution.cpp
   abi/interop.cpp
-  abi/interop_object.cpp
   abi/map_arguments.cpp
   abi/memory_routines.cpp
-  abi/pause.cpp
   abi/registration.cpp
-  abi/runtime.cpp
-  abi/stray_pointers.cpp
   abi/unsupported.cpp
+  process/constructs.cpp
+  process/copy_jobs.cpp
+  process/execution.cpp
+  process/interop_object.cpp
+  process/pause.cpp
+  process/program_memory.cpp
+  process/runtime.cpp
+  process/stray_pointers.cpp
   tooling/ompt.cpp
   tooling/ompt_buffers.cpp
   tooling/profile.cpp

@@ -1,7 +1,7 @@
 // What `kernel<<<...>>>(...)` becomes under -foffload-via-llvm. A launch returns when it is done.
-#include "runtime/abi/constructs.h"
 #include "runtime/abi/routines.h"
 #include "runtime/launch/packed_launch.h"
+#include "runtime/process/constructs.h"
 
 namespace ferry::abi {
 namespace {

@@ -1,5 +1,6 @@
-// The routines that describe devices.
+// The routines that describe and pause devices.
 #include "runtime/abi/routines.h"
+#include "runtime/process/pause.h"
 
 #include <cstring>
 
@@ -33,6 +34,11 @@ FERRY_EXPORT int omp_get_device_from_uid(const char *Uid) {
     if (Process.device(Number).Hardware.info().Uid == Uid)
       return Number;
   return std::strcmp(Uid, HostUid) == 0 ? Count : InvalidDevice;
+}
+
+/// libomp looks for this name, and calls it for every device but the host.
+FERRY_EXPORT int tgt_pause_resource(int Kind, int Number) {
+  return statusOf("omp_pause_resource", pauseDevice(Kind, Number));
 }
 
 } // namespace ferry::abi

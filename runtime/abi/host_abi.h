@@ -1,7 +1,7 @@
 // What clang 22 passes to libomptarget.
 #pragma once
 
-#include "runtime/tooling/source_text.h"
+#include "runtime/process/libomp.h"
 
 #include <array>
 #include <cstddef>
@@ -11,15 +11,6 @@
 #define FERRY_EXPORT extern "C" [[gnu::visibility("default")]]
 
 namespace ferry::abi {
-
-struct Ident {
-  std::array<int32_t, 4> Reserved;
-  const char *Source;
-};
-
-inline SourcePlace placeOf(const Ident *Location) {
-  return {Location ? Location->Source : nullptr};
-}
 
 struct OffloadEntry {
   static constexpr uint16_t CurrentVersion = 1, OpenMpKind = 1;
@@ -69,8 +60,5 @@ struct KernelArguments {
   uint32_t DynamicSharedBytes;
 };
 static_assert(sizeof(KernelArguments) == 104);
-
-/// In a construct, the default device; in a routine, the host.
-inline constexpr int MinusOneDevice = -1;
 
 } // namespace ferry::abi

@@ -2,8 +2,8 @@
 //
 // Each action waits for its dependences, and then for the foreign stream. That orders the foreign
 // work with the program's tasks on both sides, and is a valid way to run `nowait` as well.
-#include "runtime/abi/interop_object.h"
 #include "runtime/abi/routines.h"
+#include "runtime/process/interop_object.h"
 
 namespace ferry::abi {
 namespace {
@@ -29,18 +29,6 @@ struct Dependences {
   int32_t Count, NoAliasCount;
   Dependence *List, *NoAliasList;
 };
-
-/// The objects that `dispatch` has made, which a taskwait or a barrier of their thread covers.
-struct ImplicitObjects {
-  std::mutex Mutex;
-  std::vector<std::pair<int32_t, Interop *>> ByThread;
-};
-std::atomic<bool> AnyImplicit{false};
-
-ImplicitObjects &implicitObjects() {
-  static auto *Only = new ImplicitObjects;
-  return *Only;
-}
 
 void waitFor(const Ident *Location, int32_t Thread, const Dependences *On) {
   if (On && (On->Count || On->NoAliasCount))
@@ -108,11 +96,8 @@ FERRY_EXPORT Interop *__tgt_interop_get(const Ident *Location, int32_t, int64_t 
                                         const void *, const InteropContext *Context,
                                         const Dependences *After) {
   Interop *Made = create(Location, Context->Thread, Number, After);
-  if (Made && (Context->Flags & InteropContext::Implicit)) {
-    std::scoped_lock Lock(implicitObjects().Mutex);
-    implicitObjects().ByThread.emplace_back(Context->Thread, Made);
-    AnyImplicit = true;
-  }
+  if (Made && (Context->Flags & InteropContext::Implicit))
+    Made->markImplicit(Context->Thread);
   return Made;
 }
 
@@ -125,8 +110,6 @@ FERRY_EXPORT int __tgt_interop_use60(const Ident *Location, Interop *Object,
 FERRY_EXPORT int __tgt_interop_release(const Ident *Location, Interop *Object,
                                        const InteropContext *Context, const Dependences *After) {
   int Status = __tgt_interop_use60(Location, Object, Context, After);
-  std::scoped_lock Lock(implicitObjects().Mutex);
-  std::erase_if(implicitObjects().ByThread, [&](auto Entry) { return Entry.second == Object; });
   delete Object;
   return Status;
 }
@@ -141,14 +124,8 @@ FERRY_EXPORT int ompx_interop_add_completion_callback(Interop *Object, Interop::
 
 /// Newer libomp calls this at every taskwait and barrier.
 FERRY_EXPORT void __tgt_target_sync(const Ident *Location, int32_t Thread, void *, void *) {
-  if (!AnyImplicit.load(std::memory_order_relaxed))
-    return;
-  std::unique_lock Lock(implicitObjects().Mutex);
-  auto All = implicitObjects().ByThread;
-  Lock.unlock();
-  for (auto [Owner, Object] : All)
-    if (Owner == Thread)
-      use(Location, Thread, Object, nullptr);
+  for (Interop *Object : Interop::implicitOf(Thread))
+    use(Location, Thread, Object, nullptr);
 }
 
 FERRY_EXPORT intptr_t omp_get_interop_int(Interop *Object, int Property, int *Code) {

@@ -116,7 +116,7 @@ bool addReferenceMember(MapItem Item, const MapArguments &Maps, Construct &Into)
 
 } // namespace
 
-void addItems(const MapArguments &Maps, uint32_t Count, Construct &Into) {
+void ClangItems::addTo(Construct &Into) const {
   for (uint32_t Index = 0; Index < Count; ++Index) {
     MapItem Item{address(Maps.Bases[Index]),
                  address(Maps.Begins[Index]),

@@ -1,70 +1,19 @@
 // The routines that allocate device memory and query or edit the present table.
 #include "runtime/abi/routines.h"
-#include "runtime/abi/stray_pointers.h"
 #include "runtime/mapping/host_locks.h"
 #include "runtime/mapping/shared_memory.h"
-#include "runtime/tooling/caller.h"
-
-#include <cstdlib>
+#include "runtime/process/program_memory.h"
 
 namespace ferry::abi {
 namespace {
 
 using plugin::MemoryKind;
 
-/// An entry point, and where the program has called it.
-struct Call {
-  const char *Routine;
-  const void *From;
-};
 #define FERRY_THIS_CALL                                                                            \
   Call { __func__, __builtin_return_address(0) }
 
 void *allocate(Call Made, MemoryKind Asked, MemoryKind Kind, size_t Bytes, int Number) {
-  Expected<DataEnvironment *> Target = Runtime::get().deviceForRoutine(Number);
-  if (statusOf(Made.Routine, Target.takeError()) || !Bytes)
-    return nullptr;
-  if (!*Target) {
-    void *Address = std::malloc(Bytes);
-    if (Address)
-      hostAllocations().add({Address, Bytes, MemoryKind::Device, MemoryKind::Device, Made.From});
-    return Address;
-  }
-  Expected<void *> Address = (*Target)->allocate(Asked, Kind, Bytes, Made.From);
-  // Programs probe for how much fits, and null says all there is to say.
-  if (Address.error().is(ErrorKind::OutOfMemory))
-    return nullptr;
-  return valueOr(Made.Routine, std::move(Address));
-}
-
-/// Says whether \p Target, or the host if that is null, had such an allocation.
-bool tryFree(Call Made, DataEnvironment *Target, MemoryKind Kind, void *Address) {
-  const std::optional<Allocation> Ended =
-      Target ? Target->Allocated.take(Address, Kind, Made.From)
-             : hostAllocations().take(Address, MemoryKind::Device, Made.From);
-  if (Ended && !Target)
-    std::free(Address);
-  else if (Error Failure = Ended ? Target->free(*Ended) : Error();
-           Failure && !Failure.is(ErrorKind::ShutDown))
-    fatal(
-        std::move(Failure).context(format("{} on {}", Made.Routine, Target->Hardware.describe())));
-  return Ended.has_value();
-}
-
-[[noreturn]] void refuseFree(Call Made, void *Address, int Number) {
-  fatal(failure("{}: {} on device {} cannot free {}: {}", describeCall(Made.From), Made.Routine,
-                Number, Address, explainBadFree(Address, Number)));
-}
-
-/// libomp's allocators pass whichever device is the default at the time, so its number says
-/// nothing.
-void freeWherever(Call Made, MemoryKind Kind, void *Address, int Named) {
-  Runtime &Process = Runtime::get();
-  for (int Number = 0, Count = Process.deviceCount(); Number <= Count; ++Number)
-    if (!Address ||
-        tryFree(Made, Number < Count ? &Process.device(Number) : nullptr, Kind, Address))
-      return;
-  refuseFree(Made, Address, Named);
+  return valueOr(Made.Routine, allocateFor(Made, Asked, Kind, Bytes, Number));
 }
 
 /// Null for the host.
@@ -106,13 +55,7 @@ FERRY_EXPORT void *omp_target_alloc(size_t Bytes, int Number) {
 }
 
 FERRY_EXPORT void omp_target_free(void *Address, int Number) {
-  if (!Address)
-    return;
-  Expected<DataEnvironment *> Target = Runtime::get().deviceForRoutine(Number);
-  if (statusOf(__func__, Target.takeError()))
-    return;
-  if (!tryFree(FERRY_THIS_CALL, *Target, MemoryKind::Device, Address))
-    refuseFree(FERRY_THIS_CALL, Address, *Target ? Number : Runtime::get().deviceCount());
+  statusOf(__func__, freeOn(FERRY_THIS_CALL, Address, Number));
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)

@@ -1,6 +1,7 @@
 // The entry points through which a binary hands over its device code.
-#include "runtime/abi/runtime.h"
+#include "runtime/abi/host_abi.h"
 #include "runtime/image/offload_binary.h"
+#include "runtime/process/runtime.h"
 #include "support/errors.h"
 
 #include <link.h>

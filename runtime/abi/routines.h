@@ -1,7 +1,8 @@
 // What the omp_* routines have in common.
 #pragma once
 
-#include "runtime/abi/runtime.h"
+#include "runtime/abi/host_abi.h"
+#include "runtime/process/runtime.h"
 #include "support/errors.h"
 
 namespace ferry::abi {

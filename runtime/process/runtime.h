@@ -1,13 +1,13 @@
 // The process's libraries and devices.
 #pragma once
 
-#include "runtime/abi/libomp.h"
 #include "runtime/launch/device_finder.h"
 #include "runtime/mapping/data_environment.h"
+#include "runtime/process/libomp.h"
 
 #include <map>
 
-namespace ferry::abi {
+namespace ferry {
 
 /// Devices are found on first use, and again after a library arrives; their numbers never change.
 /// Threads: any. Ownership: never destroyed, since programs offload from exit handlers, and from
@@ -19,11 +19,12 @@ public:
     return *Only;
   }
 
-  /// These two run under the loader's lock, so they wait for no thread that may need it.
-  void add(const BinaryDescriptor *Key, const std::shared_ptr<Library> &Added);
-  void remove(const BinaryDescriptor *Key);
+  /// \p Key identifies the binary. These two run under the loader's lock, so they wait for no
+  /// thread that may need it.
+  void add(const void *Key, const std::shared_ptr<Library> &Added);
+  void remove(const void *Key);
   /// Null if \p Key is not registered.
-  std::shared_ptr<Library> library(const BinaryDescriptor *Key);
+  std::shared_ptr<Library> library(const void *Key);
   std::vector<std::shared_ptr<Library>> libraries();
 
   int deviceCount() {
@@ -59,7 +60,7 @@ private:
   static Error noSuchDevice(int64_t Number, int Devices);
 
   std::mutex LibrariesMutex;
-  std::vector<std::pair<const BinaryDescriptor *, std::shared_ptr<Library>>> Libraries;
+  std::vector<std::pair<const void *, std::shared_ptr<Library>>> Libraries;
   /// Libraries that share an inline function may share its region id; any of them will do.
   std::multimap<const void *, Region> Regions;
   /// Only then can an unknown region be one that the process's exit has overtaken.
@@ -80,4 +81,4 @@ private:
 /// Ends the program with \p Failure, behind the construct's place if that is known.
 [[noreturn]] void fatalAt(SourcePlace Place, Error Failure);
 
-} // namespace ferry::abi
+} // namespace ferry

@@ -1,9 +1,11 @@
-// omp_pause_resource, for devices.
-#include "runtime/abi/routines.h"
+#include "runtime/process/pause.h"
+
+#include "runtime/process/runtime.h"
+#include "support/errors.h"
 
 #include <algorithm>
 
-namespace ferry::abi {
+namespace ferry {
 namespace {
 
 constexpr int SoftPause = 1, HardPause = 2;
@@ -29,7 +31,9 @@ Error pause(int Kind, DataEnvironment &Target) {
   return {};
 }
 
-Error pause(int Kind, int Number) {
+} // namespace
+
+Error pauseDevice(int Kind, int Number) {
   if (Kind != SoftPause && Kind != HardPause)
     return failure("{} is neither omp_pause_soft nor omp_pause_hard", Kind);
   Runtime &Process = Runtime::get();
@@ -47,11 +51,4 @@ Error pause(int Kind, int Number) {
   return __kmpc_pause_resource(Kind) ? failure("the host is paused already") : Error();
 }
 
-} // namespace
-
-/// libomp looks for this name, and calls it for every device but the host.
-FERRY_EXPORT int tgt_pause_resource(int Kind, int Number) {
-  return statusOf("omp_pause_resource", pause(Kind, Number));
-}
-
-} // namespace ferry::abi
+} // namespace ferry

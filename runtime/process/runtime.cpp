@@ -1,4 +1,4 @@
-#include "runtime/abi/runtime.h"
+#include "runtime/process/runtime.h"
 
 #include "runtime/image/images.h"
 #include "runtime/tooling/log.h"
@@ -7,7 +7,7 @@
 #include "runtime/tooling/tools.h"
 #include "support/errors.h"
 
-namespace ferry::abi {
+namespace ferry {
 namespace {
 
 /// Found at once, since the loader's path may be relative to a folder that the program leaves.
@@ -27,7 +27,7 @@ void fatalAt(SourcePlace Place, Error Failure) {
   fatal(Failure);
 }
 
-void Runtime::add(const BinaryDescriptor *Key, const std::shared_ptr<Library> &Added) {
+void Runtime::add(const void *Key, const std::shared_ptr<Library> &Added) {
   std::scoped_lock Lock(LibrariesMutex);
   Libraries.emplace_back(Key, Added);
   for (const Symbol &Code : Added->Kernels)
@@ -37,7 +37,7 @@ void Runtime::add(const BinaryDescriptor *Key, const std::shared_ptr<Library> &A
   ++Registered;
 }
 
-void Runtime::remove(const BinaryDescriptor *Key) {
+void Runtime::remove(const void *Key) {
   // Declared first, so that its images are unloaded after the lock is released.
   std::shared_ptr<Library> Removed;
   std::scoped_lock Lock(LibrariesMutex);
@@ -53,7 +53,7 @@ void Runtime::remove(const BinaryDescriptor *Key) {
   Removed->retire();
 }
 
-std::shared_ptr<Library> Runtime::library(const BinaryDescriptor *Key) {
+std::shared_ptr<Library> Runtime::library(const void *Key) {
   std::scoped_lock Lock(LibrariesMutex);
   auto Found = std::ranges::find(Libraries, Key, &decltype(Libraries)::value_type::first);
   return Found == Libraries.end() ? nullptr : Found->second;
@@ -184,4 +184,4 @@ Expected<KernelRef> Runtime::findKernel(Stream &On, const void *RegionId) {
   return Code;
 }
 
-} // namespace ferry::abi
+} // namespace ferry

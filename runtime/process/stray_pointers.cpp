@@ -1,10 +1,10 @@
-#include "runtime/abi/stray_pointers.h"
+#include "runtime/process/stray_pointers.h"
 
-#include "runtime/abi/runtime.h"
+#include "runtime/process/runtime.h"
 #include "runtime/tooling/caller.h"
 #include "support/format.h"
 
-namespace ferry::abi {
+namespace ferry {
 namespace {
 
 /// The host has the number after the last device's.
@@ -45,4 +45,4 @@ std::string explainBadFree(const void *Address, int Used) {
   return "it is not a live allocation: it was freed already, or came from another allocator";
 }
 
-} // namespace ferry::abi
+} // namespace ferry

@@ -1,9 +1,26 @@
 // What Ferry uses of libomp, the host's OpenMP runtime.
 #pragma once
 
-#include "runtime/abi/host_abi.h"
+#include "runtime/tooling/source_text.h"
 
-namespace ferry::abi {
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace ferry {
+
+/// The source location that compilers pass to both runtimes.
+struct Ident {
+  std::array<int32_t, 4> Reserved;
+  const char *Source;
+};
+
+inline SourcePlace placeOf(const Ident *Location) {
+  return {Location ? Location->Source : nullptr};
+}
+
+/// In a construct, the default device; in a routine, the host.
+inline constexpr int MinusOneDevice = -1;
 
 enum class OffloadPolicy : int { Disabled = 0, Default = 1, Mandatory = 2 };
 
@@ -38,4 +55,4 @@ int32_t __kmpc_omp_task_with_deps(const Ident *, int32_t Thread, Task *, int32_t
                                   Dependence *List, int32_t NoAliasCount, Dependence *NoAliasList);
 }
 
-} // namespace ferry::abi
+} // namespace ferry

@@ -5,7 +5,7 @@
 
 #include <variant>
 
-namespace ferry::abi {
+namespace ferry {
 
 /// Threads: any. Ownership: the program's, until it destroys the object.
 class Interop {
@@ -19,6 +19,11 @@ public:
   /// Null, which is omp_interop_none, for a device without a foreign runtime.
   static Expected<std::unique_ptr<Interop>> make(Device &Target);
   explicit Interop(Device &Target) : Target(Target) {}
+  ~Interop();
+
+  /// For an object that `dispatch` has made, which a taskwait or a barrier of \p Thread covers.
+  void markImplicit(int32_t Thread);
+  static std::vector<Interop *> implicitOf(int32_t Thread);
 
   /// \p Property is one of OpenMP's.
   Expected<Value> value(int Property);
@@ -40,4 +45,4 @@ private:
   std::vector<std::pair<Callback, void *>> Callbacks;
 };
 
-} // namespace ferry::abi
+} // namespace ferry

@@ -3,7 +3,7 @@
 
 #include "runtime/mapping/allocations.h"
 
-namespace ferry::abi {
+namespace ferry {
 
 /// What the routines have allocated for the initial device.
 Allocations &hostAllocations();
@@ -15,4 +15,4 @@ std::string explainForeign(const void *Address, int Used);
 /// Why \p Address cannot be freed on the device \p Used.
 std::string explainBadFree(const void *Address, int Used);
 
-} // namespace ferry::abi
+} // namespace ferry

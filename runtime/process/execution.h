@@ -1,10 +1,10 @@
 // Running a construct to its end: at once, or as a deferred task that libomp polls.
 #pragma once
 
-#include "runtime/abi/runtime.h"
 #include "runtime/mapping/construct.h"
+#include "runtime/process/runtime.h"
 
-namespace ferry::abi {
+namespace ferry {
 
 /// Lives with a stream between constructs, so that a warm one allocates nothing.
 struct Execution final : Scratch {
@@ -39,4 +39,8 @@ private:
   void **TaskHandle = nullptr;
 };
 
-} // namespace ferry::abi
+/// Advances the construct behind a task's \p Handle, and clears the handle when it has ended.
+/// libomp calls this, on any thread, for as long as the handle is set.
+void pollDeferred(void **Handle);
+
+} // namespace ferry

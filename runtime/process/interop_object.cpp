@@ -1,8 +1,8 @@
-#include "runtime/abi/interop_object.h"
+#include "runtime/process/interop_object.h"
 
 #include "support/errors.h"
 
-namespace ferry::abi {
+namespace ferry {
 namespace {
 
 enum Property {
@@ -32,6 +32,17 @@ const ForeignRuntime &runtimeOf(const Device &Gpu) {
   return Gpu.info().Maker == plugin::Vendor::Nvidia ? Cuda : Hsa;
 }
 
+struct ImplicitObjects {
+  std::mutex Mutex;
+  std::vector<std::pair<int32_t, Interop *>> ByThread;
+};
+std::atomic<bool> AnyImplicit{false};
+
+ImplicitObjects &implicitObjects() {
+  static auto *Only = new ImplicitObjects;
+  return *Only;
+}
+
 Interop::Value valueOf(std::optional<void *> Handle) {
   return Handle ? Interop::Value(*Handle) : Interop::Value();
 }
@@ -44,6 +55,28 @@ Expected<std::unique_ptr<Interop>> Interop::make(Device &Target) {
   // A stream means that the device is open.
   FERRY_TRY(Target.threadStream().takeError());
   return std::make_unique<Interop>(Target);
+}
+
+Interop::~Interop() {
+  std::scoped_lock Lock(implicitObjects().Mutex);
+  std::erase_if(implicitObjects().ByThread, [&](auto Entry) { return Entry.second == this; });
+}
+
+void Interop::markImplicit(int32_t Thread) {
+  std::scoped_lock Lock(implicitObjects().Mutex);
+  implicitObjects().ByThread.emplace_back(Thread, this);
+  AnyImplicit = true;
+}
+
+std::vector<Interop *> Interop::implicitOf(int32_t Thread) {
+  std::vector<Interop *> Found;
+  if (!AnyImplicit.load(std::memory_order_relaxed))
+    return Found;
+  std::scoped_lock Lock(implicitObjects().Mutex);
+  for (auto [Owner, Object] : implicitObjects().ByThread)
+    if (Owner == Thread)
+      Found.push_back(Object);
+  return Found;
 }
 
 Expected<Interop::Value> Interop::value(int Property) {
@@ -122,4 +155,4 @@ void Interop::onCompletion(Callback Call, void *Data) {
   Callbacks.emplace_back(Call, Data);
 }
 
-} // namespace ferry::abi
+} // namespace ferry

@@ -1,11 +1,11 @@
-#include "runtime/abi/execution.h"
+#include "runtime/process/execution.h"
 
-#include "runtime/abi/stray_pointers.h"
+#include "runtime/process/stray_pointers.h"
 #include "support/errors.h"
 
 #include <dlfcn.h>
 
-namespace ferry::abi {
+namespace ferry {
 namespace {
 
 /// libomp looks for the function that polls a task just once, so it can poll only if Ferry was
@@ -26,7 +26,8 @@ std::atomic<int> LastPolls{0};
 /// polling. This runs just before, and has them finish those.
 [[gnu::destructor]] void endPolling() {
   using Clock = std::chrono::steady_clock;
-  // Nobody may come: the task can be the exiting thread's own, or its parent's before a fork.
+  // No thread may ever poll the task: it can be the exiting thread's own, or its parent's before a
+  // fork.
   constexpr std::chrono::seconds Patience{2};
   IsExiting = true;
   Backoff Wait;
@@ -165,8 +166,7 @@ void Issue::finish(Error Issued) {
   recycle(*Running);
 }
 
-/// libomp calls this, on any thread, for as long as the handle is set.
-FERRY_EXPORT void __tgt_target_nowait_query(void **Handle) {
+void pollDeferred(void **Handle) {
   auto &Polled =
       *static_cast<Execution *>(std::atomic_ref(*Handle).load(std::memory_order_acquire));
   if (IsExiting) [[unlikely]] {
@@ -196,4 +196,4 @@ FERRY_EXPORT void __tgt_target_nowait_query(void **Handle) {
   recycle(Polled);
 }
 
-} // namespace ferry::abi
+} // namespace ferry
