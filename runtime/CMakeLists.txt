@@ -30,17 +30,19 @@ add_library(
   launch/stream_pool.cpp
   launch/structors.cpp
   mapping/allocations.cpp
+  mapping/attacher.cpp
   mapping/construct.cpp
-  mapping/construct_copy.cpp
-  mapping/construct_enter.cpp
-  mapping/construct_exit.cpp
-  mapping/construct_find.cpp
-  mapping/construct_report.cpp
   mapping/data_environment.cpp
   mapping/host_locks.cpp
+  mapping/item_copies.cpp
+  mapping/item_report.cpp
+  mapping/item_storage.cpp
+  mapping/mapping.cpp
   mapping/packer.cpp
+  mapping/prefetcher.cpp
   mapping/present_table.cpp
   mapping/raw_copy.cpp
+  mapping/resolver.cpp
   mapping/shared_memory.cpp
   tooling/caller.cpp
   tooling/log.cpp

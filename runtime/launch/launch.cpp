@@ -21,24 +21,24 @@ size_t reductionBytes(const Kernel &Code, size_t Teams) {
 } // namespace
 
 Error launchKernel(Stream &On, const Kernel &Code, const LaunchRequest &Asked,
-                   std::span<void *> Parameters) {
+                   KernelParameters &Parameters) {
+  const size_t Passed = Parameters.all().size();
   // The driver accepts too few, and the kernel then follows garbage.
-  if (size_t Wanted = Code.Native->ParameterCount.value_or(Parameters.size());
-      Wanted != Parameters.size()) [[unlikely]]
+  if (size_t Wanted = Code.Native->ParameterCount.value_or(Passed); Wanted != Passed) [[unlikely]]
     return failure("the host passes {} variables, but the kernel takes {}; the region must use the "
                    "same ones on both sides, so move any #if on the target into a function",
-                   Parameters.size() - 1, Wanted - 1);
+                   Passed - 1, Wanted - 1);
 
   Device &Target = On.device();
   plugin::Grid Shape = chooseGrid(Code, Asked, Target.info(), Target.settings());
   const auto Launch = [&] {
     const Stream::Timing Timed = On.announce(Code.Name, Shape, Asked.Teams[0]);
-    return On.native().launch(*Code.Native, Shape, Parameters);
+    return On.native().launch(*Code.Native, Shape, Parameters.all());
   };
 
   size_t ForReduction = reductionBytes(Code, Shape.Blocks[0]);
   if (!Code.KnowsLaunchState && !ForReduction) {
-    Parameters[0] = reinterpret_cast<void *>(UINTPTR_MAX); // LLVM's "none".
+    Parameters.setLaunchEnvironment(reinterpret_cast<void *>(UINTPTR_MAX)); // LLVM's "none".
     return Launch();
   }
 
@@ -46,7 +46,7 @@ Error launchKernel(Stream &On, const Kernel &Code, const LaunchRequest &Asked,
   if (!Taken)
     return Taken.takeError();
   LaunchStates::Buffer &State = **Taken;
-  Parameters[0] = State.Memory.Address;
+  Parameters.setLaunchEnvironment(State.Memory.Address);
   FERRY_TRY(Launch());
   State.LastUse = On.tail().Sequence;
   State.Ready = Code.KnowsLaunchState;

@@ -5,8 +5,23 @@
 
 namespace ferry {
 
-/// Chooses the grid, puts the launch's own state in the first of \p Parameters, and launches.
+/// The parameters of an OpenMP kernel: its launch environment, and the region's variables.
+/// It keeps its memory from one launch to the next.
+class KernelParameters {
+public:
+  void clear() { All.resize(1); }
+  void addVariable(uintptr_t Value) { All.push_back(reinterpret_cast<void *>(Value)); }
+  /// Clang 22 makes it the first parameter.
+  void setLaunchEnvironment(void *Address) { All.front() = Address; }
+
+  std::span<void *const> all() const { return All; }
+
+private:
+  std::vector<void *> All{nullptr};
+};
+
+/// Chooses the grid, gives \p Parameters the launch's own environment, and launches.
 Error launchKernel(Stream &On, const Kernel &Code, const LaunchRequest &Asked,
-                   std::span<void *> Parameters);
+                   KernelParameters &Parameters);
 
 } // namespace ferry

@@ -1,11 +1,14 @@
-// The steps of each kind of construct.
 #include "runtime/mapping/construct.h"
 
+#include "runtime/mapping/item_copies.h"
 #include "runtime/mapping/shared_memory.h"
 #include "support/errors.h"
 
 namespace ferry {
 namespace {
+
+using Phase = Mapping::Phase;
+using namespace map_type;
 
 /// One small mapping can keep a whole pack alive, so those that outlive their construct get less.
 constexpr size_t RegionPackBytes = 64 << 10, LastingPackBytes = 8 << 10;
@@ -13,107 +16,247 @@ constexpr size_t RegionPackBytes = 64 << 10, LastingPackBytes = 8 << 10;
 } // namespace
 
 void Construct::begin(PresentTable &Mappings, Stream &Queue) {
-  Table = &Mappings;
-  On = &Queue;
+  Set.Table = &Mappings;
+  Set.On = &Queue;
 
-  Items.clear();
-  Touched.clear();
-  AllTypes = 0;
+  Set.Items.clear();
+  Set.Touched.clear();
+  Set.AllTypes = 0;
   Pending = {};
-  ReleasesAfterKernel = HasTemporaries = ListsNothing = false;
-  SharesMemory = sharesHostMemory(Queue.device());
+  ReleasesAfterKernel = false;
+  Set.SharesMemory = sharesHostMemory(Queue.device());
 }
 
 void Construct::add(const MapItem &Item) {
-  using namespace map_type;
   // A pointer that is not part of a mapped struct needs storage of its own to be attached in.
   if (Item.has(PointerAndObject) && !Item.has(MemberOf | Literal))
-    Items.push_back({Item.Base, Item.Base, sizeof(void *), Item.Type & Hold, Item.Name,
-                     Item.Argument, Item.LookUpOnly});
-  Items.push_back(Item);
-  AllTypes |= Item.Type;
+    Set.Items.push_back({Item.Base, Item.Base, sizeof(void *), Item.Type & Hold, Item.Name,
+                         Item.Argument, Item.LookUpOnly});
+  Set.Items.push_back(Item);
+  Set.AllTypes |= Item.Type;
 }
 
-uintptr_t Construct::deviceBase(const MapItem &Item) {
-  return Item.has(map_type::Literal | map_type::Private) ? Item.Base : pointerValue(Item);
+Error Construct::enterRegion() {
+  if (Set.Items.empty())
+    return {};
+  // Set.On shared memory, a mapping that ends with the region matters only if a pointer is
+  // attached.
+  const bool NeedsNoMappings =
+      Set.SharesMemory && !(Set.AllTypes & (PointerAndObject | Attach | Close));
+  FERRY_TRY(enter(NeedsNoMappings ? Intent::EnterIfPresent : Intent::Enter, RegionPackBytes));
+  ReleasesAfterKernel = true;
+  return {};
 }
 
-Error Construct::target(const Kernel &Code, const LaunchRequest &Asked) {
-  using namespace map_type;
-  Parameters.clear();
-  Parameters.push_back(nullptr);
-  if (!Items.empty()) {
-    // Shared mappings that end with the region matter only to the pointers that it attaches.
-    ListsNothing = SharesMemory && !(AllTypes & (PointerAndObject | Attach | Close));
-    PackLimit = On->device().packs() ? RegionPackBytes : 0;
-    FERRY_TRY(enter());
-    for (const MapItem &Item : Items)
-      if (Item.has(KernelParameter))
-        Parameters.push_back(reinterpret_cast<void *>(deviceBase(Item)));
-    ReleasesAfterKernel = true;
-  }
-  FERRY_TRY(launchKernel(*On, Code, Asked, Parameters));
-  if ((AllTypes & From) && !On->tail().done() && !Observers.wantTimes())
-    FERRY_TRY(fetchAhead());
-  Pending = On->tail();
+Error Construct::followKernel() {
+  if ((Set.AllTypes & From) && !Set.On->tail().done() && !Observers.wantTimes())
+    FERRY_TRY(Ahead.fetch());
+  Pending = Set.On->tail();
   return {};
 }
 
 Error Construct::enterData() {
-  PackLimit = On->device().packs() ? LastingPackBytes : 0;
-  FERRY_TRY(enter());
-  Pending = On->tail();
+  FERRY_TRY(enter(Intent::Enter, LastingPackBytes));
+  Pending = Set.On->tail();
   return {};
 }
 
 Error Construct::exitData() {
-  FERRY_TRY(resolveAll(Intent::Exit));
-  FERRY_TRY(orderAfterOthers(Mapping::Phase::Ready));
+  FERRY_TRY(Finder.resolveAll(Intent::Exit));
+  FERRY_TRY(Finder.orderAfterOthers(Phase::Ready));
   FERRY_TRY(release());
-  Pending = On->tail();
+  Pending = Set.On->tail();
   return {};
 }
 
 Error Construct::update() {
   FERRY_TRY(lookUp());
-  for (const MapItem &Item : Items) {
+  for (const MapItem &Item : Set.Items) {
     if (Item.Use == NoUse)
       continue;
     if (Item.has(map_type::From))
-      FERRY_TRY(copyOut(Item));
+      FERRY_TRY(copyOut(Set, Item));
     else if (Item.has(map_type::To))
-      FERRY_TRY(copyIn(Item));
+      FERRY_TRY(copyIn(Set, Item));
   }
-  Pending = On->tail();
+  Pending = Set.On->tail();
   return {};
 }
 
 Error Construct::lookUp() {
-  FERRY_TRY(resolveAll(Intent::Look));
-  FERRY_TRY(orderAfterOthers(Mapping::Phase::Ready));
-  Pending = On->tail();
+  FERRY_TRY(Finder.resolveAll(Intent::Look));
+  FERRY_TRY(Finder.orderAfterOthers(Phase::Ready));
+  Pending = Set.On->tail();
   return {};
 }
 
 Expected<bool> Construct::advance() {
   if (std::exchange(ReleasesAfterKernel, false)) {
-    uint64_t Before = On->tail().Sequence;
+    uint64_t Before = Set.On->tail().Sequence;
     FERRY_TRY(release());
-    if (On->tail().Sequence != Before) {
-      Pending = On->tail();
+    if (Set.On->tail().Sequence != Before) {
+      Pending = Set.On->tail();
       return false;
     }
   }
-  letGo();
-  On->collect();
+  close();
+  Set.On->collect();
   return true;
 }
 
 void Construct::abandon() {
-  for (Use &Ours : Touched)
-    if (Ours.Map && Ours.Created && Ours.Map->phase() < Mapping::Phase::Ready)
-      Ours.Map->enter(Mapping::Phase::Ready);
-  letGo();
+  for (Use &Ours : Set.Touched)
+    if (Ours.Map && Ours.Created && Ours.Map->phase() < Phase::Ready) {
+      std::scoped_lock Guard(Ours.Map->Lock);
+      Ours.Map->markReady(Ours.Map->Pending);
+    }
+  close();
+}
+
+Error Construct::enter(Intent Why, size_t PackBytes) {
+  Storage.allowPack(Set.On->device().packs() ? PackBytes : 0);
+  FERRY_TRY(Finder.resolveAll(Why));
+  bool SetsPointers = Set.AllTypes & (PointerAndObject | Attach);
+  if (SetsPointers)
+    FERRY_TRY(Pointers.findPointers(Finder));
+
+  for (const MapItem &Item : Set.Items)
+    if (Item.has(To) && Item.isMapped() && Item.Use != NoUse && Set.Touched[Item.Use].Created)
+      FERRY_TRY(copyIn(Set, Item));
+
+  if (Set.AllTypes & Private) {
+    for (MapItem &Item : Set.Items)
+      if (Item.has(Private))
+        FERRY_TRY(makePrivate(Item));
+    FERRY_TRY(Pointers.patchCaptures());
+  }
+
+  // A construct waits for a phase only once its own mappings have reached it, so two that each
+  // created what the other needs cannot deadlock.
+  if (SetsPointers) {
+    if (!std::ranges::all_of(Set.Touched, &Use::Settled)) {
+      FERRY_TRY(publishCreated(&Mapping::markFilled));
+      FERRY_TRY(Finder.orderAfterOthers(Phase::Filled));
+    }
+    FERRY_TRY(Pointers.attachAll());
+  }
+  FERRY_TRY(publishCreated(&Mapping::markReady));
+  FERRY_TRY(Finder.orderAfterOthers(Phase::Ready));
+
+  if (Set.AllTypes & Always)
+    for (const MapItem &Item : Set.Items)
+      if (Item.isMapped() && Item.has(To) && Item.has(Always) && Item.Use != NoUse &&
+          !Set.Touched[Item.Use].Created)
+        FERRY_TRY(copyIn(Set, Item));
+  return {};
+}
+
+Error Construct::makePrivate(MapItem &Item) {
+  Expected<uintptr_t> Device = Storage.allocate(Item, Item.PrivateStorage);
+  if (!Device)
+    return Device.takeError();
+  Item.PrivateCopy = *Device;
+  if (Item.has(Attach))
+    return Pointers.writePointer(*Device, Item);
+  if (!Item.has(To) || !Item.Bytes)
+    return {};
+  return Set.write(reinterpret_cast<void *>(*Device), reinterpret_cast<void *>(Item.Begin),
+                   Item.Bytes);
+}
+
+Error Construct::publishCreated(void (Mapping::*Mark)(Ticket)) {
+  if (Error Failure = Set.Small.flush(*Set.On)) [[unlikely]]
+    return std::move(Failure).context("copying in the small items");
+  for (Use &Ours : Set.Touched)
+    if (Ours.Created) {
+      std::scoped_lock Guard(Ours.Map->Lock);
+      (Ours.Map->*Mark)(Set.On->tail());
+    }
+  return {};
+}
+
+void Construct::lowerCounts(Use &Ours) {
+  Mapping &Map = *Ours.Map;
+  std::scoped_lock Guard(Map.Lock);
+  Ours.Lost = Map.phase() != Phase::Ready;
+  if (Ours.Lost)
+    return;
+  Ours.VisitsAtRelease = Map.Visits;
+  if (Ours.Deletes)
+    Map.References = 0;
+  Map.References -= Ours.Referenced && Map.References;
+  Map.Holds -= Ours.Held && Map.Holds;
+  Ours.Last = !Map.Permanent && !Map.References && !Map.Holds;
+  if (Ours.Last && Ours.CopiesBack) {
+    Map.markLeaving();
+  } else if (Ours.Last) {
+    Map.markGone();
+  } else if (!Ours.CopiesBack || !(Set.AllTypes & Always)) {
+    --Map.Pins;
+    Ours.Map = nullptr;
+  }
+}
+
+// All counts settle before any copy, so the order of the clauses does not matter.
+Error Construct::release() {
+  bool AnyLeft = false;
+  for (Use &Ours : Set.Touched) {
+    lowerCounts(Ours);
+    AnyLeft |= Ours.Map != nullptr;
+  }
+  if (!AnyLeft)
+    return {};
+
+  for (const MapItem &Item : Set.Items) {
+    if (!Item.has(From) || !Item.isMapped() || Item.Use == NoUse)
+      continue;
+    const Use &Ours = Set.Touched[Item.Use];
+    if (Ours.Lost || !Ours.CopiesBack || !(Ours.Last || Item.has(Always)))
+      continue;
+    if (const std::byte *Fetched = Ahead.copyOf(Item))
+      copyOutOf(Fetched, Set, Item);
+    else
+      FERRY_TRY(copyOut(Set, Item));
+  }
+
+  Ticket CopiesBack = Set.On->tail();
+  for (Use &Ours : Set.Touched) {
+    if (!Ours.Last)
+      continue;
+    if (!Ours.CopiesBack || CopiesBack.done()) {
+      remove(Ours);
+    } else {
+      std::scoped_lock Guard(Ours.Map->Lock);
+      Ours.Map->markDraining(CopiesBack);
+    }
+  }
+  return {};
+}
+
+void Construct::remove(Use &Ours) {
+  Mapping &Map = *Ours.Map;
+  if (Map.phase() != Phase::Gone) {
+    std::scoped_lock Guard(Map.Lock);
+    Map.markGone();
+  }
+  Set.Table->erase(Map);
+  (void)Set.announce(DataEvent::Unmapped, Map, Map.Begin, Map.End - Map.Begin, Ours.Name);
+  Ours.Last = false;
+}
+
+void Construct::close() {
+  for (Use &Ours : Set.Touched) {
+    if (Ours.Last)
+      remove(Ours);
+    if (Ours.Map)
+      Set.unpin(*std::exchange(Ours.Map, nullptr));
+  }
+  Set.Small.close(*Set.On);
+  Ahead.close();
+  if (Set.AllTypes & Private)
+    for (const MapItem &Item : Set.Items)
+      if (Item.PrivateStorage.Bytes)
+        Set.On->free(Item.PrivateStorage);
 }
 
 } // namespace ferry

@@ -80,7 +80,7 @@ bool DataEnvironment::removePermanent(uintptr_t Begin, Predicate Chosen) {
     if (!Map.Permanent || Map.Begin != Begin || Map.phase() == Phase::Gone || !Chosen(Map))
       return;
     ++Map.Pins;
-    Map.enter(Phase::Gone);
+    Map.markGone();
     Removed = &Map;
   });
   if (!Removed)
@@ -114,7 +114,7 @@ Expected<void *> DataEnvironment::deviceAddress(const void *Host) {
   uintptr_t Found = Item.Use == NoUse ? 0 : Query.deviceBase(Item);
   if (!Result)
     Result = Query.pending().wait();
-  Query.abandon(); // A look-up has nothing left to do but let go.
+  Query.abandon(); // A look-up only has to unpin.
   FERRY_TRY(std::move(Result));
   return reinterpret_cast<void *>(Found);
 }
@@ -212,11 +212,10 @@ Error DataEnvironment::clear() {
     for (Mapping *Map : All) {
       std::scoped_lock Guard(Map->Lock);
       if (!Map->More || !Map->More->Owner) {
-        Map->enter(Phase::Gone);
+        Map->markGone();
       } else if (!Map->isShared()) {
         Map->More->Attached.clear();
-        Map->DeviceBegin = Map->References = Map->Holds = 0;
-        Map->enter(Phase::Unloaded);
+        Map->markUnloaded();
       }
     }
   });
@@ -235,7 +234,7 @@ Error DataEnvironment::clear() {
                       reinterpret_cast<void *>(Map->DeviceBegin),
                       Map->End - Map->Begin,
                       {}});
-    dispose(**Queue, Map->remains());
+    dispose(**Queue, Map->storage());
   }
   for (const Allocation &Made : Allocated.takeAll())
     FERRY_TRY(free(Made));

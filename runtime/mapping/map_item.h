@@ -11,7 +11,7 @@ namespace ferry {
 inline constexpr uint32_t NoUse = UINT32_MAX;
 
 struct MapItem {
-  /// The address that the code indexes from; the value itself for a literal.
+  /// The host address that the code indexes from; the value itself for a literal.
   uintptr_t Base;
   uintptr_t Begin;
   size_t Bytes;
@@ -24,11 +24,10 @@ struct MapItem {
 
   // The Construct fills in the rest.
   uint32_t Use = NoUse;
-  /// The mapping that holds the pointer to attach.
-  uint32_t PointerUse = NoUse;
-  /// Device storage for a private item; for any other, its device data, fetched ahead of time.
-  /// Without Bytes, it is an address in the construct's pack.
-  Block Temporary = {};
+  /// For a private item: the device address of its first byte, and the storage to free. The storage
+  /// has no Bytes if it is in the construct's pack.
+  uintptr_t PrivateCopy = 0;
+  Block PrivateStorage = {};
 
   bool has(uint64_t Bits) const { return Type & Bits; }
   /// Whether it names storage in the present table, as opposed to a value or a pointer to set.

@@ -16,18 +16,18 @@ struct Attachment {
   bool IsBeingWritten = false;
 };
 
-/// What a mapping holds that needs a stream to give back.
-struct Remains {
+/// What a mapping leaves to be freed, which takes a stream.
+struct MappedStorage {
   Block Storage;
-  Pack *Landlord = nullptr;
+  Pack *InPack = nullptr;
   /// Null unless the mapping has locked its host range; only one with Storage does.
   void *LockedHost = nullptr;
 };
-void dispose(Stream &On, Remains Left);
+void dispose(Stream &On, MappedStorage Unused);
 
 /// Threads: the lock guards everything that changes; Phase may also be read without it.
-/// Ownership: the table's until it is Gone, and then its pins'. Whoever makes it Gone holds a pin
-/// and erases it from the table, and whoever drops the last pin deletes it.
+/// Ownership: the table owns it until it is Gone. The thread that makes it Gone holds a pin and
+/// erases it from the table. The thread that drops the last pin deletes it.
 struct Mapping {
   enum class Phase : uint8_t {
     /// A variable of a library that has yet to be loaded on this device.
@@ -64,7 +64,7 @@ struct Mapping {
   /// Empty if the device's storage is not Ferry's to free.
   Block Storage;
   /// Null unless Storage is a slot of a pack.
-  Pack *Landlord = nullptr;
+  Pack *InPack = nullptr;
   Ticket Pending;
   std::unique_ptr<Extras> More;
   /// Of the item that created it. It dangles once that item's library is closed.
@@ -74,18 +74,45 @@ struct Mapping {
   uint32_t References = 0, Holds = 0;
   /// Unfinished constructs that touch the storage. They keep it alive, whatever the counts say.
   uint32_t Pins = 0;
-  /// Rises with every pin, so that a construct can tell that no other has been here.
+  /// Counts the pins ever taken, so that a construct can tell whether another has used it.
   uint32_t Visits = 0;
   /// The counts do not matter: a declare target variable, or an associated pointer.
   bool Permanent = false;
   bool LocksHost = false;
-  std::atomic<Phase> Now;
   SpinLock Lock;
 
   Phase phase() const { return Now.load(std::memory_order_acquire); }
-  void enter(Phase Next) { Now.store(Next, std::memory_order_release); }
-  Remains remains() const {
-    return {Storage, Landlord, LocksHost ? reinterpret_cast<void *>(Begin) : nullptr};
+
+  // The changes of phase. The caller holds the lock. One from a wrong phase ends the program.
+  void markLoaded(uintptr_t Device) {
+    DeviceBegin = Device;
+    change({Phase::Unloaded}, Phase::Ready);
+  }
+  void markUnloaded() {
+    DeviceBegin = References = Holds = 0;
+    change({Phase::Unloaded, Phase::Ready}, Phase::Unloaded);
+  }
+  void markFilled(Ticket CopyIn) {
+    Pending = CopyIn;
+    change({Phase::Filling}, Phase::Filled);
+  }
+  void markReady(Ticket Writes) {
+    Pending = Writes;
+    change({Phase::Filling, Phase::Filled}, Phase::Ready);
+  }
+  void markLeaving() { change({Phase::Ready}, Phase::Leaving); }
+  void markDraining(Ticket CopyBack) {
+    Pending = CopyBack;
+    change({Phase::Leaving}, Phase::Draining);
+  }
+  /// Every thread that has waited for the copy back calls this, so it may be Gone already.
+  void markGone() {
+    change({Phase::Unloaded, Phase::Ready, Phase::Leaving, Phase::Draining, Phase::Gone},
+           Phase::Gone);
+  }
+
+  MappedStorage storage() const {
+    return {Storage, InPack, LocksHost ? reinterpret_cast<void *>(Begin) : nullptr};
   }
   bool contains(uintptr_t Start, size_t Bytes) const {
     return Start >= Begin && Start + Bytes <= End;
@@ -100,6 +127,16 @@ struct Mapping {
     for (Backoff Wait; phase() < Wanted;)
       Wait.pause();
   }
+
+private:
+  void change(std::initializer_list<Phase> From, Phase To) {
+    if (std::ranges::count(From, phase()) == 0) [[unlikely]]
+      refuseChange(To);
+    Now.store(To, std::memory_order_release);
+  }
+  [[noreturn]] void refuseChange(Phase To) const;
+
+  std::atomic<Phase> Now;
 };
 
 } // namespace ferry

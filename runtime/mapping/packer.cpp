@@ -4,8 +4,8 @@
 
 namespace ferry {
 
-std::unique_ptr<Pack> Pack::leave(Stream &On) {
-  if (Tenants.fetch_sub(1, std::memory_order_acq_rel) != 1)
+std::unique_ptr<Pack> Pack::dropUser(Stream &On) {
+  if (Users.fetch_sub(1, std::memory_order_acq_rel) != 1)
     return nullptr;
   On.free(Storage);
   return std::unique_ptr<Pack>(this);
@@ -17,7 +17,7 @@ Error Packer::open(Stream &On, size_t Bytes) {
     return Storage.takeError();
   Open = Spare ? Spare.release() : new Pack;
   Open->Storage = *Storage;
-  Open->Tenants.store(1, std::memory_order_relaxed);
+  Open->Users.store(1, std::memory_order_relaxed);
   Mirror.resize(Bytes);
   Free = {0, Bytes};
   Written = Wanted = {};
@@ -57,10 +57,10 @@ Error Packer::fetch(Stream &On) {
   return Copy.takeError();
 }
 
-void Packer::leave(Stream &On) {
+void Packer::releasePack(Stream &On) {
   if (Fetched.Address)
     On.freePinned(std::exchange(Fetched, {}));
-  Spare = std::exchange(Open, nullptr)->leave(On);
+  Spare = std::exchange(Open, nullptr)->dropUser(On);
   IsFilling = false;
 }
 

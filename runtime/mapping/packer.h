@@ -5,21 +5,21 @@
 
 namespace ferry {
 
-/// A device block with several tenants: mappings, and the construct that made it.
-/// Threads: any. Ownership: the last tenant to leave frees the block and deletes the pack.
+/// A device block that has several users: mappings, and the construct that made it.
+/// Threads: any. Ownership: the last user frees the block and deletes the pack.
 struct Pack {
   Block Storage;
-  std::atomic<uint32_t> Tenants{0};
+  std::atomic<uint32_t> Users{0};
 
-  /// Frees the block and gives the pack to the caller, if that was the last tenant.
-  std::unique_ptr<Pack> leave(Stream &On);
+  /// Frees the block and gives the pack to the caller, if that was the last user.
+  std::unique_ptr<Pack> dropUser(Stream &On);
 };
 
 /// Call open(), take() the slots, absorb() their contents, flush(), and at the end close().
 /// Threads: its construct's. It keeps its memory from one construct to the next.
 class Packer {
 public:
-  /// A larger item's copy costs more than the call that starts it.
+  /// For a larger item, moving the bytes costs more than a driver call of its own.
   static constexpr size_t LargestItem = 16 << 10;
   /// Slots are aligned as the driver's allocations are.
   static constexpr size_t slotBytes(size_t Bytes) {
@@ -29,9 +29,9 @@ public:
   Error open(Stream &On, size_t Bytes);
   /// Null if there is no room. Slots that will come back lie together, at the end.
   std::byte *take(size_t Bytes, bool ComesBack);
-  /// Makes the owner of a slot a tenant, so that it may outlive the construct.
-  Pack *admit() {
-    Open->Tenants.fetch_add(1, std::memory_order_relaxed);
+  /// Adds the mapping in a slot to the users, so that it may outlive the construct.
+  Pack *addUser() {
+    Open->Users.fetch_add(1, std::memory_order_relaxed);
     return Open;
   }
   bool holds(const void *Device) const { return Open && offsetOf(Device) < Mirror.size(); }
@@ -52,7 +52,7 @@ public:
   /// The construct's work is done.
   void close(Stream &On) {
     if (Open) [[unlikely]]
-      leave(On);
+      releasePack(On);
   }
 
 private:
@@ -67,7 +67,7 @@ private:
     return reinterpret_cast<uintptr_t>(Device) - reinterpret_cast<uintptr_t>(Open->Storage.Address);
   }
   Error send(Stream &On);
-  void leave(Stream &On);
+  void releasePack(Stream &On);
 
   Pack *Open = nullptr;
   std::unique_ptr<Pack> Spare;

@@ -1,18 +1,6 @@
 #include "runtime/mapping/present_table.h"
 
-#include "runtime/mapping/host_locks.h"
-#include "support/errors.h"
-
 namespace ferry {
-
-void dispose(Stream &On, Remains Left) {
-  if (Left.Landlord)
-    Left.Landlord->leave(On);
-  else
-    On.free(Left.Storage);
-  if (Left.LockedHost) [[unlikely]]
-    warnOnFailure(unlockHost(On.device(), Left.LockedHost).takeError());
-}
 
 PresentTable::PresentTable() {
   for (Shard &Part : Shards)
@@ -101,10 +89,10 @@ PresentTable::freeze(const std::function<void(std::span<Mapping *const>)> &Do) {
   return Unlisted;
 }
 
-Remains PresentTable::unpin(Mapping &Pinned) {
+MappedStorage PresentTable::unpin(Mapping &Pinned) {
   if (std::scoped_lock Guard(Pinned.Lock); --Pinned.Pins || Pinned.phase() != Mapping::Phase::Gone)
     return {};
-  return std::unique_ptr<Mapping>(&Pinned)->remains();
+  return std::unique_ptr<Mapping>(&Pinned)->storage();
 }
 
 } // namespace ferry

@@ -43,7 +43,7 @@ public:
   void erase(Mapping &Gone);
 
   /// Drops a pin. If that was the last of a mapping that is gone, gives what to dispose of.
-  [[nodiscard]] static Remains unpin(Mapping &Pinned);
+  [[nodiscard]] static MappedStorage unpin(Mapping &Pinned);
 
   /// Calls \p Do with every mapping, by address, while no other thread can find, add or erase one.
   /// Those that it then leaves Gone and unpinned are unlisted, and given to the caller.

@@ -13,18 +13,16 @@ struct Use {
   Mapping *Map = nullptr;
   /// For the observer: the first item that touched it.
   VariableName Name = {};
-  uint32_t VisitsWhenAlone = 0;
 
   bool Created = false;
-  /// Nothing needs waiting for before this construct's work on it.
+  /// No other construct's copy into it is still to be waited for.
   bool Settled = false;
   /// The counts that this construct has raised, or is to lower.
   bool Referenced = false, Held = false, Deletes = false;
   bool CopiesBack = false;
-  /// When the kernel was enqueued, this construct alone had it.
-  bool WasAlone = false;
 
   // Known once the counts have been lowered.
+  uint32_t VisitsAtRelease = 0;
   bool Last = false;
   /// Another construct has deleted it.
   bool Lost = false;

@@ -11,7 +11,13 @@ Error issueTarget(Execution &Run, const void *RegionId, const LaunchRequest &Ask
                   const ItemSource &Items) {
   FERRY_TRY(findCode(Run, RegionId));
   Items.addTo(Run.Work);
-  return Run.Work.target(*Run.Code, Asked);
+  FERRY_TRY(Run.Work.enterRegion());
+  Run.Parameters.clear();
+  for (const MapItem &Item : Run.Work.items())
+    if (Item.has(map_type::KernelParameter))
+      Run.Parameters.addVariable(Run.Work.deviceBase(Item));
+  FERRY_TRY(launchKernel(*Run.On, *Run.Code, Asked, Run.Parameters));
+  return Run.Work.followKernel();
 }
 
 Error issueData(Execution &Run, Episode::Kind Which, const ItemSource &Items) {

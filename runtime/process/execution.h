@@ -1,6 +1,7 @@
 // Running a construct to its end: at once, or as a deferred task that libomp polls.
 #pragma once
 
+#include "runtime/launch/launch.h"
 #include "runtime/mapping/construct.h"
 #include "runtime/process/runtime.h"
 
@@ -12,6 +13,7 @@ struct Execution final : Scratch {
   Stream *On = nullptr;
   /// For a target region.
   KernelRef Code;
+  KernelParameters Parameters;
   /// For messages.
   Episode::Kind Directive = Episode::Region;
   SourcePlace Place;

@@ -31,7 +31,7 @@ endforeach()
 
 # Unoptimized B-trees are too slow for the tests with many mappings.
 set(with_trees ${core})
-list(FILTER with_trees INCLUDE REGEX "/(present_table|construct_copy|construct_enter)\\.cpp$")
+list(FILTER with_trees INCLUDE REGEX "/(present_table|item_copies|attacher)\\.cpp$")
 set_source_files_properties(${with_trees} PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 
 function(add_sanitized name sanitizers)

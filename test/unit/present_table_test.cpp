@@ -70,5 +70,13 @@ TEST(PresentTable, FindsAPointerInTheExtendedRange) {
   EXPECT_EQ(lookUp(Table, Base, 8), nullptr) << "only a pointer is matched that way";
 }
 
+TEST(MappingDeathTest, AChangeFromTheWrongPhaseEndsTheProgram) {
+  Mapping Map(0x1000, 8, 0x1000, Mapping::Phase::Filling);
+  EXPECT_DEATH(Map.markLeaving(), "cannot go from Filling to Leaving");
+  EXPECT_DEATH(Map.markGone(), "cannot go from Filling to Gone");
+  Map.markReady({});
+  EXPECT_DEATH(Map.markFilled({}), "cannot go from Ready to Filled");
+}
+
 } // namespace
 } // namespace ferry

@@ -1,5 +1,6 @@
-// Copies of an item, which leave attached pointers as they are on both sides.
-#include "runtime/mapping/construct.h"
+#include "runtime/mapping/item_copies.h"
+
+#include "runtime/mapping/item_report.h"
 #include "support/errors.h"
 
 #include <cstring>
@@ -11,7 +12,7 @@ constexpr size_t PointerBytes = sizeof(void *);
 
 /// The first attached pointer that ends after \p From, or else \p Otherwise.
 uintptr_t nextAttached(Mapping &Map, uintptr_t From, uintptr_t Otherwise) {
-  // Until then only its creator, who attaches after copying, can use it.
+  // Only its creator uses a mapping that is being filled, and attaches after copying.
   if (Map.phase() == Mapping::Phase::Filling)
     return Otherwise;
   std::scoped_lock Guard(Map.Lock);
@@ -36,39 +37,38 @@ Error forEachStretch(Mapping &Map, const MapItem &Item, Function &&Copy) {
 
 } // namespace
 
-Error Construct::copyIn(const MapItem &Item) {
-  Mapping &Map = *Touched[Item.Use].Map;
+Error copyIn(ItemSet &Set, const MapItem &Item) {
+  Mapping &Map = Set.mappingOf(Item);
   if (!Item.Bytes || Map.isShared())
     return {};
   const Stream::Timing Timed =
-      announce(DataEvent::ToDevice, Map, Item.Begin, Item.Bytes, Item.Name);
+      Set.announce(DataEvent::ToDevice, Map, Item.Begin, Item.Bytes, Item.Name);
   if (Error Failure = forEachStretch(Map, Item, [&](std::byte *Host, void *Device, size_t Bytes) {
-        return write(Device, Host, Bytes);
+        return Set.write(Device, Host, Bytes);
       }))
     return std::move(Failure).context("copying in " + describe(Item));
   return {};
 }
 
-Error Construct::copyOut(const MapItem &Item) {
-  Mapping &Map = *Touched[Item.Use].Map;
+Error copyOut(ItemSet &Set, const MapItem &Item) {
+  Mapping &Map = Set.mappingOf(Item);
   if (!Item.Bytes || Map.isShared())
     return {};
-  const Stream::Timing Timed = announce(DataEvent::ToHost, Map, Item.Begin, Item.Bytes, Item.Name);
+  const Stream::Timing Timed =
+      Set.announce(DataEvent::ToHost, Map, Item.Begin, Item.Bytes, Item.Name);
   if (Error Failure = forEachStretch(Map, Item, [&](std::byte *Host, void *Device, size_t Bytes) {
-        return On->copyToHost(Host, Device, Bytes);
+        return Set.On->copyToHost(Host, Device, Bytes);
       }))
     return std::move(Failure).context("copying back " + describe(Item));
   return {};
 }
 
-void Construct::unpackFetched(const MapItem &Item) {
-  Mapping &Map = *Touched[Item.Use].Map;
-  (void)announce(DataEvent::ToHost, Map, Item.Begin, Item.Bytes, Item.Name);
+void copyOutOf(const std::byte *Fetched, ItemSet &Set, const MapItem &Item) {
+  Mapping &Map = Set.mappingOf(Item);
+  (void)Set.announce(DataEvent::ToHost, Map, Item.Begin, Item.Bytes, Item.Name);
   auto *First = reinterpret_cast<std::byte *>(Item.Begin);
-  const std::byte *Copy =
-      Item.Temporary.Bytes ? Item.Temporary.Address : Small.fetched(Item.Temporary.Address);
   (void)forEachStretch(Map, Item, [&](std::byte *Host, void *, size_t Bytes) {
-    std::memcpy(Host, Copy + (Host - First), Bytes);
+    std::memcpy(Host, Fetched + (Host - First), Bytes);
     return Error();
   });
 }

@@ -1,6 +1,5 @@
-// What a construct tells the observer, and how its errors name an item.
-#include "runtime/launch/device.h"
-#include "runtime/mapping/construct.h"
+#include "runtime/mapping/item_report.h"
+
 #include "support/errors.h"
 
 namespace ferry {
@@ -31,8 +30,8 @@ std::string clauseOf(const MapItem &Item) {
 
 } // namespace
 
-void Construct::reportItems() {
-  for (const MapItem &Item : Items) {
+void reportItems(ItemSet &Set) {
+  for (const MapItem &Item : Set.Items) {
     std::string Clause = clauseOf(Item);
     ItemEvent Event{Item.isMapped() ? ItemEvent::Absent : ItemEvent::Value,
                     Clause,
@@ -42,15 +41,15 @@ void Construct::reportItems() {
                     Item.Bytes,
                     Item.Name};
     if (Item.Use != NoUse) {
-      const Use &Ours = Touched[Item.Use];
+      const Use &Ours = Set.Touched[Item.Use];
       Event.What = Ours.Created ? ItemEvent::Created : ItemEvent::Found;
       Event.Device = reinterpret_cast<void *>(Ours.Map->translate(Item.Begin));
     }
-    Observers.tell(&Observer::onItem, On->site(), Event);
+    Observers.tell(&Observer::onItem, Set.On->site(), Event);
   }
 }
 
-std::string Construct::describe(const MapItem &Item) {
+std::string describe(const MapItem &Item) {
   return format("{} ({} bytes at {:#x})", Item.Name.text(), static_cast<int64_t>(Item.Bytes),
                 Item.Begin);
 }

@@ -1,0 +1,50 @@
+// What the parts of one construct work on.
+#pragma once
+
+#include "runtime/mapping/present_table.h"
+#include "runtime/mapping/uses.h"
+
+namespace ferry {
+
+/// A construct's items, the mappings that they touch, and the stream that their work goes to.
+/// Threads: the holder of that stream.
+struct ItemSet {
+  PresentTable *Table = nullptr;
+  Stream *On = nullptr;
+  std::vector<MapItem> Items;
+  /// The type bits of all items together, so that a rare step is skipped with one test.
+  uint64_t AllTypes = 0;
+  Uses Touched;
+  Packer Small;
+  /// The device can work on the host's own storage.
+  bool SharesMemory = false;
+
+  /// \p Item has a Use.
+  Mapping &mappingOf(const MapItem &Item) { return *Touched[Item.Use].Map; }
+
+  /// The device address that the code indexes from, or the host's if the item is not mapped.
+  uintptr_t translatedBase(const MapItem &Item) {
+    uintptr_t Host = Item.objectBase();
+    return Item.Use == NoUse ? Host : mappingOf(Item).translate(Host);
+  }
+
+  /// A copy to the device, which joins the pack's if it can.
+  Error write(void *To, const void *From, size_t Bytes) {
+    return Small.absorb(To, From, Bytes) ? Error() : On->copyToDevice(To, From, Bytes);
+  }
+
+  void unpin(Mapping &Pinned) const {
+    if (MappedStorage Unused = PresentTable::unpin(Pinned); Unused.Storage.Address)
+      dispose(*On, Unused);
+  }
+
+  Stream::Timing announce(DataEvent::Kind What, const Mapping &Map, uintptr_t Host, size_t Bytes,
+                          VariableName Name) const {
+    if (!Observers) [[likely]]
+      return Stream::Timing();
+    return On->announce({What, reinterpret_cast<void *>(Host),
+                         reinterpret_cast<void *>(Map.translate(Host)), Bytes, Name});
+  }
+};
+
+} // namespace ferry
