@@ -12,7 +12,7 @@ add_library(
   image/code_object.cpp
   image/images.cpp
   image/needs.cpp
-  image/offload_binary.cpp
+  image/program_images.cpp
   image/portable_ir.cpp
   jit/client.cpp
   launch/device.cpp

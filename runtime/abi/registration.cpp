@@ -1,6 +1,6 @@
 // The entry points through which a binary hands over its device code.
 #include "runtime/abi/host_abi.h"
-#include "runtime/image/offload_binary.h"
+#include "runtime/image/program_images.h"
 #include "runtime/process/runtime.h"
 #include "support/errors.h"
 

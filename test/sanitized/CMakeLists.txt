@@ -66,7 +66,7 @@ ferry_precompile(sanitized-test gtest/gtest.h)
 
 # The parsers are built once more, optimized and with coverage.
 set(parsers ${core})
-list(FILTER parsers INCLUDE REGEX "/(elf_file|parse|print_reader|setting[a-z_]*|kernel_metadata|entry|code_object|images|needs|offload_binary)\\.cpp$")
+list(FILTER parsers INCLUDE REGEX "/(elf_file|parse|print_reader|setting[a-z_]*|kernel_metadata|entry|code_object|images|needs|offload_binary|program_images)\\.cpp$")
 add_library(fuzzed-parsers OBJECT ${parsers})
 target_compile_options(fuzzed-parsers PUBLIC -O1 -fsanitize=fuzzer)
 target_link_libraries(fuzzed-parsers PUBLIC core-address)

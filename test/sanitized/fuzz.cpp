@@ -4,7 +4,7 @@
 #include "runtime/cache/entry.h"
 #include "runtime/image/images.h"
 #include "runtime/image/needs.h"
-#include "runtime/image/offload_binary.h"
+#include "runtime/image/program_images.h"
 #include "support/errors.h"
 #include "support/parse.h"
 #include "support/print_reader.h"

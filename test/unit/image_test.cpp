@@ -1,6 +1,6 @@
 // Reading images, whole and damaged.
 #include "runtime/image/images.h"
-#include "runtime/image/offload_binary.h"
+#include "runtime/image/program_images.h"
 #include "test/unit/conformance_images.h"
 
 #include <gtest/gtest.h>

@@ -1,7 +1,7 @@
 // A libomptarget that only calls the host image's kernel, on the host's own data. What a region
 // costs on it is the cost of libomp and of the compiled code. It serves one binary.
 #include "runtime/abi/host_abi.h"
-#include "runtime/image/offload_binary.h"
+#include "runtime/image/program_images.h"
 #include "runtime/mapping/map_item.h"
 #include "support/errors.h"
 #include "support/files.h"

@@ -1,4 +1,4 @@
-#include "runtime/image/offload_binary.h"
+#include "runtime/image/program_images.h"
 #include "runtime/jit/client.h"
 #include "runtime/tooling/source_text.h"
 #include "support/errors.h"

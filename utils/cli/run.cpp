@@ -1,5 +1,5 @@
 #include "runtime/image/images.h"
-#include "runtime/image/offload_binary.h"
+#include "runtime/image/program_images.h"
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/parse.h"

@@ -1,15 +1,14 @@
 #include "utils/compiler/driver/archives.h"
 
+#include "support/files.h"
+#include "support/offload_binary.h"
 #include "support/parse.h"
 #include "utils/compiler/driver/subprocess.h"
 #include "utils/compiler/driver/vendor_files.h"
 
 #include <algorithm>
-#include <cstring>
 #include <fmt/format.h>
-#include <fstream>
 #include <set>
-#include <sstream>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -81,38 +80,14 @@ std::set<fs::path> archivesOf(const Request &R) {
   return Archives;
 }
 
-/// \p Binary starts like one of LLVM's offload binaries. If it is none, the result is empty.
-Target targetOf(std::string_view Binary) {
-  const auto NumberAt = [&](uint64_t Offset) {
-    uint64_t Number = 0;
-    if (Offset < Binary.size() && Binary.size() - Offset >= sizeof(Number))
-      std::memcpy(&Number, &Binary[Offset], sizeof(Number));
-    return Number;
-  };
-  const auto StringAt = [&](uint64_t Offset) {
-    const std::string_view Rest = Binary.substr(std::min(NumberAt(Offset), Binary.size()));
-    return Rest.substr(0, Rest.find('\0'));
-  };
-  // The header points at an entry, and that at a counted list of keys and values.
-  constexpr uint64_t MostPairs = 64;
-  const uint64_t Entry = NumberAt(16), Pairs = NumberAt(Entry + 8);
-  Target Found;
-  for (uint64_t I = 0; I < std::min(NumberAt(Entry + 16), MostPairs); ++I) {
-    const std::string_view Key = StringAt(Pairs + 16 * I);
-    if (Key == "triple" || Key == "arch")
-      (Key == "arch" ? Found.Arch : Found.Triple) = StringAt(Pairs + 16 * I + 8);
-  }
-  return Found;
-}
-
 void addTargetsIn(const fs::path &Archive, std::set<Target> &Found) {
-  constexpr std::string_view Magic = "\x10\xFF\x10\xAD";
-  std::ostringstream Stream;
-  Stream << std::ifstream(Archive, std::ios::binary).rdbuf();
-  const std::string_view Bytes = Stream.view();
-  for (size_t At = Bytes.find(Magic); At != Bytes.npos; At = Bytes.find(Magic, At + 1))
-    if (Target T = targetOf(Bytes.substr(At)); !T.Triple.empty())
-      Found.insert(std::move(T));
+  // The linker reports an archive that cannot be read.
+  Expected<MappedFile> File = MappedFile::open(Archive);
+  const std::string_view Text = File ? textOf(File->bytes()) : "";
+  for (size_t At = 0; (At = Text.find(OffloadBinary::Magic, At)) != Text.npos; ++At)
+    if (const auto Binary = OffloadBinary::at(bytesOf(Text), At);
+        Binary && !Binary->triple().empty())
+      Found.insert({std::string(Binary->triple()), std::string(Binary->arch())});
 }
 
 bool isWanted(const Target &T, const Targets &Named) {

@@ -1,4 +1,4 @@
-// The wrappers that clang puts around device images.
+// The device images in a program's offload binaries.
 #pragma once
 
 #include "support/elf_file.h"
@@ -10,7 +10,8 @@ namespace ferry {
 /// The images borrow from \p File. There are none if it is not an ELF file with device code.
 std::vector<plugin::Image> imagesInProgram(ByteSpan File);
 
-/// Identifies \p Code, which a program has registered, by the wrapper around it in \p Segment.
+/// Identifies \p Code, which a program has registered, by the offload binary around it in \p
+/// Segment.
 plugin::Image registeredImage(ByteSpan Code, ByteSpan Segment);
 
 } // namespace ferry
