@@ -5,7 +5,7 @@ set(FERRY_ROCM_ROOT "${PROJECT_SOURCE_DIR}/.deps/rocm"
     CACHE PATH "Where the wrappers look first for ROCm's device libraries")
 
 add_library(ferry-wrapper STATIC archives.cpp choice.cpp command.cpp installation.cpp
-                                 request.cpp subprocess.cpp targets.cpp vendor_files.cpp)
+                                 request.cpp targets.cpp vendor_files.cpp)
 target_compile_definitions(
   ferry-wrapper PRIVATE FERRY_HOST_TRIPLE="${host_triple}" FERRY_CUDA_DIR="${FERRY_CUDA_DIR}"
                         FERRY_ROCM_DIR="${FERRY_ROCM_ROOT}" FERRY_LLVM_BIN="${FERRY_LLVM_BIN}")

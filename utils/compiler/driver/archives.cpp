@@ -1,9 +1,8 @@
 #include "utils/compiler/driver/archives.h"
 
-#include "support/files.h"
+#include "support/child_process.h"
 #include "support/offload_binary.h"
 #include "support/parse.h"
-#include "utils/compiler/driver/subprocess.h"
 #include "utils/compiler/driver/vendor_files.h"
 
 #include <algorithm>
@@ -103,7 +102,7 @@ std::string emptyObjectFor(const Target &T) {
     Command.insert(Command.end(), {"-Xopenmp-target", "-march=" + T.Arch, "-foffload-lto",
                                    "-Xclang", "-mcode-object-version=none"});
   Command.insert(Command.end(), {"-fPIC", "-c", "-xc", "/dev/null", "-o", "-"});
-  const auto Object = outputOf(Command);
+  Expected<Blob> Object = outputOf(Command);
   const int File = memfd_create("empty.o", 0);
   if (!Object || File < 0 || write(File, Object->data(), Object->size()) != std::ssize(*Object))
     throw UsageError(fmt::format("cannot link a static library's code for {} ({}); name the "

@@ -1,5 +1,6 @@
 #include "utils/compiler/driver/flang_jobs.h"
 
+#include "support/child_process.h"
 #include "utils/compiler/driver/usage_error.h"
 
 #include <csignal>
@@ -9,7 +10,6 @@
 #include <fstream>
 #include <iomanip>
 #include <iostream>
-#include <spawn.h>
 #include <sstream>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -56,7 +56,7 @@ std::vector<Job> JobRunner::jobsOf(Job Driver, bool Verbose) const {
   Driver.insert(Driver.begin() + 1, "-###");
   int Status = 0;
   try {
-    runJob(std::move(Driver), Listing);
+    runJob(Driver, Listing);
   } catch (const JobFailed &Failure) {
     Status = Failure.Status;
   }
@@ -72,25 +72,16 @@ std::vector<Job> JobRunner::jobsOf(Job Driver, bool Verbose) const {
   return Jobs;
 }
 
-void runJob(Job Command, const fs::path &ErrorFile) {
-  std::vector<char *> Argv;
-  for (std::string &Word : Command)
-    Argv.push_back(Word.data());
-  Argv.push_back(nullptr);
-
-  posix_spawn_file_actions_t Actions;
-  posix_spawn_file_actions_init(&Actions);
-  if (!ErrorFile.empty())
-    posix_spawn_file_actions_addopen(&Actions, STDERR_FILENO, ErrorFile.c_str(),
-                                     O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
-  std::fflush(stdout);
-  pid_t Child = 0;
-  const int Error = posix_spawnp(&Child, Argv[0], &Actions, nullptr, Argv.data(), environ);
-  posix_spawn_file_actions_destroy(&Actions);
-  int Status = 0;
-  if (Error != 0 || waitpid(Child, &Status, 0) < 0)
+void runJob(const Job &Command, const fs::path &ErrorFile) {
+  const Descriptor Errors(ErrorFile.empty() ? -1 : creat(ErrorFile.c_str(), S_IRUSR | S_IWUSR));
+  if (!ErrorFile.empty() && !Errors)
     throw UsageError(
-        fmt::format("cannot run {}: {}", Command[0], std::strerror(Error ? Error : errno)));
+        fmt::format("cannot create '{}': {}", ErrorFile.native(), std::strerror(errno)));
+  std::fflush(stdout);
+  Expected<int> Ended = runChild(Command, {.Files = {-1, -1, Errors.get()}});
+  if (!Ended)
+    throw UsageError(fmt::format("cannot run {}: {}", Command[0], Ended.error().message()));
+  const int Status = *Ended;
   if (WIFSIGNALED(Status))
     throw UsageError(fmt::format("{} was stopped by a signal ({}); -v shows its arguments",
                                  Command[0], strsignal(WTERMSIG(Status))));

@@ -33,7 +33,7 @@ struct JobFailed {
 };
 
 /// Throws JobFailed, or UsageError if the job cannot say why it failed.
-void runJob(Job Command, const std::filesystem::path &ErrorFile = {});
+void runJob(const Job &Command, const std::filesystem::path &ErrorFile = {});
 
 /// As the driver's -### does.
 void printJob(const Job &Command);

@@ -1,6 +1,6 @@
 #include "utils/compiler/driver/installation.h"
 
-#include "utils/compiler/driver/subprocess.h"
+#include "support/child_process.h"
 #include "utils/compiler/driver/usage_error.h"
 
 #include <fmt/format.h>
@@ -15,9 +15,9 @@ std::filesystem::path installationDir() {
 // Asks another process, so that no driver is loaded into the one that becomes clang.
 NativeGpu nativeGpu() {
   const std::string Ferry = installationDir() / "bin/ferry";
-  const auto Found =
-      nlohmann::json::parse(outputOf({Ferry, "arch", "--json"}).value_or(""), nullptr,
-                            /*allow_exceptions=*/false);
+  Expected<Blob> Said = outputOf({Ferry, "arch", "--json"});
+  const auto Found = nlohmann::json::parse(Said ? textOf(*Said) : "", nullptr,
+                                           /*allow_exceptions=*/false);
   if (Found.is_discarded())
     throw UsageError(fmt::format("'{} arch', which finds the machine's GPU, failed; name the "
                                  "architecture instead, as in --offload-arch=sm_90",
