@@ -1,22 +1,13 @@
 #include "plugins/gpu_role.h"
 
+#include "support/amd_processors.h"
 #include "support/files.h"
 #include "support/format.h"
 #include "support/parse.h"
 
-#include <algorithm>
 #include <cstdlib>
 
 namespace ferry::plugin {
-namespace {
-
-/// The graphics of desktop and laptop processors. An MI300A shares a package with its CPU too, but
-/// is what the machine computes on.
-constexpr std::string_view IntegratedProcessors[] = {"gfx902",  "gfx909",  "gfx90c",  "gfx1033",
-                                                     "gfx1035", "gfx1036", "gfx1103", "gfx1150",
-                                                     "gfx1151", "gfx1152", "gfx1153"};
-
-} // namespace
 
 std::string systemPath(std::string_view Path) {
   const char *Root = std::getenv("FERRY_SYSTEM_ROOT");
@@ -39,7 +30,8 @@ bool drivesDisplay(std::string_view Address) {
 }
 
 Role roleOfAmdGpu(std::string_view Processor, std::string_view Address) {
-  if (std::ranges::count(IntegratedProcessors, Processor))
+  if (const amd::Processor *Known = amd::findProcessor(Processor);
+      Known && Known->has(amd::Integrated))
     return Role::Integrated;
   return drivesDisplay(Address) ? Role::Display : Role::Compute;
 }

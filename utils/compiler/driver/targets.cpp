@@ -1,6 +1,8 @@
 #include "utils/compiler/driver/targets.h"
 
+#include "support/amd_processors.h"
 #include "support/parse.h"
+
 #include <algorithm>
 #include <fmt/format.h>
 
@@ -12,63 +14,20 @@ constexpr std::string_view NvidiaArchitectures[] = {
     "sm_90",  "sm_90a",  "sm_100", "sm_100a", "sm_101", "sm_101a", "sm_103", "sm_103a",
     "sm_110", "sm_110a", "sm_120", "sm_120a", "sm_121", "sm_121a"};
 
-struct AmdProcessor {
-  std::string_view Name;
-  /// The features that a target id may turn on or off.
-  bool Xnack = false, Sramecc = false;
-};
-
-constexpr AmdProcessor AmdProcessors[] = {{"gfx900", true},
-                                          {"gfx902", true},
-                                          {"gfx904", true},
-                                          {"gfx906", true, true},
-                                          {"gfx908", true, true},
-                                          {"gfx909", true},
-                                          {"gfx90a", true, true},
-                                          {"gfx90c", true},
-                                          {"gfx942", true, true},
-                                          {"gfx950", true, true},
-                                          {"gfx1010", true},
-                                          {"gfx1011", true},
-                                          {"gfx1012", true},
-                                          {"gfx1013", true},
-                                          {"gfx1030"},
-                                          {"gfx1031"},
-                                          {"gfx1032"},
-                                          {"gfx1033"},
-                                          {"gfx1034"},
-                                          {"gfx1035"},
-                                          {"gfx1036"},
-                                          {"gfx1100"},
-                                          {"gfx1101"},
-                                          {"gfx1102"},
-                                          {"gfx1103"},
-                                          {"gfx1150"},
-                                          {"gfx1151"},
-                                          {"gfx1152"},
-                                          {"gfx1153"},
-                                          {"gfx1200"},
-                                          {"gfx1201"},
-                                          {"gfx9-generic", true},
-                                          {"gfx9-4-generic", true, true},
-                                          {"gfx10-1-generic", true},
-                                          {"gfx10-3-generic"},
-                                          {"gfx11-generic"},
-                                          {"gfx12-generic"}};
-
 /// Every target id of \p Processor as clang spells it, which is with sramecc before xnack.
-std::vector<std::string> targetIds(const AmdProcessor &Processor) {
+std::vector<std::string> targetIds(const amd::Processor &Processor) {
   std::vector<std::string> Ids;
   for (const std::string_view Sramecc : {"", ":sramecc+", ":sramecc-"})
     for (const std::string_view Xnack : {"", ":xnack+", ":xnack-"})
-      if ((Processor.Sramecc || Sramecc.empty()) && (Processor.Xnack || Xnack.empty()))
+      if ((Processor.has(amd::Sramecc) || Sramecc.empty()) &&
+          (Processor.has(amd::Xnack) || Xnack.empty()))
         Ids.push_back(fmt::format("{}{}{}", Processor.Name, Sramecc, Xnack));
   return Ids;
 }
 
-const AmdProcessor &amdProcessor(std::string_view Name) {
+const amd::Processor &amdProcessor(std::string_view Name) {
   std::vector<std::string_view> Known;
-  for (const AmdProcessor &Processor : AmdProcessors) {
+  for (const amd::Processor &Processor : amd::Processors) {
     if (Processor.Name == Name)
       return Processor;
     Known.push_back(Processor.Name);

@@ -159,7 +159,7 @@ hsa_status_t hsa_agent_iterate_isas(hsa_agent_t Handle, hsa_status_t (*Visit)(hs
     std::vector<uint64_t> Isas;
     if (A.isGpu())
       Isas.push_back(OwnIsa);
-    if (A.isGpu() && A.Chip->GenericElfMachine && !C.D.Traits.OldDriver)
+    if (A.isGpu() && !A.Chip->GenericName.empty() && !C.D.Traits.OldDriver)
       Isas.push_back(GenericIsa);
     return Isas;
   };

@@ -42,7 +42,8 @@ void checkTarget(const ElfFile::Elf_Ehdr &Header, const Agent &Gpu, const Profil
   uint32_t Flags = Header.e_flags, Machine = Flags & EF_AMDGPU_MACH;
   uint32_t Xnack = Flags & EF_AMDGPU_FEATURE_XNACK_V4;
   uint32_t Sramecc = Flags & EF_AMDGPU_FEATURE_SRAMECC_V4;
-  bool Generic = Machine && Machine == Gpu.Chip->GenericElfMachine;
+  const amd::Processor *Family = amd::findProcessor(Gpu.Chip->GenericName);
+  bool Generic = Family && Machine == Family->ElfMachine;
   require(!Generic || Abi >= ELFABIVERSION_AMDGPU_HSA_V6, "a generic target needs version 6",
           Invalid);
   if ((Machine != Gpu.Chip->ElfMachine && !Generic) ||

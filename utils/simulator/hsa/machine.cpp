@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringRef.h>
-#include <llvm/BinaryFormat/ELF.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -13,47 +12,29 @@
 namespace ferry::sim::hsa {
 namespace {
 
-#define MACHINE(Name) llvm::ELF::EF_AMDGPU_MACH_AMDGCN_##Name
-constexpr Processor Processors[] = {
-    {"gfx900", MACHINE(GFX900), "gfx9-generic", MACHINE(GFX9_GENERIC), false, true},
-    {"gfx906", MACHINE(GFX906), "gfx9-generic", MACHINE(GFX9_GENERIC), true, true},
-    {"gfx908", MACHINE(GFX908), "", 0, true, true},
-    {"gfx90a", MACHINE(GFX90A), "", 0, true, true},
-    {"gfx942", MACHINE(GFX942), "gfx9-4-generic", MACHINE(GFX9_4_GENERIC), true, true},
-    {"gfx950", MACHINE(GFX950), "gfx9-4-generic", MACHINE(GFX9_4_GENERIC), true, true},
-    {"gfx1010", MACHINE(GFX1010), "gfx10-1-generic", MACHINE(GFX10_1_GENERIC), false, true},
-    {"gfx1030", MACHINE(GFX1030), "gfx10-3-generic", MACHINE(GFX10_3_GENERIC), false, false},
-    {"gfx1031", MACHINE(GFX1031), "gfx10-3-generic", MACHINE(GFX10_3_GENERIC), false, false},
-    {"gfx1100", MACHINE(GFX1100), "gfx11-generic", MACHINE(GFX11_GENERIC), false, false},
-    {"gfx1101", MACHINE(GFX1101), "gfx11-generic", MACHINE(GFX11_GENERIC), false, false},
-    {"gfx1102", MACHINE(GFX1102), "gfx11-generic", MACHINE(GFX11_GENERIC), false, false},
-    {"gfx1200", MACHINE(GFX1200), "gfx12-generic", MACHINE(GFX12_GENERIC), false, false},
-    {"gfx1201", MACHINE(GFX1201), "gfx12-generic", MACHINE(GFX12_GENERIC), false, false},
-};
-#undef MACHINE
-
 constexpr uint64_t AgentHandles = uint64_t{0xa0} << 48, PoolHandles = uint64_t{0xa1} << 48;
 constexpr uint64_t HostPoolBytes = uint64_t{64} << 30;
 
 Agent parseGpu(const std::string &Name, uint32_t Slot) {
   std::vector<std::string> Parts = splitList(Name, ':');
-  const auto *Chip = std::ranges::find(Processors, Parts.front(), &Processor::Name);
-  if (Chip == std::end(Processors)) {
+  const auto *Chip = amd::findProcessor(Parts.front());
+  if (!Chip || Chip->isGeneric()) {
     std::string Remedy = "the simulated AMD GPUs are";
-    for (const Processor &Known : Processors)
-      Remedy += fmt::format(" {}", Known.Name);
+    for (const amd::Processor &Known : amd::Processors)
+      if (!Known.isGeneric())
+        Remedy += fmt::format(" {}", Known.Name);
     rejectSetting("FERRY_SIMULATE", Name, Remedy);
   }
   Agent Gpu;
   Gpu.Type = HSA_DEVICE_TYPE_GPU;
   Gpu.Chip = Chip;
   Gpu.Slot = Slot;
-  Gpu.Sramecc = Chip->HasSramecc;
-  Gpu.Xnack = Chip->HasXnack && llvm::StringRef(std::getenv("HSA_XNACK")) == "1";
+  Gpu.Sramecc = Chip->has(amd::Sramecc);
+  Gpu.Xnack = Chip->has(amd::Xnack) && llvm::StringRef(std::getenv("HSA_XNACK")) == "1";
   for (size_t I = 1; I < Parts.size(); ++I)
-    if (Chip->HasXnack && (Parts[I] == "xnack+" || Parts[I] == "xnack-"))
+    if (Chip->has(amd::Xnack) && (Parts[I] == "xnack+" || Parts[I] == "xnack-"))
       Gpu.Xnack = Parts[I].back() == '+';
-    else if (Chip->HasSramecc && (Parts[I] == "sramecc+" || Parts[I] == "sramecc-"))
+    else if (Chip->has(amd::Sramecc) && (Parts[I] == "sramecc+" || Parts[I] == "sramecc-"))
       Gpu.Sramecc = Parts[I].back() == '+';
     else
       rejectSetting("FERRY_SIMULATE", Name,
@@ -101,9 +82,9 @@ std::string Agent::uuid() const {
 
 std::string Agent::targetName(bool Generic) const {
   std::string Name(Generic ? Chip->GenericName : Chip->Name);
-  if (Chip->HasSramecc && Name != "gfx9-generic")
+  if (Chip->has(amd::Sramecc) && Name != "gfx9-generic")
     Name += Sramecc ? ":sramecc+" : ":sramecc-";
-  if (Chip->HasXnack)
+  if (Chip->has(amd::Xnack))
     Name += Xnack ? ":xnack+" : ":xnack-";
   return Name;
 }

@@ -1,6 +1,7 @@
 // The agents and memory pools that the settings describe.
 #pragma once
 
+#include "support/amd_processors.h"
 #include "utils/simulator/engine/domain.h"
 #include "utils/simulator/hsa/api.h"
 
@@ -25,17 +26,6 @@ struct Profile {
   uint32_t maxQueues() const { return FewQueues ? 2 : 128; }
 };
 
-struct Processor {
-  std::string_view Name;
-  uint8_t ElfMachine;
-  /// The generic target that runs on it, if there is one.
-  std::string_view GenericName;
-  uint8_t GenericElfMachine;
-  bool HasSramecc, HasXnack;
-
-  uint32_t waveSize() const { return Name.starts_with("gfx9") ? 64 : 32; }
-};
-
 struct Agent;
 
 struct Pool {
@@ -54,7 +44,7 @@ struct Agent : Domain {
   uint64_t MemoryUsed = 0;
 
   // The rest is for a GPU.
-  const Processor *Chip = nullptr;
+  const amd::Processor *Chip = nullptr;
   bool Sramecc = false, Xnack = false;
   /// Its place among AMD's in FERRY_SIMULATE, which ROCR_VISIBLE_DEVICES does not change.
   uint32_t Slot = 0;
