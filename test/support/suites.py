@@ -10,7 +10,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -20,6 +19,9 @@ import lit.formats
 TIMEOUT_SECONDS = 300
 ROCM_VARIABLES = ("FERRY_ROCM_ROOT", "ROCM_PATH")
 WARNINGS = "-Wall -Wextra -Werror"
+# Without these suites, every mode still runs on each vendor, and each wave size in some mode.
+ONLY_EXHAUSTIVE = {"sim-gfx90a-check", "sim-gfx1100-lazy", "sim-gfx1100-eager"}
+QUICK = {"host", "sim-sm_90-lazy", "conformance", "conformance-sim-gfx90a-lazy"}
 
 
 @dataclass(frozen=True)
@@ -201,29 +203,21 @@ def programs_folder() -> str:
     return folder
 
 
-class ThreadTests(lit.formats.ShTest):  # type: ignore[misc]
-    """Only the tests in which host threads meet, for ThreadSanitizer."""
-
-    NAMES = re.compile(
-        r"concurrency/.*\.c$|(mapping|runtime|tools)/.*(thread|nowait|deferred_d|races|random_|packed_|sharing)"
-    )
-
-    def getTestsInDirectory(self, *arguments: Any) -> Iterator[Any]:  # noqa: N802
-        every = super().getTestsInDirectory(*arguments)
-        return (test for test in every if self.NAMES.search("/".join(test.path_in_suite)))
-
-
 def configure_programs(config: Any, build: Build, target: Target) -> None:
-    config.test_format = ThreadTests() if "thread" in target.features else lit.formats.ShTest()
+    config.test_format = lit.formats.ShTest()
     config.test_source_root = str(build.source / "test/lit")
     config.suffixes = [".c", ".cpp", ".f90", ".test"]
     config.excludes = ["Inputs"]
     config.environment.update(target.environment, TEST_PROGRAMS=programs_folder())
+    # A region that fell back to the host would let most tests pass.
+    config.environment["OMP_TARGET_OFFLOAD"] = "mandatory"
     if "real-gpu" not in target.features:
         # It has no kernel's files, so the wrappers find no GPU that the machine may have.
         config.environment["FERRY_SYSTEM_ROOT"] = programs_folder()
     config.substitutions.extend(substitutions(build, target))
-    config.available_features.update(target.features, [target.vendor])
+    config.available_features.update(target.features, [target.vendor, "threads"])
+    if "thread" in target.features:
+        config.limit_to_features = {"threads"}
     if target.warp_size == 64:
         config.available_features.add("wave64")
     if mpi_flags():
@@ -249,10 +243,18 @@ def configure_google_tests(config: Any, build: Build, conformance: bool) -> None
     config.test_source_root = config.test_exec_root = str(build.root / "test/bin")
 
 
-def configure(config: Any, suite: str, build: Build) -> None:
-    """Fills in lit's `config` for one of the suites that test/CMakeLists.txt lists."""
+def is_left_out(suite: str, extent: str) -> bool:
+    return {"quick": suite not in QUICK, "usual": suite in ONLY_EXHAUSTIVE, "exhaustive": False}[extent]
+
+
+def configure(config: Any, suite: str, build: Build, extent: str) -> None:
+    """Fills in lit's `config` for one of the suites that test/CMakeLists.txt lists.
+
+    `extent` is quick, usual or exhaustive. It chooses the suites, and is a feature of each.
+    """
     config.name = suite
     config.test_exec_root = str(build.root / "test/suites" / suite)
+    config.available_features.add(extent)
     # lit passes on few of the caller's variables, and no OMP_* or FERRY_* setting.
     config.environment["PATH"] = f"{build.llvm / 'bin'}{os.pathsep}{config.environment['PATH']}"
     config.environment["FERRY_CACHE_DIR"] = f"{programs_folder()}/cache"
@@ -265,6 +267,9 @@ def configure(config: Any, suite: str, build: Build) -> None:
     match suite.split("-"):
         case ["all"]:
             config.test_source_root = config.test_exec_root = str(build.root / "test/suites")
+        case _ if is_left_out(suite, extent):
+            config.test_source_root = config.test_exec_root
+            config.test_format = None
         case ["host"]:
             configure_programs(config, build, host_target())
         case ["host", kind]:

@@ -1,4 +1,4 @@
-"""Writes a relocatable folder that tests and times Ferry on a machine with only a GPU driver."""
+"""Writes a relocatable folder that tests or times Ferry on a machine with only a GPU driver."""
 
 import argparse
 import gzip
@@ -44,7 +44,8 @@ def example_program(source: Path) -> Program:
 class Bundle:
     def __init__(self, options: argparse.Namespace) -> None:
         self.build: Path = options.build.resolve()
-        self.folder: Path = options.output or self.build / "gpu-bundle"
+        self.folder: Path = options.output or self.build / ("gpu-benchmarks" if options.benchmarks else "gpu-bundle")
+        self.is_of_benchmarks: bool = options.benchmarks
         self.architectures: str = options.arch
         self.families = {Family.of(arch) for arch in self.architectures.split(",")}
         self.only: re.Pattern[str] = options.only
@@ -60,9 +61,11 @@ class Bundle:
         if self.jit:
             (self.folder / "lib/ferry").mkdir()
             self.copy(self.build / "lib/ferry/jit.so", "lib/ferry")
-        self.add_examples_and_conformance()
-        self.add_lit_tests()
-        self.add_benchmarks()
+        if self.is_of_benchmarks:
+            self.add_benchmarks()
+        else:
+            self.add_examples_and_conformance()
+            self.add_lit_tests()
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
             list(pool.map(self.compile, self.programs))
         self.copy_libraries()
@@ -227,10 +230,11 @@ def main() -> None:
         type=pattern,
         default="",
         metavar="REGEX",
-        help="take only the tests and benchmarks whose name matches",
+        help="take only the tests or benchmarks whose name matches",
     )
+    parser.add_argument("--benchmarks", action="store_true", help="ship the benchmarks instead of the tests")
     parser.add_argument("--jit", action="store_true", help="ship only IR, and the JIT")
-    parser.add_argument("--output", type=Path, metavar="DIR", help="default: build/gpu-bundle")
+    parser.add_argument("--output", type=Path, metavar="DIR", help="default: build/gpu-bundle, or build/gpu-benchmarks")
     parser.add_argument("--build", type=Path, default=SOURCE / "build", help=argparse.SUPPRESS)
     parser.add_argument("--max-bytes", type=int, default=MAX_BYTES, help=argparse.SUPPRESS)
     options = parser.parse_args()

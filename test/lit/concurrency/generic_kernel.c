@@ -1,5 +1,7 @@
 // Many host threads launch one generic kernel at once, and each launch's teams see only their own
 // local variables and run only their own parallel regions.
+// UNSUPPORTED: eager && !exhaustive
+// REQUIRES: threads
 // RUN: %compile -DWARP_SIZE=%warp-size -O0 %s -o %t
 // RUN: %run %t plain 1 %if check || thread %{4%} && %run %t plain 8 %if check || thread %{4%}
 // RUN: %run %t plain 64 %if check || thread %{1%} %else %{%if amd %{10%}%}

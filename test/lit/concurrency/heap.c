@@ -1,5 +1,6 @@
 // Launches that allocate at once get blocks of their own, which outlive the kernel and can be used
 // again once they are free: together they take several times the heap.
+// REQUIRES: threads
 // RUN: %compile -O2 %s -o %t && env LIBOMPTARGET_HEAP_SIZE=4194304 %run %t
 #include "../Inputs/expect.h"
 

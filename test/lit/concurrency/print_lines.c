@@ -1,5 +1,6 @@
 // Lines that many kernels print at once arrive whole, once, and in each GPU thread's order. There
 // are more of them than an AMD GPU's print ring holds.
+// REQUIRES: threads
 // RUN: %compile -O2 %s -o %t && %run %t > %t.lines
 // RUN: %python %S/Inputs/check_lines.py %t.lines 4 2 70 10
 #include "../Inputs/expect.h"

@@ -1,5 +1,7 @@
 // Many host threads launch one teams reduction at once. Its records and counters belong to one
 // launch, and start clean for the next.
+// UNSUPPORTED: eager && !exhaustive
+// REQUIRES: threads
 // RUN: %compile -DWARP_SIZE=%warp-size -O0 %s -o %t
 // RUN: %run %t plain 1 %if check || thread %{4%} && %run %t plain 8 %if check || thread %{4%}
 // RUN: %run %t plain 64 %if check || thread %{1%} %else %{%if amd %{10%}%}

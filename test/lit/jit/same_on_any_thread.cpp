@@ -1,5 +1,6 @@
 // 200 modules with direct and indirect calls, compiled on 8 threads, are byte for byte what one
 // thread gives, and the vendor's tool accepts them.
+// UNSUPPORTED: check && !exhaustive
 // REQUIRES: lazy, nvidia || wave64
 // RUN: rm -rf %t.dir && %python %S/Inputs/modules.py %triple 200 %t.dir && cd %t.dir
 // RUN: ls | xargs -n 1 llvm-as

@@ -1,6 +1,7 @@
 // While one thread deletes and remaps an array, others copy it back: none ever reads freed or
 // recycled storage, or a half-made copy.
 // The checker rightly reports a kernel whose data is deleted under it.
+// REQUIRES: threads
 // UNSUPPORTED: check
 // RUN: %compile -O2 %s -o %t && %run %t
 // RUN: env FERRY_POOL_SIZE=0 %run %t

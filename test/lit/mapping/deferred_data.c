@@ -1,4 +1,5 @@
 // Deferred maps are atomic too: a thread that meets data on its way in or out sees all of it.
+// REQUIRES: threads
 // RUN: %compile -O2 %s -o %t && %run %t
 // RUN: env FERRY_DEFERRED_STREAMS=1 %run %t
 #include "../Inputs/expect.h"

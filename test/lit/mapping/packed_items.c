@@ -1,5 +1,6 @@
 // Small items share a block and a copy on a GPU, and still behave as if each had its own: they are
 // aligned, attached and private, and go one by one in any order.
+// REQUIRES: threads
 // RUN: %compile -O1 %s -o %t && %run %t
 #include "../Inputs/expect.h"
 

@@ -2,6 +2,7 @@
 // and from several. Each thread has cells of its own, and all map one array of totals.
 // FERRY_SEED chooses another sequence.
 // Its kernels compute with cells that nothing has written, which the checker rightly reports.
+// REQUIRES: threads
 // UNSUPPORTED: check
 // RUN: %compile -O1 %s -o %t && %run %t
 #include "Inputs/model.h"

@@ -1,4 +1,5 @@
 // Threads whose regions map one array, with no data region around them, run their kernels together.
+// REQUIRES: threads
 // REQUIRES: simulated
 // RUN: %compile -O2 %s -o %t && env FERRY_SIM_RECORD=%t.record %run %t
 // RUN: %python %support/summarize_record.py %t.record | FileCheck %s

@@ -1,4 +1,5 @@
 // Threads that map one struct and what it points at, all at once, find the pointer attached.
+// REQUIRES: threads
 // RUN: %compile -O2 %s -o %t && %run %t
 #include "../Inputs/expect.h"
 

@@ -1,6 +1,7 @@
 // Threads map and unmap the same host arrays at once. Each map is atomic: a
 // thread that finds the table present sees all of it transferred, and the copy
 // back by the last user is not lost to another thread's fresh mapping.
+// REQUIRES: threads
 // RUN: %compile -O2 %s -o %t && %run %t
 #include <omp.h>
 #include <pthread.h>

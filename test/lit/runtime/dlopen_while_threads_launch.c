@@ -1,6 +1,7 @@
 // A library with its own kernel and device global is opened and closed over and
 // over, sometimes without being used: first alone, then while other threads
 // launch the program's kernel. Neither side disturbs the other.
+// REQUIRES: threads
 // RUN: %compile -O2 -fopenmp-version=52 -DLIBRARY -shared -fPIC %s -o %t.so
 // RUN: %compile -O2 -fopenmp-version=52 %s -o %t && %run %t %t.so
 #include <omp.h>

@@ -1,6 +1,7 @@
 // main returns while deferred target regions are still queued or running. The
 // runtime must not tear itself down under them: the process ends with main's
 // status, without a crash or a hang.
+// REQUIRES: threads
 // RUN: %compile -O2 %s -o %t && %run %t
 // RUN: %run %t issued
 #include <omp.h>

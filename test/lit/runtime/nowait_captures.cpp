@@ -1,4 +1,5 @@
 // A deferred region gets its firstprivate variables as they were when the thread met it.
+// REQUIRES: threads
 // UNSUPPORTED: eager
 // RUN: %compile-cxx -O2 -Wno-openmp-mapping %s -o %t && %run %t
 // RUN: %if host %{ %compile-cxx -O0 -Wno-openmp-mapping %s -o %t && %run %t %}

@@ -1,6 +1,7 @@
 // Independent depend chains alternate deferred teams reductions with host tasks.
 // Each link sees the finished result of the one before, and a deferred region
 // uses its firstprivate values as they were when the construct was encountered.
+// REQUIRES: threads
 // RUN: %compile -O2 %s -o %t && %run %t
 #include <omp.h>
 #include <stdio.h>

@@ -1,5 +1,6 @@
 // The thread that meets a nowait region goes on at once, independent regions run together, and what
 // a region captured outlives its scope. Here the regions cannot end until the thread lets them.
+// REQUIRES: threads
 // RUN: %compile -O2 %s -o %t && %run %t
 #include "../Inputs/expect.h"
 

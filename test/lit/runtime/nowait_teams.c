@@ -1,4 +1,5 @@
 // Deferred regions may be created while earlier ones are running their teams.
+// REQUIRES: threads
 // RUN: %compile -O2 %s -o %t && %run %t
 #include "../Inputs/expect.h"
 

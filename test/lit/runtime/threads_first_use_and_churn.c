@@ -1,6 +1,7 @@
 // The first threads of the program race to use the device, and 300 short-lived
 // threads come and go in all. The image is loaded once (a device global keeps
 // every increment), and a mapping outlives the thread that made it.
+// REQUIRES: threads
 // RUN: %compile -O2 -fopenmp-version=52 %s -o %t && %run %t
 #include <omp.h>
 #include <pthread.h>
