@@ -39,7 +39,7 @@ void Construct::add(const MapItem &Item) {
 Error Construct::enterRegion() {
   if (Set.Items.empty())
     return {};
-  // Set.On shared memory, a mapping that ends with the region matters only if a pointer is
+  // On shared memory, a mapping that ends with the region matters only if a pointer is
   // attached.
   const bool NeedsNoMappings =
       Set.SharesMemory && !(Set.AllTypes & (PointerAndObject | Attach | Close));

@@ -21,7 +21,13 @@ ROCM_VARIABLES = ("FERRY_ROCM_ROOT", "ROCM_PATH")
 WARNINGS = "-Wall -Wextra -Werror"
 # Without these suites, every mode still runs on each vendor, and each wave size in some mode.
 ONLY_EXHAUSTIVE = {"sim-gfx90a-check", "sim-gfx1100-lazy", "sim-gfx1100-eager"}
-QUICK = {"host", "sim-sm_90-lazy", "conformance", "conformance-sim-gfx90a-lazy"}
+# The suites of a quick run, and the slow folders that it leaves out of each.
+QUICK = {
+    "host": ["install", "jit", "wrappers"],
+    "sim-sm_90-lazy": ["bundle", "check", "concurrency", "device", "jit", "trust", "wrappers"],
+    "conformance": [],
+    "conformance-sim-gfx90a-lazy": [],
+}
 
 
 @dataclass(frozen=True)
@@ -207,7 +213,6 @@ def configure_programs(config: Any, build: Build, target: Target) -> None:
     config.test_format = lit.formats.ShTest()
     config.test_source_root = str(build.source / "test/lit")
     config.suffixes = [".c", ".cpp", ".f90", ".test"]
-    config.excludes = ["Inputs"]
     config.environment.update(target.environment, TEST_PROGRAMS=programs_folder())
     # A region that fell back to the host would let most tests pass.
     config.environment["OMP_TARGET_OFFLOAD"] = "mandatory"
@@ -244,7 +249,9 @@ def configure_google_tests(config: Any, build: Build, conformance: bool) -> None
 
 
 def is_left_out(suite: str, extent: str) -> bool:
-    return {"quick": suite not in QUICK, "usual": suite in ONLY_EXHAUSTIVE, "exhaustive": False}[extent]
+    return {"quick": suite not in QUICK, "usual": suite in ONLY_EXHAUSTIVE, "exhaustive": False}[
+        extent
+    ]
 
 
 def configure(config: Any, suite: str, build: Build, extent: str) -> None:
@@ -255,6 +262,7 @@ def configure(config: Any, suite: str, build: Build, extent: str) -> None:
     config.name = suite
     config.test_exec_root = str(build.root / "test/suites" / suite)
     config.available_features.add(extent)
+    config.excludes = ["Inputs", *(QUICK.get(suite, []) if extent == "quick" else [])]
     # lit passes on few of the caller's variables, and no OMP_* or FERRY_* setting.
     config.environment["PATH"] = f"{build.llvm / 'bin'}{os.pathsep}{config.environment['PATH']}"
     config.environment["FERRY_CACHE_DIR"] = f"{programs_folder()}/cache"

@@ -40,7 +40,9 @@ class Family:
         if arch.startswith("gfx"):
             features = frozenset({"gpu", "real-gpu", "threads", "hsa", "amd"})
             return Family(features, "amdgcn-amd-amdhsa", 64 if arch.startswith("gfx9") else 32)
-        return Family(frozenset({"gpu", "real-gpu", "threads", "cuda", "nvidia"}), "nvptx64-nvidia-cuda", 32)
+        return Family(
+            frozenset({"gpu", "real-gpu", "threads", "cuda", "nvidia"}), "nvptx64-nvidia-cuda", 32
+        )
 
 
 @dataclass(frozen=True)

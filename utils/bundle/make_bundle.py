@@ -44,7 +44,9 @@ def example_program(source: Path) -> Program:
 class Bundle:
     def __init__(self, options: argparse.Namespace) -> None:
         self.build: Path = options.build.resolve()
-        self.folder: Path = options.output or self.build / ("gpu-benchmarks" if options.benchmarks else "gpu-bundle")
+        self.folder: Path = options.output or self.build / (
+            "gpu-benchmarks" if options.benchmarks else "gpu-bundle"
+        )
         self.is_of_benchmarks: bool = options.benchmarks
         self.architectures: str = options.arch
         self.families = {Family.of(arch) for arch in self.architectures.split(",")}
@@ -232,9 +234,16 @@ def main() -> None:
         metavar="REGEX",
         help="take only the tests or benchmarks whose name matches",
     )
-    parser.add_argument("--benchmarks", action="store_true", help="ship the benchmarks instead of the tests")
+    parser.add_argument(
+        "--benchmarks", action="store_true", help="ship the benchmarks instead of the tests"
+    )
     parser.add_argument("--jit", action="store_true", help="ship only IR, and the JIT")
-    parser.add_argument("--output", type=Path, metavar="DIR", help="default: build/gpu-bundle, or build/gpu-benchmarks")
+    parser.add_argument(
+        "--output",
+        type=Path,
+        metavar="DIR",
+        help="default: build/gpu-bundle, or build/gpu-benchmarks",
+    )
     parser.add_argument("--build", type=Path, default=SOURCE / "build", help=argparse.SUPPRESS)
     parser.add_argument("--max-bytes", type=int, default=MAX_BYTES, help=argparse.SUPPRESS)
     options = parser.parse_args()

@@ -26,7 +26,7 @@
 // IGNORED: ferry: warning: ignoring LIBOMPTARGET_INFO='all': expected a mask
 // IGNORED: ferry: warning: ignoring LIBOMPTARGET_PROFILE: Ferry writes no profile
 
-// RUN: env LIBOMPTARGET_INFO=-1 %run %t ask 2>%t.err | FileCheck %s --check-prefix=DEVICE
+// RUN: env OMP_TARGET_OFFLOAD=default LIBOMPTARGET_INFO=-1 %run %t ask 2>%t.err | FileCheck %s --check-prefix=DEVICE
 // RUN: cat %t.err %{only} --check-prefix=ASKED
 // DEVICE: device 0 (
 // DEVICE: compute units: {{[1-9]}}

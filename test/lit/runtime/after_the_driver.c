@@ -4,12 +4,12 @@
 // RUN: %compile -O1 %s -o %t && env FERRY_EARLY_START=off %run %t release
 // RUN: %if nvidia %{ env FERRY_EARLY_START=off not --crash %run %t launch 2>&1 | FileCheck %s --check-prefix=LATE %} %else %{ env FERRY_EARLY_START=off %run %t launch %}
 // LATE: error: target region {{.*}}leave FERRY_EARLY_START on
-// RUN: %run %t fork 2>&1 | FileCheck %s --check-prefix=FORK
+// RUN: env OMP_TARGET_OFFLOAD=default %run %t fork 2>&1 | FileCheck %s --check-prefix=FORK
 // FORK: error: target region {{.*}}fork before the first offload
 
 // With a late start, a program may fork or choose its GPUs first. With an early one, it is told.
 // RUN: env FERRY_EARLY_START=off %run %t prepare 2>&1 | count 0
-// RUN: %if nvidia %{ not %run %t prepare 2>&1 | FileCheck %s --check-prefix=EARLY %} %else %{ %run %t prepare %}
+// RUN: %if nvidia %{ env OMP_TARGET_OFFLOAD=default not %run %t prepare 2>&1 | FileCheck %s --check-prefix=EARLY %} %else %{ %run %t prepare %}
 // EARLY: warning: {{.*}}changed CUDA_VISIBLE_DEVICES{{.*}}set FERRY_EARLY_START=off
 // EARLY: warning: {{.*}}a forked child cannot use its parent's GPU: set FERRY_EARLY_START=off
 #include "../Inputs/expect.h"

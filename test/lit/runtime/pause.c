@@ -1,7 +1,7 @@
 // A soft pause gives idle memory back and keeps all state. A hard one starts the device afresh.
 // REQUIRES: two-devices
 // UNSUPPORTED: eager
-// RUN: %compile -O1 -fopenmp-version=52 %s -o %t && env FERRY_SIM_MEMORY=64M %run %t 2>&1 | FileCheck %s
+// RUN: %compile -O1 -fopenmp-version=52 %s -o %t && env OMP_TARGET_OFFLOAD=default FERRY_SIM_MEMORY=64M %run %t 2>&1 | FileCheck %s
 #include "../Inputs/expect.h"
 
 int Counter = 10;

@@ -1,5 +1,5 @@
 // A routine that is given a bad device or bad arguments fails, and the program carries on.
-// RUN: %compile -O1 %s -o %t && %run %t
+// RUN: %compile -O1 %s -o %t && env OMP_TARGET_OFFLOAD=default %run %t
 #include "../Inputs/expect.h"
 
 int main(void) {
