@@ -25,6 +25,7 @@ if(FERRY_HAVE_HSA)
             amdgpu/foreign_queue.cpp
             amdgpu/hsa_api.cpp
             amdgpu/kernel_metadata.cpp
+            amdgpu/migrating_memory.cpp
             amdgpu/occupancy.cpp
             amdgpu/pipeline.cpp
             amdgpu/queue.cpp

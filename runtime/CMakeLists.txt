@@ -28,16 +28,20 @@ add_library(
   launch/stream.cpp
   launch/stream_events.cpp
   launch/stream_pool.cpp
+  launch/strided_copy.cpp
   launch/structors.cpp
+  launch/twins.cpp
   mapping/allocations.cpp
   mapping/attacher.cpp
   mapping/construct.cpp
   mapping/data_environment.cpp
+  mapping/extended_ranges.cpp
   mapping/host_locks.cpp
   mapping/item_copies.cpp
   mapping/item_report.cpp
   mapping/item_storage.cpp
   mapping/mapping.cpp
+  mapping/neighbour_writes.cpp
   mapping/packer.cpp
   mapping/prefetcher.cpp
   mapping/present_table.cpp
@@ -65,8 +69,11 @@ add_library(
   abi/diagnostics.cpp
   abi/interop.cpp
   abi/map_arguments.cpp
+  abi/mappers.cpp
   abi/memory_routines.cpp
   abi/registration.cpp
+  abi/section_lists.cpp
+  abi/strided_descriptors.cpp
   abi/unsupported.cpp
   process/constructs.cpp
   process/copy_jobs.cpp

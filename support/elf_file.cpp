@@ -88,10 +88,12 @@ std::vector<std::string_view> ElfFile::symbolsFrom(std::string_view Prefix) cons
 
 ByteSpan ElfFile::contentsOf(std::string_view Name) const {
   std::optional<Elf64_Sym> Symbol = findSymbol(Name);
-  if (!Symbol)
-    return {};
-  Elf64_Shdr Section = sectionHeader(Symbol->st_shndx);
-  return slice(contents(Section), Symbol->st_value - Section.sh_addr, Symbol->st_size);
+  return Symbol ? contentsOf(*Symbol) : ByteSpan();
+}
+
+ByteSpan ElfFile::contentsOf(const Elf64_Sym &Symbol) const {
+  Elf64_Shdr Section = sectionHeader(Symbol.st_shndx);
+  return slice(contents(Section), Symbol.st_value - Section.sh_addr, Symbol.st_size);
 }
 
 std::vector<std::string_view> ElfFile::imports() const {

@@ -59,6 +59,7 @@ public:
   void forEachSymbol(const std::function<void(std::string_view, const Elf64_Sym &)> &Visit) const;
   /// The initial value of a variable.
   ByteSpan contentsOf(std::string_view Symbol) const;
+  ByteSpan contentsOf(const Elf64_Sym &Symbol) const;
   /// The dynamic symbols that something else must define.
   std::vector<std::string_view> imports() const;
   /// Whether the loader puts the symbol's address into code or data.

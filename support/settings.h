@@ -55,8 +55,9 @@ struct Settings {
   bool EarlyStart = true;
   /// Bits of log_topic.
   uint32_t Log = 0;
-  /// GPUs that reach the host's memory use it, though the program does not require that.
-  bool PrefersSharedMemory = false;
+  /// GPUs that reach the host's memory use it, though the program does not require that. Unset,
+  /// those do whose memory is the host's.
+  std::optional<bool> PrefersSharedMemory;
   bool AlwaysAttaches = false;
   PinPolicy PinsMappedData = PinPolicy::Never;
   /// Whether a team may run several rounds of a long loop.

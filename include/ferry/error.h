@@ -68,4 +68,7 @@ private:
   Error Failure;
 };
 
+inline const Error &errorOf(const Error &Result) { return Result; }
+template <typename T> const Error &errorOf(const Expected<T> &Result) { return Result.error(); }
+
 } // namespace ferry

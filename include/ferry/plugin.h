@@ -57,7 +57,7 @@ struct DeviceInfo {
   /// Zero for a device without a grid: its kernel is one call, which makes its own threads.
   uint32_t WarpSize = 0;
   uint32_t MaxBlocks = 1;
-  /// Blocks times threads.
+  /// Blocks times threads. Like MaxBlocks, it is for the first axis.
   uint64_t MaxGridThreads = UINT64_MAX;
   uint32_t MaxResidentThreads = 1;
   /// The rate of the device's steady counter.
@@ -66,6 +66,8 @@ struct DeviceInfo {
   bool PrefersPinnedCopies = false;
   /// Whether kernels can use any host memory at its own address.
   bool ReachesPageableMemory = false;
+  /// Whether its memory is the host's own, so that a copy would gain nothing.
+  bool HasHostsMemory = false;
   /// Whether its streams finish each operation before they return.
   bool CompletesAtOnce = false;
 };
@@ -82,7 +84,8 @@ enum class MemoryKind {
   Device,
   /// Host memory that every device of the plugin can reach.
   Pinned,
-  /// Memory that both the host and the device can address.
+  /// Memory that both the host and the device can address. Where pages can move, they go to the
+  /// device.
   Managed,
 };
 inline constexpr size_t AllocationAlignment = 256;
@@ -241,6 +244,9 @@ public:
   virtual bool canAccess(const void *Host, size_t Bytes) = 0;
   /// False for plain host memory, which a copy may not take for the device's.
   virtual bool isDriverMemory(const void *Address) = 0;
+  /// Whether a kernel's fast atomics work there. On some GPUs they do nothing in memory that is
+  /// coherent with the host.
+  virtual bool takesFastAtomics(const void *) { return true; }
 
   /// Good for as long as the device lasts.
   virtual ForeignHandles foreignHandles() = 0;
@@ -260,6 +266,8 @@ public:
   virtual Expected<std::vector<std::unique_ptr<Device>>> findDevices() = 0;
   /// Empty until findDevices has reached a driver.
   virtual std::string driverVersion() const = 0;
+  /// The library that findDevices has loaded, even if that then gave no device. Else empty.
+  virtual std::string driverFile() const { return {}; }
 };
 
 } // namespace ferry::plugin

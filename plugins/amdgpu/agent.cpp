@@ -12,6 +12,8 @@ namespace {
 // Newer than the oldest headers that Ferry builds with, and than the oldest driver that it runs on.
 constexpr unsigned ClockRateAttribute = 0xA016, NearestCpuAttribute = 0xA113;
 constexpr uint64_t UsualClockHz = 100'000'000;
+/// The PCI device ids of an MI300A, and of a virtual function of one.
+constexpr std::array<uint32_t, 2> Mi300aChips{0x74a0, 0x74b4};
 
 template <typename T> Error ask(const Api &Hsa, hsa_agent_t Of, unsigned Attribute, T &Value) {
   // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): AMD extends the enumeration.
@@ -119,7 +121,7 @@ Error Agent::readTargets() {
 }
 
 Error Agent::readProperties() {
-  uint32_t WavesPerUnit = 0, Domain = 0, BusAddress = 0;
+  uint32_t WavesPerUnit = 0, Domain = 0, BusAddress = 0, Chip = 0;
   for (auto [Attribute, Value] : std::initializer_list<std::pair<unsigned, uint32_t *>>{
            {HSA_AGENT_INFO_WAVEFRONT_SIZE, &Info.WarpSize},
            {HSA_AGENT_INFO_WORKGROUP_MAX_SIZE, &MaxBlockThreads},
@@ -127,10 +129,12 @@ Error Agent::readProperties() {
            {HSA_AGENT_INFO_QUEUE_MAX_SIZE, &MostQueueSize},
            {HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT, &Info.ComputeUnits},
            {HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU, &WavesPerUnit},
+           {HSA_AMD_AGENT_INFO_CHIP_ID, &Chip},
            {HSA_AMD_AGENT_INFO_DOMAIN, &Domain},
            {HSA_AMD_AGENT_INFO_BDFID, &BusAddress}})
     FERRY_TRY(ask(Hsa, Handle, Attribute, *Value));
   FERRY_TRY(ask(Hsa, Handle, HSA_AGENT_INFO_PROFILE, Profile));
+  FERRY_TRY(ask(Hsa, Handle, HSA_AGENT_INFO_GRID_MAX_DIM, MaxBlocks));
 
   std::array<char, 65> Name{}, Uuid{};
   FERRY_TRY(ask(Hsa, Handle, HSA_AMD_AGENT_INFO_PRODUCT_NAME, Name));
@@ -144,7 +148,8 @@ Error Agent::readProperties() {
   if (ask(Hsa, Handle, ClockRateAttribute, Info.ClockHz) || !Info.ClockHz)
     Info.ClockHz = UsualClockHz;
   Info.Maker = Vendor::Amd;
-  Info.MaxBlocks = INT32_MAX;
+  Info.MaxBlocks = std::min<uint32_t>(MaxBlocks[0], INT32_MAX);
+  Info.HasHostsMemory = std::ranges::count(Mi300aChips, Chip);
   Info.MaxGridThreads = UINT32_MAX;
   Info.MaxResidentThreads = Info.ComputeUnits * WavesPerUnit * Info.WarpSize;
   Info.PrefersPinnedCopies = true;
@@ -236,6 +241,12 @@ bool Agent::knows(const void *Address) const {
   hsa_amd_pointer_info_t Block = blockAt(Hsa, Address);
   return Block.type != HSA_EXT_POINTER_TYPE_UNKNOWN &&
          contains(Block.agentBaseAddress, Block.sizeInBytes, Address, 1);
+}
+
+bool Agent::ownsCoarse(const void *Address) const {
+  hsa_amd_pointer_info_t Block = blockAt(Hsa, Address);
+  return Block.type == HSA_EXT_POINTER_TYPE_HSA && Block.agentOwner.handle == Handle.handle &&
+         (Block.global_flags & HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED);
 }
 
 bool Agent::shareWith(const Agent &Peer, const void *Address) const {

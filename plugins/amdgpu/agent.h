@@ -40,6 +40,8 @@ public:
 
   /// Whether the driver has mapped \p Address for some GPU.
   bool knows(const void *Address) const;
+  /// Whether \p Address is in this GPU's own memory, and that is not coherent with the host.
+  bool ownsCoarse(const void *Address) const;
   /// Where this GPU sees the host's range, or null if it must be staged.
   void *addressOfPinned(const void *Host, size_t Bytes) const;
   /// Opens the block of this GPU's memory at \p Address to \p Peer, if the hardware allows.
@@ -57,6 +59,7 @@ public:
   hsa_agent_t Cpu{};
   hsa_profile_t Profile = HSA_PROFILE_BASE;
   uint32_t MaxBlockThreads = 0, MaxSharedBytes = 0, LeastQueueSize = 0, MostQueueSize = 0;
+  std::array<uint32_t, 3> MaxBlocks{};
 
 private:
   Error readProperties();

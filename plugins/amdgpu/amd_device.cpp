@@ -2,6 +2,7 @@
 
 #include "plugins/amdgpu/amd_stream.h"
 #include "plugins/amdgpu/foreign_queue.h"
+#include "plugins/amdgpu/migrating_memory.h"
 #include "plugins/amdgpu/target_id.h"
 
 namespace ferry::plugin::amdgpu {
@@ -107,10 +108,17 @@ Expected<std::unique_ptr<Stream>> AmdDevice::makeStream() {
 }
 
 Expected<void *> AmdDevice::allocate(MemoryKind Kind, size_t Bytes) {
+  if (migrates(Kind))
+    return allocateMigrating(Gpu, Bytes);
   return Kind == MemoryKind::Device ? Gpu.allocateLocal(Bytes) : Gpu.allocateShared(Bytes);
 }
 
-Error AmdDevice::free(MemoryKind, void *Address) { return Gpu.free(Address); }
+Error AmdDevice::free(MemoryKind Kind, void *Address) {
+  if (!migrates(Kind))
+    return Gpu.free(Address);
+  freeMigrating(Address);
+  return {};
+}
 
 Expected<void *> AmdDevice::pin(void *Host, size_t Bytes) {
   FERRY_TRY(Gpu.Hsa.refuseForkedChild());
@@ -134,6 +142,10 @@ bool AmdDevice::canAccess(const void *Host, size_t Bytes) {
 
 bool AmdDevice::isDriverMemory(const void *Address) {
   return !Gpu.Hsa.isInForkedChild() && Gpu.knows(Address);
+}
+
+bool AmdDevice::takesFastAtomics(const void *Address) {
+  return !Gpu.Hsa.isInForkedChild() && Gpu.ownsCoarse(Address);
 }
 
 ForeignHandles AmdDevice::foreignHandles() {

@@ -28,6 +28,7 @@ public:
   Error unpin(void *Host) override;
   bool canAccess(const void *Host, size_t Bytes) override;
   bool isDriverMemory(const void *Address) override;
+  bool takesFastAtomics(const void *Address) override;
   ForeignHandles foreignHandles() override;
   Expected<std::unique_ptr<ForeignStream>> makeForeignStream() override;
 
@@ -48,6 +49,9 @@ private:
   bool anyKernelInFlight() const override;
   std::vector<std::string> kernelsInFlight(const hsa_queue_t *Queue) override;
 
+  bool migrates(MemoryKind Kind) const {
+    return Kind == MemoryKind::Managed && Gpu.Info.ReachesPageableMemory;
+  }
   /// Gives the image what CUDA's driver would: a channel for printf, and a heap.
   Error provideServices(Module &Loaded);
   Error makeServices(Stream &On);

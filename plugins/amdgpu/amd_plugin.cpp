@@ -1,6 +1,7 @@
 // AMD GPUs, through the HSA runtime.
 #include "plugins/amdgpu/amd_device.h"
 #include "plugins/plugins.h"
+#include "support/files.h"
 
 #include <unistd.h>
 
@@ -28,6 +29,9 @@ public:
   const char *name() const override { return "amdgpu"; }
   Vendor vendor() const override { return Vendor::Amd; }
   std::string driverVersion() const override { return Version; }
+  std::string driverFile() const override {
+    return Hsa.hsa_init ? fileOfCode(reinterpret_cast<void *>(Hsa.hsa_init)) : "";
+  }
 
   // Only the library's static destructors matter, so hsa_init can wait.
   void startEarly() override { (void)Hsa.load(); }

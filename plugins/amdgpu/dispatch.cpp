@@ -32,14 +32,18 @@ Error checkLaunch(const Agent &Gpu, const AmdKernel &Code, const Grid &Shape,
   if (ParameterBytes < Code.Needs.ParameterBytes)
     return failure("the kernel takes {} bytes of parameters, not {}", Code.Needs.ParameterBytes,
                    ParameterBytes);
-  // Six factors of 32 bits could overflow any integer.
-  double BlockThreads = 1, Blocks = 1;
+  // Three factors of 32 bits could overflow any integer.
+  double BlockThreads = 1;
   for (size_t Axis = 0; Axis < 3; ++Axis) {
     BlockThreads *= Shape.Threads[Axis];
-    Blocks *= Shape.Blocks[Axis];
+    if (uint64_t Threads = uint64_t{Shape.Blocks[Axis]} * Shape.Threads[Axis];
+        !Threads || Threads > UINT32_MAX)
+      return failure("a grid has from 1 to {} threads along {}, not {}", UINT32_MAX, "xyz"[Axis],
+                     Threads);
+    if (Shape.Blocks[Axis] > Gpu.MaxBlocks[Axis])
+      return failure("a grid has at most {} blocks along {}, not {}", Gpu.MaxBlocks[Axis],
+                     "xyz"[Axis], Shape.Blocks[Axis]);
   }
-  if (double All = Blocks * BlockThreads; All < 1 || All > UINT32_MAX)
-    return failure("a grid has from 1 to {} threads, not {:.0f}", UINT32_MAX, All);
   if (BlockThreads > Code.MaxThreads)
     return failure("the kernel takes at most {} threads in a block, not {:.0f}", Code.MaxThreads,
                    BlockThreads);

@@ -1,5 +1,8 @@
 #include "plugins/amdgpu/hsa_api.h"
 
+#include "plugins/gpu_role.h"
+#include "support/parse.h"
+
 #include <cstdlib>
 #include <dlfcn.h>
 #include <pthread.h>
@@ -14,15 +17,24 @@ template <typename Function> Error bind(void *Library, const char *Name, Functio
   return {};
 }
 
-/// ROCm's installer puts its folder on no search path.
-void *openRuntime(std::string &WhyNot) {
+/// ROCm's installer puts its folder on no search path. The system's copy comes last, since a
+/// distribution's is often too old for the GPU.
+void *openRuntime() {
   constexpr const char *Name = "libhsa-runtime64.so.1";
-  if (void *Library = dlopen(Name, RTLD_NOW | RTLD_LOCAL))
-    return Library;
-  WhyNot = dlerror();
-  const char *Root = std::getenv("ROCM_PATH");
-  std::string Path = format("{}/lib/{}", Root && *Root ? Root : "/opt/rocm", Name);
-  return dlopen(Path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  constexpr int Mode = RTLD_NOW | RTLD_LOCAL;
+  if (void *Loaded = dlopen(Name, Mode | RTLD_NOLOAD))
+    return Loaded;
+  std::vector<std::string> Folders;
+  if (const char *Path = secure_getenv("LD_LIBRARY_PATH"); Path && *Path)
+    for (const std::string_view Folder : split(Path, ':'))
+      Folders.emplace_back(Folder.empty() ? "." : Folder);
+  if (const char *Root = secure_getenv("ROCM_PATH"); Root && !trim(Root).empty())
+    Folders.push_back(format("{}/lib", trim(Root)));
+  Folders.push_back(systemPath("/opt/rocm/lib"));
+  for (const std::string &Folder : Folders)
+    if (void *Library = dlopen(format("{}/{}", Folder, Name).c_str(), Mode))
+      return Library;
+  return dlopen(Name, Mode);
 }
 
 ErrorKind kindOf(hsa_status_t Status) {
@@ -44,10 +56,9 @@ ErrorKind kindOf(hsa_status_t Status) {
 } // namespace
 
 Error Api::load() {
-  std::string WhyNot;
-  void *Library = openRuntime(WhyNot);
+  void *Library = openRuntime();
   if (!Library)
-    return {ErrorKind::Absent, format("no HSA runtime was found ({})", WhyNot)};
+    return {ErrorKind::Absent, format("no HSA runtime was found ({})", dlerror())};
   static std::atomic<bool> WatchesForks{false};
   if (!WatchesForks.exchange(true) && pthread_atfork(nullptr, nullptr, [] { ++Forks; }) != 0)
     return failure("there is no memory to watch for forks");

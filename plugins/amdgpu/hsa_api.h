@@ -50,6 +50,7 @@
   X(hsa_amd_profiling_get_async_copy_time)                                                         \
   X(hsa_amd_profiling_get_dispatch_time)                                                           \
   X(hsa_amd_profiling_set_profiler_enabled)                                                        \
+  X(hsa_amd_svm_attributes_set)                                                                    \
   X(hsa_amd_register_system_event_handler)
 
 /// Calls the driver, and gives an Error that names the call if it fails.

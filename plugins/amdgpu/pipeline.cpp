@@ -143,11 +143,6 @@ Expected<bool> Pipeline::issue(const Launch &Kernel) {
   if (!InFlight.empty() && !HasQueueToItself)
     return false;
 
-  if (Held.front().Timed) [[unlikely]]
-    if (Error Failure = Borrowed->enableTiming()) {
-      releaseQueueIfIdle();
-      return Failure;
-    }
   hsa_kernel_dispatch_packet_t Packet = Kernel.Packet;
   Packet.completion_signal = Next.Done->Raw;
   setQueueArgument(*Kernel.Code, Kernel.Arguments.data(), Borrowed->raw());

@@ -40,14 +40,8 @@ Error Queue::open(const Agent &Gpu, Faults &Log) {
   FERRY_TRY(FERRY_HSA(*Hsa, hsa_queue_create, Gpu.Handle, Size, HSA_QUEUE_TYPE_MULTI,
                       Faults::onQueueError, &Log, UINT32_MAX, UINT32_MAX, &Made));
   Raw = Made;
-  return {};
-}
-
-Error Queue::enableTiming() {
-  if (!IsTimed)
-    FERRY_TRY(FERRY_HSA(*Hsa, hsa_amd_profiling_set_profiler_enabled, Raw, 1));
-  IsTimed = true;
-  return {};
+  // The hardware may read this only once, and a tool can ask for times at any moment.
+  return FERRY_HSA(*Hsa, hsa_amd_profiling_set_profiler_enabled, Raw, 1);
 }
 
 std::optional<uint64_t> Queue::claim(uint64_t Slots) {

@@ -26,9 +26,6 @@ public:
   /// \p Done falls by one when all earlier packets are complete.
   bool tryMarkEnd(hsa_signal_t Done);
 
-  /// From then on, its dispatches leave timestamps in their signals.
-  Error enableTiming();
-
   hsa_queue_t *raw() const { return Raw; }
 
 private:
@@ -38,7 +35,6 @@ private:
 
   const Api *Hsa = nullptr;
   hsa_queue_t *Raw = nullptr;
-  std::atomic<bool> IsTimed{false};
 };
 
 } // namespace ferry::plugin::amdgpu

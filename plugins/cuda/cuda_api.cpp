@@ -20,6 +20,7 @@ ErrorKind kindOf(CUresult Result) {
   case CUDA_ERROR_OUT_OF_MEMORY:
     return ErrorKind::OutOfMemory;
   case CUDA_ERROR_NO_BINARY_FOR_GPU:
+  case CUDA_ERROR_INVALID_IMAGE: // Also a cubin from a toolkit that is newer than the driver.
   case CUDA_ERROR_INVALID_PTX:
     return ErrorKind::WrongImage;
   case CUDA_ERROR_DEINITIALIZED:

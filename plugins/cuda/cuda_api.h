@@ -99,18 +99,24 @@ struct Context {
   bool knows(const void *Address) const;
 
   /// Runs \p Work, which returns an Error, with this context current. The program may change a
-  /// thread's context at any time, so it is never cached, and the program's own is put back.
+  /// thread's context at any time, so it is never cached, and one that it has chosen is put back.
+  /// Otherwise this one stays current: calls of CUDA's libraries after a region rely on that.
   template <typename Function> Error run(Function &&Work) const {
     CUcontext Before = nullptr;
     FERRY_TRY(FERRY_CUDA(Cuda, cuCtxGetCurrent, &Before));
     if (Before == Raw) [[likely]]
       return Work();
     FERRY_TRY(FERRY_CUDA(Cuda, cuCtxSetCurrent, Raw));
+    const bool WasChosen = Before && Before != LeftCurrent;
+    LeftCurrent = WasChosen ? nullptr : Raw;
     Error Result = Work();
-    if (Before)
+    if (WasChosen)
       warnOnFailure(FERRY_CUDA(Cuda, cuCtxSetCurrent, Before));
     return Result;
   }
+
+  /// The context that run() has made current on this thread for good, if any.
+  static inline constinit thread_local CUcontext LeftCurrent = nullptr;
 };
 
 /// FERRY_CUDA with the Context \p In current.

@@ -1,6 +1,7 @@
 // NVIDIA GPUs, through the CUDA Driver API.
 #include "plugins/cuda/cuda_device.h"
 #include "plugins/plugins.h"
+#include "support/files.h"
 
 #include <cstdlib>
 
@@ -40,6 +41,7 @@ public:
   std::string driverVersion() const override {
     return Version ? format("{}.{}", Version / 1000, Version % 1000 / 10) : "";
   }
+  std::string driverFile() const override { return File; }
 
   void startEarly() override {
     // cuInit sets up the exit handler that shuts the driver down.
@@ -50,6 +52,7 @@ public:
   Expected<std::vector<std::unique_ptr<Device>>> findDevices() override {
     const Driver &Started = Driver::get();
     const Api &Cuda = Started.Cuda;
+    File = fileOfCode(reinterpret_cast<void *>(Cuda.cuInit));
     if (Cuda.cuInit && visibleDevices() != Started.VisibleAtStart)
       warn("the driver had started before the program changed CUDA_VISIBLE_DEVICES, so the change "
            "has no effect; set FERRY_EARLY_START=off");
@@ -72,6 +75,7 @@ public:
 
 private:
   int Version = 0;
+  std::string File;
 };
 
 } // namespace

@@ -1,13 +1,14 @@
 #include "plugins/host/host_module.h"
 
+#include "support/elf_file.h"
 #include "support/errors.h"
 
 #include <algorithm>
 #include <cstring>
 #include <dlfcn.h>
-#include <link.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <unordered_map>
 
 namespace ferry::plugin::host {
 namespace {
@@ -57,6 +58,7 @@ private:
 };
 
 /// An image may have a function of this name, through which each of its kernels is to be called.
+/// That runs nothing if the calling thread is unfit.
 constexpr const char *FrameName = "__ferry_run_region";
 using Frame = void (*)(void (*Body)(void *), void *Data);
 
@@ -68,7 +70,13 @@ struct HostKernel final : Kernel {
 
 class HostModule final : public Module {
 public:
-  HostModule(MemoryFile File, void *Library) : File(std::move(File)), Library(Library) {}
+  HostModule(MemoryFile File, void *Library, const ElfFile &Elf)
+      : File(std::move(File)), Library(Library) {
+    Elf.forEachSymbol([&](std::string_view Name, const Elf64_Sym &Symbol) {
+      if (ELF64_ST_BIND(Symbol.st_info) != STB_LOCAL)
+        Sizes.emplace(Name, Symbol.st_size);
+    });
+  }
   ~HostModule() override { dlclose(Library); }
 
   Expected<std::optional<Global>> findGlobal(const std::string &Name) override {
@@ -84,20 +92,16 @@ public:
 
 private:
   std::optional<Global> find(const std::string &Name) const {
-    void *Address = dlsym(Library, Name.c_str());
-    Dl_info Place;
-    link_map *Own = nullptr;
-    void *Owner = nullptr, *Symbol = nullptr;
     // dlsym also searches the libraries that the image needs, whose symbols are the host's.
-    if (!Address || dlinfo(Library, RTLD_DI_LINKMAP, static_cast<void *>(&Own)) != 0 ||
-        !dladdr1(Address, &Place, &Owner, RTLD_DL_LINKMAP) || Owner != Own ||
-        !dladdr1(Address, &Place, &Symbol, RTLD_DL_SYMENT) || !Symbol)
-      return std::nullopt;
-    return Global{Address, static_cast<const Elf64_Sym *>(Symbol)->st_size};
+    const auto Own = Sizes.find(Name);
+    void *Address = Own == Sizes.end() ? nullptr : dlsym(Library, Name.c_str());
+    return Address ? std::optional(Global{Address, Own->second}) : std::nullopt;
   }
 
   MemoryFile File;
   void *Library;
+  /// Of the symbols that the image exports.
+  std::unordered_map<std::string_view, size_t> Sizes;
 };
 
 constexpr size_t InRegisters = 6;
@@ -117,11 +121,13 @@ template <size_t Slots>
 struct Call {
   void *Entry;
   std::span<void *const> Parameters;
+  bool HasRun = false;
 };
 
 // The call's type differs from the kernel's on purpose; see callWithStack.
 [[clang::no_sanitize("function")]] void makeCall(void *Pending) {
-  auto [Entry, Parameters] = *static_cast<Call *>(Pending);
+  auto &[Entry, Parameters, HasRun] = *static_cast<Call *>(Pending);
+  HasRun = true;
   size_t Count = Parameters.size();
   if (Count <= InRegisters) {
     auto At = [&](size_t Index) { return Index < Count ? Parameters[Index] : nullptr; };
@@ -139,6 +145,9 @@ struct Call {
 } // namespace
 
 Expected<std::unique_ptr<Module>> loadModule(const Image &Code) {
+  const std::optional<ElfFile> Elf = ElfFile::open(Code.Bytes);
+  if (!Elf)
+    return failure("it is not an ELF file");
   MemoryFile File;
   FERRY_TRY(File.write(Code.Bytes));
   Expected<std::string> Path = File.unusedPath();
@@ -147,10 +156,10 @@ Expected<std::unique_ptr<Module>> loadModule(const Image &Code) {
   void *Library = dlopen(Path->c_str(), RTLD_NOW | RTLD_LOCAL);
   if (!Library)
     return failure("dlopen: {}", dlerror());
-  return std::make_unique<HostModule>(std::move(File), Library);
+  return std::make_unique<HostModule>(std::move(File), Library, *Elf);
 }
 
-Error callKernel(Kernel &Code, std::span<void *const> Parameters) {
+Expected<bool> callKernel(Kernel &Code, std::span<void *const> Parameters) {
   if (Parameters.size() > InRegisters + MostOnStack)
     return failure("the kernel has {} parameters, and the host device takes at most {}; gather "
                    "them in a struct",
@@ -161,7 +170,7 @@ Error callKernel(Kernel &Code, std::span<void *const> Parameters) {
     Target.Around(makeCall, &Pending);
   else
     makeCall(&Pending);
-  return {};
+  return Pending.HasRun;
 }
 
 } // namespace ferry::plugin::host

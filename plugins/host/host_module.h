@@ -7,7 +7,8 @@ namespace ferry::plugin::host {
 
 Expected<std::unique_ptr<Module>> loadModule(const Image &Code);
 
-/// Runs a kernel of a module from loadModule on the calling thread.
-Error callKernel(Kernel &Code, std::span<void *const> Parameters);
+/// Runs a kernel of a module from loadModule on the calling thread. False if the image finds that
+/// thread unfit, and has run nothing.
+Expected<bool> callKernel(Kernel &Code, std::span<void *const> Parameters);
 
 } // namespace ferry::plugin::host

@@ -35,8 +35,12 @@ public:
     if (Shape.DynamicSharedBytes)
       return failure("the host device has no dynamic shared memory; run this region on a GPU, or "
                      "on a simulated one");
-    const auto Call = [&] { return callKernel(Code, Parameters); };
-    return perform([&] { return Shape.AvoidsCallersThread ? Elsewhere.run(Call) : Call(); });
+    return perform([&] {
+      if (!Shape.AvoidsCallersThread)
+        if (Expected<bool> Ran = callKernel(Code, Parameters); !Ran || *Ran)
+          return Ran.takeError();
+      return Elsewhere.run([&] { return callKernel(Code, Parameters).takeError(); });
+    });
   }
   Error launchPacked(Kernel &, const Grid &, std::span<const std::byte>) override {
     return failure("the host device cannot run a kernel written for a grid; run it on a GPU, or on "

@@ -3,7 +3,11 @@
 //
 // A region runs on the thread that met it, but is no part of that thread's team. So the levels
 // outside it are hidden, and a region that uses OpenMP constructs first gets a team of one. That
-// takes libomp several times as long as a whole launch, so other regions go without.
+// takes libomp several times as long as a whole launch, so other regions go without. Likewise, a
+// region gets control variables of its own when it first needs them.
+#include "plugins/host/controls.h"
+
+#include <ferry/compiler_abi.h>
 #include <ferry/device_abi.h>
 
 #include <dlfcn.h>
@@ -11,7 +15,8 @@
 extern "C" {
 // libomp's own answers, under their Fortran names.
 int omp_get_level_();
-int omp_get_max_teams_();
+int omp_get_num_teams_();
+int omp_get_teams_thread_limit_();
 int omp_get_thread_limit_();
 int omp_get_thread_num_();
 int omp_get_num_threads_();
@@ -25,17 +30,31 @@ void __kmpc_end_serialized_parallel(const void *Location, int Thread);
 
 namespace {
 
+using ferry::host_device::Controls;
+
 struct Region {
+  /// This thread has launched it.
+  bool IsHere;
   /// libomp is not asked until the region needs it: it crashes on a thread that is ending.
-  bool AwaitsLevels;
+  bool KnowsLevels;
   /// How many of libomp's levels lie outside the region.
   int OuterLevels;
-  bool HasOwnTeam;
+  bool HasOwnTeam, HasOwnControls;
   /// The clauses of its teams construct, or zero.
   int Teams, ThreadLimit;
+  /// What to put back, if it has controls of its own.
+  Controls Hosts;
 };
 /// All zero on a thread that has not launched the region that it works for.
 thread_local Region Current;
+
+Controls InitialControls;
+/// The two control variables that the whole device has. Zero leaves the choice open.
+int DeviceTeams, DeviceThreadLimit;
+
+/// A region's other threads learn its outer levels from the default device, which they inherit and
+/// have no other use for. It is this plus the levels.
+constexpr int LevelsMark = 1 << 30;
 
 /// Without line information, as clang makes them: four flags and ";file;function;line;column;;".
 constexpr struct {
@@ -51,21 +70,47 @@ template <typename T> void findInLibomp(T &Function, const char *Name) {
   Function = reinterpret_cast<T>(dlsym(RTLD_NEXT, Name));
 }
 
-[[gnu::constructor(101)]] void findLibomp() {
+[[gnu::constructor(101)]] void start() {
   findInLibomp(LibompThreadId, "__kmpc_global_thread_num");
   findInLibomp(LibompPushTeams, "__kmpc_push_num_teams");
   findInLibomp(LibompFork, "__kmpc_fork_call");
   findInLibomp(LibompForkTeams, "__kmpc_fork_teams");
+  InitialControls = Controls::fromEnvironment();
+  DeviceTeams = ferry::host_device::numberFrom("OMP_NUM_TEAMS");
+  DeviceThreadLimit = ferry::host_device::numberFrom("OMP_TEAMS_THREAD_LIMIT");
 }
 
 int outerLevels() {
-  if (Current.AwaitsLevels)
-    Current = {false, omp_get_level_(), false, 0, 0};
+  if (!Current.IsHere) {
+    const int Inherited = omp_get_default_device_();
+    return Inherited > LevelsMark ? Inherited - LevelsMark : 0;
+  }
+  if (!Current.KnowsLevels) {
+    Current.OuterLevels = omp_get_level_();
+    Current.KnowsLevels = true;
+  }
   return Current.OuterLevels;
 }
 
+/// Call it before anything reads, sets or inherits a control variable.
+void takeOwnControls() {
+  if (!Current.IsHere || Current.HasOwnControls)
+    return;
+  Current.HasOwnControls = true;
+  Controls Own = Current.Hosts = Controls::ofThisTask();
+  Own.takeInitial(InitialControls);
+  Own.replace(Current.Hosts);
+}
+
+/// Call it before this thread starts others.
+void handDown() {
+  takeOwnControls();
+  if (const int Marked = LevelsMark + outerLevels(); Current.IsHere && Marked > LevelsMark)
+    omp_set_default_device_(&Marked);
+}
+
 int innerLevels() { return omp_get_level_() - outerLevels(); }
-bool isInOuterTeam() { return outerLevels() && !innerLevels(); }
+bool isInOuterTeam() { return Current.IsHere && outerLevels() && !innerLevels(); }
 
 void takeOwnTeam(int Thread) {
   __kmpc_serialized_parallel(&Nowhere, Thread);
@@ -75,9 +120,7 @@ void takeOwnTeam(int Thread) {
 
 /// Inside `parallel`, libomp mistakes the outer team for a league of one: iterations are lost, and
 /// reductions hang. A parallel region of one thread stands in for such a league.
-bool needsStandIn() {
-  return outerLevels() && (Current.Teams ? Current.Teams : omp_get_max_teams_()) <= 1;
-}
+bool needsStandIn() { return outerLevels() && Current.Teams <= 1; }
 
 } // namespace
 
@@ -87,38 +130,53 @@ extern "C" {
 [[gnu::used, gnu::retain, gnu::weak,
   gnu::visibility("protected")]] ferry::abi::DeviceEnvironment __omp_rtl_device_environment = {};
 
-/// The host calls every kernel through this.
+/// The host calls every kernel through this. libomp cannot hide a league as it can a team, so on a
+/// thread of one this returns at once. The host then uses another thread.
 [[gnu::used, gnu::retain, gnu::visibility("protected")]] void
 __ferry_run_region(void (*Kernel)(void *), void *Parameters) {
-  Region Outer = Current;
-  Current = {true, 0, false, 0, 0};
+  if (omp_get_num_teams_() > 1)
+    return;
+  const Region Outer = Current;
+  Current = {};
+  Current.IsHere = true;
   Kernel(Parameters);
   if (Current.HasOwnTeam)
     __kmpc_end_serialized_parallel(&Nowhere, LibompThreadId(&Nowhere));
+  if (Current.HasOwnControls)
+    Current.Hosts.replace(Controls::ofThisTask());
   Current = Outer;
 }
 
 /// Compiled code asks for this before any construct that binds to the current team.
 int __kmpc_global_thread_num(const void *Location) {
   int Thread = LibompThreadId(Location);
+  takeOwnControls();
   if (isInOuterTeam() && omp_get_num_threads_() > 1)
     takeOwnTeam(Thread);
   return Thread;
 }
 
-void __kmpc_push_num_teams(const void *Location, int Thread, int Teams, int ThreadLimit) {
+void __kmpc_push_num_teams(const void *, int, int Teams, int ThreadLimit) {
   Current.Teams = Teams;
-  if (needsStandIn())
-    Current.ThreadLimit = ThreadLimit;
-  else
-    LibompPushTeams(Location, Thread, Teams, ThreadLimit);
+  Current.ThreadLimit = ThreadLimit;
 }
 
 /// Gives the function that is to start the teams. They are the last thing that a region does.
 [[gnu::used]] void *__ferry_before_teams() {
   int Thread = __kmpc_global_thread_num(&Nowhere);
-  if (!needsStandIn())
+  if (Current.Teams <= 0)
+    Current.Teams = DeviceTeams > 0 ? DeviceTeams : 1;
+  if (Current.ThreadLimit <= 0)
+    Current.ThreadLimit = DeviceThreadLimit;
+  handDown();
+  if (!needsStandIn()) {
+    // Without a limit, libomp would take the host's.
+    if (Current.ThreadLimit <= 0 && omp_get_teams_thread_limit_() > 0)
+      Current.ThreadLimit = (omp_get_max_threads_() - 1) / Current.Teams + 1;
+    LibompPushTeams(&Nowhere, Thread, Current.Teams, Current.ThreadLimit);
+    Current.ThreadLimit = 0;
     return LibompForkTeams;
+  }
   // `distribute` shares its loop out over the enclosing team, unless that has one thread too.
   if (!Current.HasOwnTeam)
     takeOwnTeam(Thread);
@@ -130,7 +188,7 @@ void __kmpc_push_num_teams(const void *Location, int Thread, int Teams, int Thre
 }
 
 [[gnu::used]] void *__ferry_before_parallel() {
-  outerLevels();
+  handDown();
   return LibompFork;
 }
 
@@ -144,6 +202,39 @@ void __kmpc_push_num_teams(const void *Location, int Thread, int Teams, int Thre
   }
 FERRY_FORWARD(__kmpc_fork_teams, __ferry_before_teams)
 FERRY_FORWARD(__kmpc_fork_call, __ferry_before_parallel)
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define FERRY_CONTROL(Result, Name, Parameters, Arguments)                                         \
+  Result Name Parameters {                                                                         \
+    takeOwnControls();                                                                             \
+    return Name##_ Arguments;                                                                      \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+FERRY_CONTROL(int, omp_get_max_threads, (), ())
+FERRY_CONTROL(int, omp_get_dynamic, (), ())
+FERRY_CONTROL(void, omp_get_schedule, (unsigned *Kind, int *Chunk), (Kind, Chunk))
+FERRY_CONTROL(void, omp_set_num_threads, (int Threads), (&Threads))
+FERRY_CONTROL(void, omp_set_dynamic, (int IsOn), (&IsOn))
+FERRY_CONTROL(void, omp_set_max_active_levels, (int Levels), (&Levels))
+FERRY_CONTROL(void, omp_set_schedule, (unsigned Kind, int Chunk), (&Kind, &Chunk))
+FERRY_CONTROL(void, omp_set_default_allocator, (uintptr_t Allocator), (Allocator))
+
+void omp_set_nested(int IsOn) { omp_set_max_active_levels(IsOn ? INT32_MAX : 1); }
+// OpenMP leaves these two unspecified in a region.
+void omp_set_default_device(int) {}
+int omp_get_default_device() { return __omp_rtl_device_environment.DeviceNum; }
+
+void omp_set_num_teams(int Teams) { DeviceTeams = Teams; }
+int omp_get_max_teams() { return DeviceTeams; }
+void omp_set_teams_thread_limit(int Threads) { DeviceThreadLimit = Threads; }
+int omp_get_teams_thread_limit() { return DeviceThreadLimit; }
+
+void *__ferry_device_vtable(void *Pointer, const ferry::abi::TwinTable &Table) {
+  return Table.onDevice(Pointer);
+}
+void *__ferry_device_function(void *Pointer, const ferry::abi::TwinTable &Table) {
+  return Table.onDevice(Pointer);
+}
 
 int omp_is_initial_device() { return 0; }
 int omp_get_device_num() { return __omp_rtl_device_environment.DeviceNum; }

@@ -1,6 +1,10 @@
 #include "runtime/abi/map_arguments.h"
 
+#include "runtime/abi/mappers.h"
+#include "runtime/abi/strided_descriptors.h"
 #include "support/errors.h"
+
+#include <absl/container/btree_map.h>
 
 namespace ferry::abi {
 namespace {
@@ -9,90 +13,15 @@ using namespace map_type;
 
 uintptr_t address(const void *Pointer) { return reinterpret_cast<uintptr_t>(Pointer); }
 
-/// The handle that a mapper function pushes its components to.
-struct MapperCall {
-  Construct &Into;
-  const MapItem &Original;
-  int64_t Pushed = 0;
-};
-using MapperFunction = void (*)(MapperCall *, uintptr_t Base, uintptr_t Begin, size_t Bytes,
-                                uint64_t Type, const char *Name);
-
-void addComponents(const MapItem &Item, void *Mapper, Construct &Into) {
-  MapperCall Call{Into, Item};
-  reinterpret_cast<MapperFunction>(Mapper)(&Call, Item.Base, Item.Begin, Item.Bytes, Item.Type,
-                                           Item.Name.Encoded);
+void *mapperOf(const MapArguments &Maps, const MapItem &Item) {
+  return Maps.Mappers ? Maps.Mappers[Item.Argument] : nullptr;
 }
 
-void addThroughMapper(MapItem Item, void *Mapper, Construct &Into) {
-  addComponents(Item, Mapper, Into);
-  // The kernel's parameter still comes from the item itself.
-  Item.Type &= KernelParameter | ReturnsAddress | PointerAndObject | MemberOf;
-  Item.LookUpOnly = true;
-  Into.add(Item);
-}
-
-/// Outermost first. The last is {0, 1, the size of an element}.
-struct Dimension {
-  uint64_t Offset, Count, StrideBytes;
-};
-
-void addRuns(MapItem Run, std::span<const Dimension> Dimensions, void *Mapper, Construct &Into) {
-  auto Add = [&] { Mapper ? addComponents(Run, Mapper, Into) : Into.add(Run); };
-  const Dimension &Outer = Dimensions.front();
-  bool Innermost = Dimensions.size() == 1;
-  // The stride includes the step, which the offset must not be multiplied by. Clang leaves the
-  // two inseparable in every dimension but the innermost.
-  Run.Begin += Outer.Offset * (Innermost ? Run.Bytes : Outer.StrideBytes);
-  if (Innermost && Outer.StrideBytes == Run.Bytes) {
-    Run.Bytes *= Outer.Count;
-    return Add();
-  }
-  for (uint64_t Index = 0; Index < Outer.Count; ++Index, Run.Begin += Outer.StrideBytes) {
-    if (Innermost)
-      Add();
-    else
-      addRuns(Run, Dimensions.subspan(1), Mapper, Into);
-  }
-}
-
-/// The index of the record that describes an element. Clang passes as \p Size the number of
-/// records or, if the innermost count is a variable, that many elements' bytes.
-size_t findElementRecord(const Dimension *Dimensions, size_t Size) {
-  constexpr size_t MostDimensions = 16;
-  for (size_t Index = 1; Index <= MostDimensions; ++Index) {
-    const Dimension &Record = Dimensions[Index];
-    if (Record.Offset == 0 && Record.Count == 1 &&
-        (Size == Index + 1 || Size == Dimensions[Index - 1].Count * Record.StrideBytes))
-      return Index;
-  }
-  fatal(failure("a strided section is not in clang 22's format, or has more than {} dimensions; "
-                "update contiguous sections instead",
-                MostDimensions));
-}
-
-void addStrided(MapItem Item, const MapArguments &Maps, Construct &Into) {
-  const auto *Dimensions = reinterpret_cast<const Dimension *>(Item.Begin);
-  size_t Last = findElementRecord(Dimensions, Item.Bytes);
-  Item.Bytes = Dimensions[Last].StrideBytes;
-  Item.Begin = Item.objectBase();
-  if (uint64_t Parent = Item.Type >> 48; Parent && !Item.has(PointerAndObject)) {
-    // For a member array the base is the struct's, and the parent begins at the first element.
-    Item.Begin = address(Maps.Begins[Parent - 1]);
-    for (size_t Index = 0; Index < Last; ++Index)
-      Item.Begin -= Dimensions[Index].Offset *
-                    (Index + 1 == Last ? Item.Bytes : Dimensions[Index].StrideBytes);
-  }
-  Item.Base = Item.Begin;
-  Item.Type &= To | From | Present;
-  addRuns(Item, {Dimensions, Last}, Maps.Mappers ? Maps.Mappers[Item.Argument] : nullptr, Into);
-}
-
-void addWhole(const MapItem &Item, const MapArguments &Maps, Construct &Into) {
-  if (Maps.Mappers && Maps.Mappers[Item.Argument] && Item.isMapped()) [[unlikely]]
-    addThroughMapper(Item, Maps.Mappers[Item.Argument], Into);
-  else
-    Into.add(Item);
+/// Null if \p Item carries none, or clang's own item is right.
+SectionList *listOf(const MapItem &Item) {
+  return Item.Base == SectionListMark && !Item.has(Literal)
+             ? reinterpret_cast<SectionList *>(Item.Begin)
+             : nullptr;
 }
 
 /// For a member that is a reference, clang passes the struct's address where the member's belongs.
@@ -108,50 +37,136 @@ bool addReferenceMember(MapItem Item, const MapArguments &Maps, Construct &Into)
   bool Found = false;
   for (Item.Base = (First + Step - 1) / Step * Step; Item.Base + Step <= End; Item.Base += Step)
     if (Item.objectBase() == Item.Begin) {
-      addWhole(Item, Maps, Into);
+      addItem(Item, mapperOf(Maps, Item), Into);
       Found = true;
     }
   return Found;
 }
 
+/// The storage that several items name in one array or struct. Code indexes them from one base, so
+/// they must lie in one mapping.
+struct Hull {
+  uintptr_t Begin = UINTPTR_MAX, End = 0;
+  size_t Items = 0;
+  MapItem Like{};
+
+  void cover(uintptr_t From, size_t Bytes) {
+    if (!Bytes)
+      return;
+    Begin = std::min(Begin, From);
+    End = std::max(End, From + Bytes);
+    ++Items;
+  }
+};
+
 } // namespace
 
-void ClangItems::addTo(Construct &Into) const {
-  for (uint32_t Index = 0; Index < Count; ++Index) {
-    MapItem Item{address(Maps.Bases[Index]),
-                 address(Maps.Begins[Index]),
-                 static_cast<size_t>(Maps.Sizes[Index]),
-                 Maps.Types[Index],
-                 {Maps.Names ? Maps.Names[Index] : nullptr},
-                 Index};
-    // For a lambda's `this`, clang passes where the lambda keeps the pointer, and not its value.
-    if (Item.isCapture() && Item.Begin == Item.Base) [[unlikely]]
-      Item.Begin = Item.objectBase();
-    if (Item.has(Strided)) [[unlikely]]
-      addStrided(Item, Maps, Into);
-    else if (!Item.has(PointerAndObject) || Item.has(Literal) ||
-             !addReferenceMember(Item, Maps, Into))
-      addWhole(Item, Maps, Into);
+ClangItems::~ClangItems() {
+  for (uint32_t Index = 0; HasLists && Index < Count; ++Index)
+    if (SectionList *List = listOf(itemAt(Index)))
+      List->release();
+}
+
+MapItem ClangItems::itemAt(uint32_t Index) const {
+  return {address(Maps.Bases[Index]),
+          address(Maps.Begins[Index]),
+          static_cast<size_t>(Maps.Sizes[Index]),
+          Maps.Types[Index],
+          {Maps.Names ? Maps.Names[Index] : nullptr},
+          Index};
+}
+
+void ClangItems::addPlain(MapItem Item, Construct &Into) const {
+  // For a lambda's `this`, clang passes where the lambda keeps the pointer, and not its value.
+  if (Item.isCapture() && Item.Begin == Item.Base) [[unlikely]]
+    Item.Begin = Item.objectBase();
+  if (Item.has(Strided)) [[unlikely]] {
+    Expected<Section> Read = readDescriptor(Maps, Count, Item.Argument);
+    if (!Read)
+      fatal(failure("clang has not said which elements the update of {} names: {}; build the "
+                    "program with ferry-cc or ferry-c++{}",
+                    Item.Name.Encoded ? Item.Name.text() : "a strided section",
+                    Read.error().message(),
+                    Item.Name.Encoded ? "" : ", or with -g if the section has no step"));
+    Item.Base = Read->Base;
+    Item.Type &= To | From | Present;
+    addSection(*Read, Item, mapperOf(Maps, Item), nullptr, Into);
+  } else if (!Item.has(PointerAndObject) || Item.has(Literal) ||
+             !addReferenceMember(Item, Maps, Into)) {
+    addItem(Item, mapperOf(Maps, Item), Into);
   }
 }
 
-FERRY_EXPORT int64_t __tgt_mapper_num_components(MapperCall *Call) { return Call->Pushed; }
+void ClangItems::addTo(Construct &Into) const {
+  if (HasLists) [[unlikely]]
+    return addWithLists(Into);
+  for (uint32_t Index = 0; Index < Count; ++Index)
+    addPlain(itemAt(Index), Into);
+}
 
-FERRY_EXPORT void __tgt_push_mapper_component(MapperCall *Call, void *Base, void *Begin,
-                                              int64_t Bytes, uint64_t Type, const char *Name) {
-  ++Call->Pushed;
-  // A mapper passes only the direction down to its components.
-  Type |= Call->Original.Type & (Always | Delete | Hold | Close);
-  // An empty section has no storage that could be present.
-  if (Bytes)
-    Type |= Call->Original.Type & Present;
-  Type &= ~(KernelParameter | ReturnsAddress);
-  Call->Into.add({address(Base),
-                  address(Begin),
-                  static_cast<size_t>(Bytes),
-                  Type,
-                  {Name ? Name : Call->Original.Name.Encoded},
-                  Call->Original.Argument});
+void ClangItems::addWithLists(Construct &Into) const {
+  absl::btree_map<uintptr_t, Hull> HullByBase;
+  std::vector<const SectionList *> Replacements(Count);
+  for (uint32_t Index = 0; Index < Count; ++Index) {
+    const MapItem Carrier = itemAt(Index);
+    const SectionList *List = listOf(Carrier);
+    if (!List)
+      continue;
+    for (const Section &Each : List->Sections) {
+      if (Each.ReplacedBegin)
+        Replacements[findReplaced(*List, Carrier, Replacements)] = List;
+      if (!(List->Flags & SectionsAreScoped) && !Each.ReplacedBegin)
+        continue;
+      Hull &Around = HullByBase[Each.Base];
+      Around.cover(Each.Begin, Each.Pieces.spanBytes());
+      Around.Like = {Each.Base,  0,    0, Implicit | (Carrier.Type & (Hold | Close)),
+                     List->Name, Index};
+    }
+  }
+
+  std::vector<MapItem> Items;
+  for (uint32_t Index = 0; Index < Count; ++Index) {
+    MapItem &Item = Items.emplace_back(itemAt(Index));
+    const auto Found = HullByBase.find(Item.Base);
+    if (Found == HullByBase.end() || Replacements[Index] || !Item.isMapped() ||
+        Item.has(PointerAndObject | Strided))
+      continue;
+    // Clang maps a whole variable of which it has been told nothing.
+    if (Item.has(Implicit) && Item.Begin <= Found->second.Begin &&
+        Found->second.End <= Item.Begin + Item.Bytes)
+      Item.Type &= ~(To | From);
+    Found->second.cover(Item.Begin, Item.Bytes);
+  }
+
+  for (auto &[Base, Around] : HullByBase)
+    if (Around.Items > 1) {
+      Around.Like.Begin = Around.Begin;
+      Around.Like.Bytes = Around.End - Around.Begin;
+      Into.add(Around.Like);
+    }
+  for (const MapItem &Item : Items) {
+    if (const SectionList *Own = Replacements[Item.Argument])
+      addSection(Own->Sections.front(), Item, mapperOf(Maps, Item), Own->CopyKernelId, Into);
+    else if (const SectionList *Carried = listOf(Item))
+      addListed(*Carried, Item, mapperOf(Maps, Item), Into);
+    else if (Item.Base != SectionListMark || Item.has(Literal))
+      addPlain(Item, Into);
+  }
+}
+
+uint32_t ClangItems::findReplaced(const SectionList &List, const MapItem &Carrier,
+                                  std::span<const SectionList *const> Taken) const {
+  const Section &Only = List.Sections.front();
+  for (uint32_t Index = 0; Index < Count; ++Index)
+    // The entry for a struct comes just before its members, and may have the range of one.
+    if (const MapItem Item = itemAt(Index);
+        !Taken[Index] && Item.isMapped() && Item.Begin == Only.ReplacedBegin &&
+        Item.Bytes == Only.ReplacedBytes && !((Item.Type ^ Carrier.Type) & (To | From)) &&
+        !(Index + 1 < Count && Maps.Types[Index + 1] >> 48 == Index + 1 && !Item.has(To | From)))
+      return Index;
+  fatal(failure("clang has passed no item for the section {}; this is a fault in Ferry, so please "
+                "report it",
+                List.Name.text()));
 }
 
 } // namespace ferry::abi

@@ -4,6 +4,8 @@
 #include "runtime/process/runtime.h"
 #include "support/errors.h"
 
+#include <ferry/compiler_abi.h>
+
 #include <link.h>
 
 namespace ferry::abi {
@@ -21,6 +23,10 @@ void readEntries(std::span<const OffloadEntry> Entries, Library &Into) {
     if (Entry.Reserved || Entry.Version != OffloadEntry::CurrentVersion)
       fatal(failure("a binary's table of offload entries is not in clang 22's format; rebuild it "
                     "with ferry-cc or clang 22"));
+    if (Entry.Kind == FerryEntryKind && Entry.Flags == KernelEntry)
+      Into.Helpers.push_back({Entry.Address, Entry.Name});
+    if (Entry.Kind == FerryEntryKind && Entry.Flags == VirtualTableEntry)
+      Into.VirtualTables.push_back({Entry.Address, Entry.Name, Entry.Bytes});
     if (Entry.Kind != OffloadEntry::OpenMpKind)
       continue;
     if (Entry.Flags & OffloadEntry::Requirements)

@@ -2,7 +2,9 @@ include("${PROJECT_SOURCE_DIR}/cmake/DeviceRuntime.cmake")
 
 set(common_sources
     arena.cpp
+    copy_section.cpp
     host_settings.cpp
+    twins.cpp
     openmp/affinity.cpp
     openmp/allocators.cpp
     openmp/barrier.cpp

@@ -24,6 +24,10 @@ Expected<Stream *> Device::makeStream() {
     IsOpen = true;
   }
   Expected<std::unique_ptr<plugin::Stream>> Made = Native->makeStream();
+  if (Made.error().is(ErrorKind::OutOfMemory)) {
+    releaseIdleMemory();
+    Made = Native->makeStream();
+  }
   if (!Made)
     return Made.takeError();
   std::scoped_lock Lock(StreamsMutex);

@@ -4,9 +4,12 @@
 #include "runtime/image/images.h"
 #include "runtime/image/portable_ir.h"
 #include "runtime/launch/local_rank.h"
+#include "support/elf_file.h"
 #include "support/errors.h"
 #include "support/order.h"
 #include "support/parse.h"
+
+#include <ferry/compiler_abi.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -20,6 +23,11 @@ template <typename T> void moveAll(std::vector<T> &&From, std::vector<T> &To) {
 
 bool hasImage(std::span<const plugin::Image> Images, plugin::Vendor For) {
   return std::ranges::find(Images, For, &plugin::Image::Target) != Images.end();
+}
+
+bool wasBuiltWithoutGpu(const plugin::Image &Code) {
+  const std::optional<ElfFile> Elf = ElfFile::open(Code.Bytes);
+  return Code.Target == plugin::Vendor::Host && Elf && Elf->defines(abi::BuiltWithoutGpu);
 }
 
 } // namespace
@@ -69,8 +77,27 @@ void DeviceFinder::rotateByRank(std::span<const plugin::Image> Images) {
     fatal(Rank.error());
 }
 
+void DeviceFinder::warnIfThereIsAGpu() {
+  bool Broken = false;
+  for (std::unique_ptr<plugin::Plugin> &Kind : Unprobed)
+    if (Kind)
+      moveAll(probe(std::move(Kind), Broken), Unused);
+  if (Unused.empty())
+    return;
+  sortStably(Unused, [](const auto &Gpu) { return Gpu->info().Use; });
+  const plugin::DeviceInfo &Best = Unused.front()->info();
+  warn(format("using the host device instead of the {}: the program was built on a machine without "
+              "a GPU; rebuild it with --offload-arch={} or --jit, or set FERRY_HOST_DEVICES=1 to "
+              "stay on the host",
+              Best.Name, Best.Arch));
+}
+
 DeviceFinder::Devices DeviceFinder::findNew(std::span<const plugin::Image> Images) {
   bool Broken = false;
+  for (std::unique_ptr<plugin::Device> &Gpu : Unused)
+    if (hasImage(Images, Gpu->info().Maker))
+      SetAside.push_back(std::move(Gpu));
+  std::erase(Unused, nullptr);
   for (std::unique_ptr<plugin::Plugin> &Kind : Unprobed)
     if (Kind && hasImage(Images, Kind->vendor()))
       moveAll(probe(std::move(Kind), Broken), SetAside);
@@ -101,6 +128,8 @@ DeviceFinder::Devices DeviceFinder::findNew(std::span<const plugin::Image> Image
                 explainMismatch(SetAside.front()->info(), Images, Chosen.Jit.IsOn)));
   else if (Broken)
     warn(format("using the host device, since no GPU can be used{}", Reasons));
+  else if (!Chosen.HostDevices && std::ranges::any_of(Images, wasBuiltWithoutGpu))
+    warnIfThereIsAGpu();
   GaveHost = true;
   moveAll(probe(plugin::makeHostPlugin(HostDevices), Broken), New);
   return New;

@@ -13,8 +13,9 @@ void startDriversEarly(std::span<const plugin::Image> Images);
 
 /// GPUs come first, by role. Within one, NVIDIA's precede AMD's, each in its driver's order.
 /// The host device stands in when none can run the program, and never silently
-/// in place of a GPU that is there. A driver is loaded only for a program with an image for it.
-/// Threads: one at a time. Ownership: owns the plugins, so it outlives the devices that it finds.
+/// in place of a GPU that is there. A driver is loaded only for a program with an image for it, or
+/// for one whose build found no GPU. Threads: one at a time. Ownership: owns the plugins, so it
+/// outlives the devices that it finds.
 class DeviceFinder {
 public:
   explicit DeviceFinder(const Settings &Chosen);
@@ -33,12 +34,15 @@ private:
   bool fits(const plugin::Device &Gpu, std::span<const plugin::Image> Images) const;
   /// Gives each of a node's ranks the next GPU as its first.
   void rotateByRank(std::span<const plugin::Image> Images);
+  void warnIfThereIsAGpu();
 
   const Settings &Chosen;
   std::vector<std::unique_ptr<plugin::Plugin>> Unprobed, Probed;
   std::string Reasons;
   /// GPUs that no image fits, passed over for the host device.
   Devices SetAside;
+  /// GPUs of a vendor for which the program has no image.
+  Devices Unused;
   bool GaveGpus = false, GaveHost = false;
 };
 

@@ -6,7 +6,8 @@ namespace ferry {
 namespace {
 
 size_t slabBytes(unsigned Class) {
-  return std::max<size_t>(64 << 10, 8 * size_class::bytes(Class));
+  const size_t Bytes = size_class::bytes(Class);
+  return std::max<size_t>(((64 << 10) - 1) / Bytes, 16) * Bytes;
 }
 
 } // namespace
@@ -38,9 +39,11 @@ Expected<Block> Heap::take(size_t Bytes) {
   if (!Small)
     return allocate(Bytes);
 
-  Expected<Block> Slab = allocate(slabBytes(Class));
+  // The spare byte keeps blocks of two slabs from being neighbours, which one copy might span.
+  Expected<Block> Slab = allocate(slabBytes(Class) + 1);
   if (!Slab)
     return Slab;
+  --Slab->Bytes;
   std::scoped_lock Lock(Mutex);
   Slabs[Class].push_back(Slab->Address);
   for (size_t Offset = Slab->Bytes - Bytes; Offset; Offset -= Bytes)

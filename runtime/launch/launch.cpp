@@ -33,7 +33,7 @@ Error launchKernel(Stream &On, const Kernel &Code, const LaunchRequest &Asked,
   plugin::Grid Shape = chooseGrid(Code, Asked, Target.info(), Target.settings());
   const auto Launch = [&] {
     const Stream::Timing Timed = On.announce(Code.Name, Shape, Asked.Teams[0]);
-    return On.native().launch(*Code.Native, Shape, Parameters.all());
+    return On.reclaiming([&] { return On.native().launch(*Code.Native, Shape, Parameters.all()); });
   };
 
   size_t ForReduction = reductionBytes(Code, Shape.Blocks[0]);
@@ -46,11 +46,12 @@ Error launchKernel(Stream &On, const Kernel &Code, const LaunchRequest &Asked,
   if (!Taken)
     return Taken.takeError();
   LaunchStates::Buffer &State = **Taken;
-  Parameters.setLaunchEnvironment(State.Memory.Address);
-  FERRY_TRY(Launch());
-  State.LastUse = On.tail().Sequence;
-  State.Ready = Code.KnowsLaunchState;
-  return {};
+  Parameters.setLaunchEnvironment(
+      State.Memory.Address +
+      (Code.AtomicParameters && Parameters.AllowsFastAtomics ? abi::FastAtomicsTag : 0));
+  Error Result = Launch();
+  LaunchStates::giveBack(On, State, Code.KnowsLaunchState && !Result);
+  return Result;
 }
 
 } // namespace ferry

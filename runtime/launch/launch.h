@@ -9,12 +9,18 @@ namespace ferry {
 /// It keeps its memory from one launch to the next.
 class KernelParameters {
 public:
-  void clear() { All.resize(1); }
+  void clear() {
+    All.resize(1);
+    AllowsFastAtomics = true;
+  }
   void addVariable(uintptr_t Value) { All.push_back(reinterpret_cast<void *>(Value)); }
   /// Clang 22 makes it the first parameter.
   void setLaunchEnvironment(void *Address) { All.front() = Address; }
 
   std::span<void *const> all() const { return All; }
+
+  /// The kernel's AtomicParameters all point into memory that takes fast atomics.
+  bool AllowsFastAtomics = true;
 
 private:
   std::vector<void *> All{nullptr};

@@ -7,39 +7,29 @@
 namespace ferry {
 namespace {
 
-/// Only deferred regions that share a stream need more than one. Past this, they wait their turn.
-constexpr size_t MostBuffersPerStream = 4;
 /// Enough for the usual reduction, so that a buffer seldom has to grow.
 constexpr size_t LeastReductionBytes = 250 << 10;
+/// A buffer with more serves one launch, and then goes back to the heap for any thread to use.
+constexpr size_t MostKeptReductionBytes = 4 << 20;
 
 constexpr size_t aligned(size_t Bytes) {
   return (Bytes + plugin::AllocationAlignment - 1) & ~(plugin::AllocationAlignment - 1);
 }
 
-} // namespace
-
-Expected<LaunchStates::Buffer *> LaunchStates::findIdle(Stream &On) {
-  auto Oldest = std::ranges::min_element(Buffers, {}, &Buffer::LastUse);
-  if (Oldest == Buffers.end() ||
-      (!Ticket{&On, Oldest->LastUse}.done() && Buffers.size() < MostBuffersPerStream))
-    return &Buffers.emplace_back();
-  FERRY_TRY((Ticket{&On, Oldest->LastUse}.wait()));
-  return &*Oldest;
+Block takeMemory(LaunchStates::Buffer &From) {
+  From.Ready = false;
+  From.ReductionBytes = 0;
+  return std::exchange(From.Memory, {});
 }
 
-Expected<LaunchStates::Buffer *> LaunchStates::take(Stream &On, size_t ReductionBytes) {
-  Expected<Buffer *> Found = findIdle(On);
-  if (!Found || ((*Found)->Ready && (*Found)->ReductionBytes >= ReductionBytes)) [[likely]]
-    return Found;
-
-  // The state comes first, then the overflow area, and the rest of the block is for reductions.
-  Buffer &Idle = **Found;
+/// The state comes first, then the overflow area, and the rest of the block is for reductions.
+Error prepare(Stream &On, LaunchStates::Buffer &Idle, size_t ReductionBytes) {
   size_t OverflowBytes = On.device().settings().OverflowBytes;
   size_t OverflowAt = aligned(sizeof(abi::LaunchState));
   size_t ReductionAt = aligned(OverflowAt + OverflowBytes);
   if (!Idle.Memory.Address || Idle.ReductionBytes < ReductionBytes) {
     if (Idle.Memory.Address)
-      On.free(std::exchange(Idle, {}).Memory);
+      On.free(takeMemory(Idle));
     size_t Bytes = ReductionAt + std::max(ReductionBytes, LeastReductionBytes);
     Expected<Block> Memory = On.allocate(Bytes);
     if (!Memory)
@@ -53,9 +43,53 @@ Expected<LaunchStates::Buffer *> LaunchStates::take(Stream &On, size_t Reduction
   Fresh.ReductionBytes = Idle.ReductionBytes;
   Fresh.Overflow = Idle.Memory.Address + OverflowAt;
   Fresh.OverflowBytes = OverflowBytes;
-  FERRY_TRY(On.upload(Idle.Memory.Address, &Fresh, sizeof Fresh));
-  Idle.Ready = true;
-  return &Idle;
+  return On.upload(Idle.Memory.Address, &Fresh, sizeof Fresh);
+}
+
+} // namespace
+
+Expected<LaunchStates::Buffer *> LaunchStates::claim(Stream &On) {
+  for (Backoff Wait;; Wait.pause()) {
+    uint64_t Oldest = Taken;
+    for (Buffer &Each : Buffers) {
+      uint64_t LastUse = Each.LastUse.load(std::memory_order_relaxed);
+      if (Ticket{&On, LastUse}.done() && Each.LastUse.compare_exchange_strong(LastUse, Taken))
+        return &Each;
+      Oldest = std::min(Oldest, LastUse);
+    }
+    if (Oldest != Taken)
+      FERRY_TRY((Ticket{&On, Oldest}.wait()));
+  }
+}
+
+Expected<LaunchStates::Buffer *> LaunchStates::take(Stream &On, size_t ReductionBytes) {
+  Expected<Buffer *> Found = claim(On);
+  if (!Found || ((*Found)->Ready && (*Found)->ReductionBytes >= ReductionBytes)) [[likely]]
+    return Found;
+  Error Failure = prepare(On, **Found, ReductionBytes);
+  if (!Failure)
+    return Found;
+  giveBack(On, **Found, /*StaysReady=*/false);
+  return Failure;
+}
+
+void LaunchStates::giveBack(Stream &On, Buffer &Used, bool StaysReady) {
+  Used.Ready = StaysReady;
+  if (Used.ReductionBytes > MostKeptReductionBytes) [[unlikely]]
+    On.freeAfterTail(takeMemory(Used));
+  Used.LastUse.store(On.tail().Sequence, std::memory_order_release);
+}
+
+void LaunchStates::releaseIdle(uint64_t DoneThrough, StreamPool &Into) {
+  for (Buffer &Each : Buffers) {
+    uint64_t LastUse = Each.LastUse.load(std::memory_order_relaxed);
+    if (LastUse > DoneThrough || !Each.LastUse.compare_exchange_strong(LastUse, Taken))
+      continue;
+    const Block Unused = takeMemory(Each);
+    Each.LastUse.store(0, std::memory_order_release);
+    if (Unused.Address)
+      Into.giveBack(Unused);
+  }
 }
 
 } // namespace ferry

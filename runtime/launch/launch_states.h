@@ -1,12 +1,7 @@
 // The buffers that give each launch device state of its own.
 #pragma once
 
-#include "runtime/launch/size_class.h"
-
-#include <ferry/error.h>
-
-#include <cstdint>
-#include <vector>
+#include "runtime/launch/stream_pool.h"
 
 namespace ferry {
 
@@ -14,25 +9,32 @@ class Stream;
 
 /// One stream's abi::LaunchState buffers. A buffer goes to a new launch only when the ticket of
 /// its last one is done. Kernels leave it ready, so a warm launch costs no copy.
-/// Threads: the stream's holder. Ownership: keeps its blocks for as long as the stream lasts.
+/// Threads: the stream's holder, but for releaseIdle().
 class LaunchStates {
 public:
   struct Buffer {
     Block Memory;
     size_t ReductionBytes = 0;
-    /// The caller sets this to the launch's sequence number.
-    uint64_t LastUse = 0;
-    /// The caller clears this if the kernel might leave its counters unreset.
+    /// Its counters are zero.
     bool Ready = false;
+    /// The sequence number of its last launch, or Taken. Whoever sets Taken owns the other fields.
+    std::atomic<uint64_t> LastUse{0};
   };
 
-  /// The result is good until the next call.
+  /// The caller hands the result to giveBack().
   Expected<Buffer *> take(Stream &On, size_t ReductionBytes);
+  /// Call it after the launch. \p StaysReady says that the kernel resets its counters.
+  static void giveBack(Stream &On, Buffer &Used, bool StaysReady);
+  /// Frees the buffers of finished launches. Any thread may call it.
+  void releaseIdle(uint64_t DoneThrough, StreamPool &Into);
 
 private:
-  Expected<Buffer *> findIdle(Stream &On);
+  static constexpr uint64_t Taken = UINT64_MAX;
 
-  std::vector<Buffer> Buffers;
+  Expected<Buffer *> claim(Stream &On);
+
+  /// Only deferred regions that share a stream need more than one. Past these, they wait.
+  std::array<Buffer, 4> Buffers;
 };
 
 } // namespace ferry

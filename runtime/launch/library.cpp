@@ -13,13 +13,10 @@ Error Library::ensureLoaded(OnDevice &Slot, std::unique_lock<std::mutex> &Lock, 
     return {};
   if (!Refusal.empty())
     return failure("{}", Refusal);
-  std::vector<const Symbol *> Seeded;
-  for (const Symbol &Variable : Variables)
-    if (Variable.StartsAsOnHost)
-      Seeded.push_back(&Variable);
   Slot.IsLoading = true;
   Lock.unlock();
-  Expected<std::unique_ptr<LoadedImage>> Loaded = LoadedImage::load(Images, On, NumDevices, Seeded);
+  Expected<std::unique_ptr<LoadedImage>> Loaded =
+      LoadedImage::load(Images, On, NumDevices, {Variables, VirtualTables});
   Lock.lock();
   Slot.IsLoading = false;
   Slot.Settled.notify_all();
@@ -32,7 +29,7 @@ Expected<KernelRef> Library::kernel(Stream &On, const Symbol &Wanted) {
   OnDevice &Slot = Slots[On.device().number()];
   std::unique_lock Loading(Slot.Mutex);
   FERRY_TRY(ensureLoaded(Slot, Loading, On));
-  Expected<const Kernel *> Found = Slot.Image->kernel(Wanted.Name);
+  Expected<const Kernel *> Found = On.reclaiming([&] { return Slot.Image->kernel(Wanted.Name); });
   Loading.unlock();
   if (!Found)
     return Found.takeError();

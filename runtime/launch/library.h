@@ -21,7 +21,9 @@ public:
 
   // Constant once the library is registered.
   std::vector<plugin::Image> Images;
-  std::vector<Symbol> Kernels, Variables;
+  std::vector<Symbol> Kernels, Variables, VirtualTables;
+  /// Kernels that are Ferry's, and no region's.
+  std::vector<Symbol> Helpers;
   /// The bits of its `requires` directives.
   uint64_t Requirements = 0;
   /// Why the library cannot run on any device, or empty.

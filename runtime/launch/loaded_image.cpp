@@ -16,19 +16,25 @@ namespace {
 
 using Loading = Expected<std::unique_ptr<LoadedImage>>;
 
-Loading loadCode(plugin::Device &Target, const plugin::Image &Code,
+Loading loadCode(Stream &On, const plugin::Image &Code,
                  std::shared_ptr<const Blob> Compiled = nullptr) {
   std::optional<ElfFile> Elf = ElfFile::open(Code.Bytes);
   if (!Elf)
     return Error(ErrorKind::WrongImage, "it is not an ELF file");
   FERRY_TRY(checkNeeds(*Elf));
-  Expected<std::unique_ptr<plugin::Module>> Module = Target.load(Code);
+  // Short of memory, a plugin settles for a smaller stack instead of failing.
+  if (Code.HasUnboundedStack)
+    On.device().releaseIdleMemory();
+  plugin::Device &Target = On.device().native();
+  Expected<std::unique_ptr<plugin::Module>> Module =
+      On.reclaiming([&] { return Target.load(Code); });
   if (!Module)
     return Module.takeError();
   return std::make_unique<LoadedImage>(Target, std::move(Compiled), std::move(*Module), *Elf);
 }
 
-Loading loadIr(Device &Target, const plugin::Image &Source) {
+Loading loadIr(Stream &On, const plugin::Image &Source) {
+  Device &Target = On.device();
   const auto Start = std::chrono::steady_clock::now();
   Expected<cache::Product> Code = jit::compileFor(Target.native(), Source, Target.settings().Jit);
   if (!Code)
@@ -37,13 +43,14 @@ Loading loadIr(Device &Target, const plugin::Image &Source) {
     Observers.tell(&Observer::onCompiledCode, Target.number(),
                    CompileEvent{Source.Arch, Target.info().TargetId, Code->From,
                                 std::chrono::steady_clock::now() - Start});
-  return loadCode(Target.native(), identifyImage(*Code->Bytes), Code->Bytes);
+  return loadCode(On, identifyImage(*Code->Bytes), Code->Bytes);
 }
 
-Loading loadBest(Device &Target, std::span<const plugin::Image> Images) {
+Loading loadBest(Stream &On, std::span<const plugin::Image> Images) {
+  Device &Target = On.device();
   std::string Refusals;
   for (const plugin::Image *Code : imagesFor(Target.native(), Images)) {
-    Loading Loaded = loadCode(Target.native(), *Code);
+    Loading Loaded = loadCode(On, *Code);
     if (!Loaded.error().is(ErrorKind::WrongImage))
       return Loaded ? std::move(Loaded)
                     : Loaded.takeError().context(format("loading the {} image", Code->Arch));
@@ -52,7 +59,7 @@ Loading loadBest(Device &Target, std::span<const plugin::Image> Images) {
   const bool JitIsOn = Target.settings().Jit.IsOn;
   for (const plugin::Image *Source :
        irFor(Target.info(), Images.first(JitIsOn ? Images.size() : 0))) {
-    Loading Loaded = loadIr(Target, *Source);
+    Loading Loaded = loadIr(On, *Source);
     if (!Loaded.error().is(ErrorKind::WrongImage))
       return Loaded ? std::move(Loaded)
                     : Loaded.takeError().context(
@@ -66,9 +73,9 @@ Loading loadBest(Device &Target, std::span<const plugin::Image> Images) {
 } // namespace
 
 Loading LoadedImage::load(std::span<const plugin::Image> Images, Stream &On, unsigned NumDevices,
-                          std::span<const Symbol *const> Seeded) {
-  Loading Loaded = loadBest(On.device(), Images);
-  Error Failure = Loaded ? (*Loaded)->setUp(On, NumDevices, Seeded) : Error();
+                          SharedSymbols Shared) {
+  Loading Loaded = loadBest(On, Images);
+  Error Failure = Loaded ? (*Loaded)->setUp(On, NumDevices, Shared) : Error();
   if (!Failure)
     return Loaded;
   // The image may not go under a copy to its variables.
@@ -88,7 +95,7 @@ Expected<bool> LoadedImage::writeIfPresent(Stream &On, const char *Name, const T
   return true;
 }
 
-Error LoadedImage::setUp(Stream &On, unsigned NumDevices, std::span<const Symbol *const> Seeded) {
+Error LoadedImage::setUp(Stream &On, unsigned NumDevices, SharedSymbols Shared) {
   const plugin::DeviceInfo &Info = On.device().info();
   abi::DeviceEnvironment Environment{};
   Environment.NumDevices = NumDevices;
@@ -102,18 +109,27 @@ Error LoadedImage::setUp(Stream &On, unsigned NumDevices, std::span<const Symbol
   if (!Extended)
     return Extended.takeError();
   KnowsLaunchState = *Extended;
-  for (const Symbol *Variable : Seeded) {
-    Expected<void *> Address = variable(Variable->Name, Variable->Bytes);
+  for (const Symbol &Variable : Shared.Variables) {
+    if (!Variable.StartsAsOnHost)
+      continue;
+    Expected<void *> Address = variable(Variable.Name, Variable.Bytes);
     if (!Address)
       return Address.takeError();
-    FERRY_TRY(On.upload(*Address, Variable->Host, Variable->Bytes));
+    FERRY_TRY(On.upload(*Address, Variable.Host, Variable.Bytes));
+  }
+  if (Elf.defines(abi::TwinTableName)) {
+    Expected<abi::TwinTable> Table = Twins.build(On, *Native, Shared);
+    if (!Table)
+      return Table.takeError();
+    FERRY_TRY(writeIfPresent(On, abi::TwinTableName, *Table).takeError());
   }
   if (Observers)
     Observers.tell(&Observer::onImage, Told.emplace(ImageEvent{On.device().number(), Info,
                                                                Elf.bytes(), nextEventId(), true}));
   // Other streams may launch from the image as soon as it is handed out.
   FERRY_TRY(On.finish());
-  FERRY_TRY(runStructors(Structors::Constructors, Target, *Native, Elf));
+  FERRY_TRY(
+      On.reclaiming([&] { return runStructors(Structors::Constructors, Target, *Native, Elf); }));
   ConstructedBy = getpid();
   return {};
 }
@@ -132,6 +148,21 @@ void LoadedImage::runDestructors() {
     warnOnFailure(runStructors(Structors::Destructors, Target, *Native, Elf));
 }
 
+LoadedImage::LoadedImage(plugin::Device &Target, std::shared_ptr<const Blob> Compiled,
+                         std::unique_ptr<plugin::Module> Native, ElfFile Elf)
+    : Target(Target), Compiled(std::move(Compiled)), Native(std::move(Native)), Elf(Elf) {
+  Elf.forEachSymbol([&](std::string_view Name, const Elf64_Sym &Symbol) {
+    if (ELF64_ST_TYPE(Symbol.st_info) != STT_FUNC &&
+        Name.find("_kernel_") != std::string_view::npos)
+      KernelNotes.emplace(Name, Elf.contentsOf(Symbol));
+  });
+}
+
+ByteSpan LoadedImage::noteOn(const std::string &Kernel, const char *Suffix) const {
+  const auto Found = KernelNotes.find(Kernel + Suffix);
+  return Found == KernelNotes.end() ? ByteSpan() : Found->second;
+}
+
 Expected<const Kernel *> LoadedImage::kernel(const std::string &Name) {
   if (auto Known = Kernels.find(Name); Known != Kernels.end())
     return &Known->second;
@@ -140,13 +171,13 @@ Expected<const Kernel *> LoadedImage::kernel(const std::string &Name) {
     return Found.takeError();
 
   Kernel Made{Name, std::move(*Found), {}, KnowsLaunchState};
-  if (std::string Symbol = Name + "_kernel_environment"; Elf.defines(Symbol)) {
-    ByteSpan Bytes = Elf.contentsOf(Symbol);
+  if (const ByteSpan Bytes = noteOn(Name, "_kernel_environment"); !Bytes.empty()) {
     if (Bytes.size() != sizeof Made.Environment)
       return failure("its kernel environment has {} bytes, not {}; build the program with clang 22",
                      Bytes.size(), sizeof Made.Environment);
     std::memcpy(&Made.Environment, Bytes.data(), Bytes.size());
   }
+  Made.AtomicParameters = readAt<uint64_t>(noteOn(Name, abi::AtomicParametersSuffix)).value_or(0);
   return &Kernels.emplace(Name, std::move(Made)).first->second;
 }
 

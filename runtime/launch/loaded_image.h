@@ -1,6 +1,7 @@
 // An image on one device.
 #pragma once
 
+#include "runtime/launch/twins.h"
 #include "runtime/tooling/observer.h"
 #include "support/files.h"
 #include <ferry/device_abi.h>
@@ -8,21 +9,11 @@
 #include <ferry/plugin.h>
 
 #include <map>
+#include <unordered_map>
 
 namespace ferry {
 
 class Stream;
-
-/// Something that exists on both sides, under a host address and a name in the image.
-struct Symbol {
-  void *Host;
-  std::string Name;
-  size_t Bytes = 0;
-  /// The image's symbol is a pointer to the device's version of the host function.
-  bool IsIndirectFunction = false;
-  /// The variable gets the host's value when the image is loaded.
-  bool StartsAsOnHost = false;
-};
 
 struct Kernel {
   std::string Name;
@@ -31,21 +22,21 @@ struct Kernel {
   abi::KernelEnvironment Environment{};
   /// Its device runtime is Ferry's, and not one that knows only LLVM's launch environment.
   bool KnowsLaunchState = false;
+  /// See abi::AtomicParametersSuffix.
+  uint64_t AtomicParameters = 0;
 };
 
 /// Threads: its Library lets one thread at a time in.
 class LoadedImage {
 public:
   /// Loads the best of \p Images that the stream's device takes, or else compiles their IR. Then
-  /// sets its device runtime up, and runs its constructors. The \p Seeded variables get their host
-  /// values before that.
+  /// sets its device runtime up, and runs its constructors.
   static Expected<std::unique_ptr<LoadedImage>> load(std::span<const plugin::Image> Images,
                                                      Stream &On, unsigned NumDevices,
-                                                     std::span<const Symbol *const> Seeded);
+                                                     SharedSymbols Shared);
 
   LoadedImage(plugin::Device &Target, std::shared_ptr<const Blob> Compiled,
-              std::unique_ptr<plugin::Module> Native, ElfFile Elf)
-      : Target(Target), Compiled(std::move(Compiled)), Native(std::move(Native)), Elf(Elf) {}
+              std::unique_ptr<plugin::Module> Native, ElfFile Elf);
   ~LoadedImage();
 
   /// Those of the device's variables, at most once.
@@ -56,15 +47,20 @@ public:
   Expected<void *> variable(const std::string &Name, size_t Bytes);
 
 private:
-  Error setUp(Stream &On, unsigned NumDevices, std::span<const Symbol *const> Seeded);
+  Error setUp(Stream &On, unsigned NumDevices, SharedSymbols Shared);
   /// Says whether the image has the global.
   template <typename T> Expected<bool> writeIfPresent(Stream &On, const char *Name, const T &Value);
+  /// The variable that is named as the kernel is, with \p Suffix. Empty if there is none.
+  ByteSpan noteOn(const std::string &Kernel, const char *Suffix) const;
 
   plugin::Device &Target;
   /// The bytes of the next two, unless they are the program's own.
   std::shared_ptr<const Blob> Compiled;
   std::unique_ptr<plugin::Module> Native;
   ElfFile Elf;
+  /// The variables that describe kernels, so that no first launch searches the symbol table.
+  std::unordered_map<std::string_view, ByteSpan> KernelNotes;
+  TwinList Twins{Target};
   bool KnowsLaunchState = false;
   /// What the observers were told when it was loaded.
   std::optional<ImageEvent> Told;

@@ -13,33 +13,28 @@ struct Block {
   size_t Bytes = 0;
 };
 
-/// Small sizes are powers of two, so that a block is aligned to its size. Larger ones have eight
-/// steps to a doubling, so that rounding wastes at most an eighth.
+/// Sizes are multiples of 64 bytes, with eight steps to a doubling from 512 on, so rounding wastes
+/// at most an eighth. A size that is a multiple of 128 or 256 gets a class that is one too, and so
+/// a block that is aligned to that.
 namespace size_class {
 
-inline constexpr unsigned SmallestShift = 6, LargestSmallShift = 15, LargestShift = 27;
-inline constexpr unsigned StepShift = 3, Steps = 1U << StepShift;
-
-inline constexpr size_t LargestSmall = size_t{1} << LargestSmallShift;
-inline constexpr size_t Largest = size_t{1} << LargestShift;
-inline constexpr unsigned SmallCount = LargestSmallShift - SmallestShift + 1;
-inline constexpr unsigned Count = SmallCount + (LargestShift - LargestSmallShift) * Steps;
+inline constexpr unsigned SmallestShift = 6, StepShift = 3, Steps = 1U << StepShift;
+inline constexpr size_t Smallest = size_t{1} << SmallestShift;
+inline constexpr size_t LargestSmall = 32 << 10, Largest = 128 << 20;
 
 /// The smallest class that holds \p Bytes, which is from 1 to Largest.
 constexpr unsigned of(size_t Bytes) {
-  unsigned Shift = std::bit_width(Bytes - 1);
-  if (Shift <= LargestSmallShift)
-    return std::max(Shift, SmallestShift) - SmallestShift;
-  unsigned Step = ((Bytes - 1) >> (Shift - 1 - StepShift)) - Steps;
-  return SmallCount + (Shift - 1 - LargestSmallShift) * Steps + Step;
+  const unsigned Doublings = std::bit_width((Bytes - 1) / (2 * Steps * Smallest));
+  return Doublings * Steps + ((Bytes - 1) >> (SmallestShift + Doublings));
 }
 
 constexpr size_t bytes(unsigned Class) {
-  if (Class < SmallCount)
-    return size_t{1} << (Class + SmallestShift);
-  unsigned Doublings = (Class - SmallCount) / Steps, Step = (Class - SmallCount) % Steps;
-  return size_t{Steps + Step + 1} << (LargestSmallShift + Doublings - StepShift);
+  const unsigned Doublings = std::max(Class / Steps, 1U) - 1;
+  return size_t{Class - Doublings * Steps + 1} << (SmallestShift + Doublings);
 }
+
+/// The small classes are cut from slabs.
+inline constexpr unsigned SmallCount = of(LargestSmall) + 1, Count = of(Largest) + 1;
 
 } // namespace size_class
 } // namespace ferry

@@ -2,6 +2,7 @@
 
 #include "runtime/launch/device.h"
 #include "support/errors.h"
+#include "support/scratch_list.h"
 
 #include <cstring>
 
@@ -50,13 +51,13 @@ Error Stream::orderAfter(Ticket Other) {
 
 Error Stream::copyToDevice(void *To, const void *From, size_t Bytes) {
   if (!stages(Bytes))
-    return Native->copyToDevice(To, From, Bytes, HostMemory::Unknown);
+    return reclaiming([&] { return Native->copyToDevice(To, From, Bytes, HostMemory::Unknown); });
   Expected<Block> Staging = takeStaging(Bytes);
   if (!Staging)
     return Staging.takeError();
   std::memcpy(Staging->Address, From, Bytes);
   Error Result = Native->copyToDevice(To, Staging->Address, Bytes, HostMemory::Pinned);
-  PinnedMemory.giveBackAfter(*Staging, tail().Sequence);
+  freePinnedAfterTail(*Staging);
   return Result;
 }
 
@@ -67,18 +68,19 @@ Error Stream::upload(void *To, const void *From, size_t Bytes) {
 
 Error Stream::copyToHost(void *To, const void *From, size_t Bytes) {
   if (!stages(Bytes))
-    return Native->copyToHost(To, From, Bytes, HostMemory::Unknown);
+    return reclaiming([&] { return Native->copyToHost(To, From, Bytes, HostMemory::Unknown); });
   Expected<Block> Staging = fetch(From, Bytes);
   if (!Staging)
     return Staging.takeError();
-  uint64_t Sequence = tail().Sequence;
-  {
-    std::scoped_lock Lock(UnpackMutex);
-    Unpacks.push_back({Sequence, To, Staging->Address, Bytes});
-    OldestUnpack.store(Unpacks.front().Sequence, std::memory_order_release);
-  }
-  PinnedMemory.giveBackAfter(*Staging, Sequence);
+  addUnpack({tail().Sequence, To, Staging->Address, Bytes});
+  freePinnedAfterTail(*Staging);
   return {};
+}
+
+void Stream::addUnpack(Unpack Next) {
+  std::scoped_lock Lock(UnpackMutex);
+  Unpacks.push_back(std::move(Next));
+  OldestUnpack.store(Unpacks.front().Sequence, std::memory_order_release);
 }
 
 Expected<Block> Stream::fetch(const void *From, size_t Bytes) {
@@ -98,8 +100,13 @@ void Stream::unpackCompleted() {
   std::scoped_lock Lock(UnpackMutex);
   auto Next = Unpacks.begin();
   for (; Next != Unpacks.end() && Native->knownComplete(Next->Sequence); ++Next)
-    std::memcpy(Next->To, Next->From, Next->Bytes);
+    if (Next->Scatter) [[unlikely]]
+      Next->Scatter();
+    else
+      std::memcpy(Next->To, Next->From, Next->Bytes);
   Unpacks.erase(Unpacks.begin(), Next);
+  if (Unpacks.empty())
+    clearScratch(Unpacks);
   OldestUnpack.store(Unpacks.empty() ? NothingToUnpack : Unpacks.front().Sequence,
                      std::memory_order_release);
 }
@@ -112,6 +119,7 @@ void Stream::dropUnpacks() {
 
 void Stream::flushPools() {
   uint64_t Done = doneThrough();
+  States.releaseIdle(Done, DeviceMemory);
   DeviceMemory.flush(Done);
   PinnedMemory.flush(Done);
 }
@@ -122,10 +130,10 @@ Expected<Block> Stream::takeStaging(size_t Bytes) {
   return take(PinnedMemory, Bytes);
 }
 
-Expected<Block> Stream::takeAfterReclaiming(StreamPool &Pool, size_t Bytes) {
+Error Stream::reclaim() {
   FERRY_TRY(finish());
   Owner.releaseIdleMemory();
-  return Pool.take(Bytes);
+  return {};
 }
 
 } // namespace ferry

@@ -6,6 +6,8 @@
 #include "runtime/launch/stream_pool.h"
 #include "runtime/tooling/observer.h"
 
+#include <functional>
+
 namespace ferry {
 
 class Device;
@@ -77,10 +79,12 @@ public:
   Error finish();
   /// After a failed wait: no staged copy will be unpacked into the program's memory later.
   void dropUnpacks();
-  /// Takes back the staging memory of finished copies.
+  /// Takes back the memory of finished copies and launches.
   void collect() {
     if (PinnedMemory.waitingBytes())
       PinnedMemory.collect(doneThrough());
+    if (DeviceMemory.waitingBytes()) [[unlikely]]
+      DeviceMemory.collect(doneThrough());
   }
   Error orderAfter(Ticket Other);
 
@@ -92,12 +96,34 @@ public:
   bool stages(size_t Bytes) const { return StagesCopies && Bytes <= LargestStagedCopy; }
   /// Copies into a pinned block, which the caller reads if it likes and hands to freePinned().
   Expected<Block> fetch(const void *From, size_t Bytes);
+  /// A pinned block for the caller to fill. This waits if many are in use.
+  Expected<Block> takeStaging(size_t Bytes);
   void freePinned(Block Unused) { PinnedMemory.giveBack(Unused); }
+  void freePinnedAfterTail(Block Busy) { PinnedMemory.giveBackAfter(Busy, tail().Sequence); }
+  /// The work enqueued so far counts as done only when \p Scatter has run too, on whichever thread
+  /// sees it complete.
+  void unpackAfterTail(std::function<void()> Scatter) {
+    addUnpack({tail().Sequence, nullptr, nullptr, 0, std::move(Scatter)});
+  }
 
   Expected<Block> allocate(size_t Bytes) { return take(DeviceMemory, Bytes); }
   /// \p Unused may come from any stream of the device, and no unfinished work may use it.
   void free(Block Unused) { DeviceMemory.giveBack(Unused); }
+  /// As free(), for a block that the work enqueued so far may use.
+  void freeAfterTail(Block Busy) { DeviceMemory.giveBackAfter(Busy, tail().Sequence); }
+  /// Hands idle blocks and launch states to the heaps.
   void flushPools();
+
+  /// Calls \p Attempt, which gives an Error or an Expected. If it lacks memory, frees all that is
+  /// idle on the device, and calls it again.
+  template <typename Function> auto reclaiming(Function &&Attempt) -> decltype(Attempt()) {
+    auto Result = Attempt();
+    if (!errorOf(Result).is(ErrorKind::OutOfMemory)) [[likely]]
+      return Result;
+    if (Error Failure = reclaim())
+      return Failure;
+    return Attempt();
+  }
 
   LaunchStates States;
   KernelCache Kernels;
@@ -112,6 +138,8 @@ private:
     void *To;
     const void *From;
     size_t Bytes;
+    /// If set, it runs instead of the memcpy.
+    std::function<void()> Scatter = {};
   };
   static constexpr uint64_t NothingToUnpack = UINT64_MAX;
 
@@ -120,15 +148,12 @@ private:
     return std::min(Completed, OldestUnpack.load(std::memory_order_acquire) - 1);
   }
   Timing tell(Operation Issued);
+  void addUnpack(Unpack Next);
   void unpackCompleted();
-  Expected<Block> takeStaging(size_t Bytes);
   Expected<Block> take(StreamPool &Pool, size_t Bytes) {
-    Expected<Block> Taken = Pool.take(Bytes);
-    if (Taken.error().is(ErrorKind::OutOfMemory)) [[unlikely]]
-      return takeAfterReclaiming(Pool, Bytes);
-    return Taken;
+    return reclaiming([&] { return Pool.take(Bytes); });
   }
-  Expected<Block> takeAfterReclaiming(StreamPool &Pool, size_t Bytes);
+  Error reclaim();
 
   Device &Owner;
   const unsigned Id;

@@ -1,5 +1,7 @@
 #include "runtime/launch/stream_pool.h"
 
+#include "support/scratch_list.h"
+
 namespace ferry {
 
 void StreamPool::giveBack(Block Unused) {
@@ -28,6 +30,10 @@ void StreamPool::collect(uint64_t DoneThrough) {
         return;
       Unused = Queue[FirstWaiting++].Memory;
       WaitingBytes.store(waitingBytes() - Unused.Bytes, std::memory_order_relaxed);
+      if (FirstWaiting == Queue.size()) {
+        clearScratch(Queue);
+        FirstWaiting = 0;
+      }
     }
     giveBack(Unused);
   }

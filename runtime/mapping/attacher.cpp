@@ -8,7 +8,6 @@ namespace ferry {
 using namespace map_type;
 
 Error Attacher::findPointers(Resolver &Finder) {
-  Pointers.clear();
   for (MapItem &Item : Set.Items)
     if (Item.has(PointerAndObject | Attach))
       FERRY_TRY(findPointer(Item, Finder));
@@ -79,7 +78,7 @@ Error Attacher::attach(const Pointer &Found) {
 
 Error Attacher::writePointer(uintptr_t Device, const MapItem &Item) {
   uintptr_t Value = Set.translatedBase(Item);
-  if (auto *To = reinterpret_cast<void *>(Device); !Set.Small.absorb(To, &Value, sizeof Value))
+  if (auto *To = reinterpret_cast<void *>(Device); !Set.absorb(To, &Value, sizeof Value))
     FERRY_TRY(Set.On->upload(To, &Value, sizeof Value));
   if (!Item.has(Attach) || Item.Bytes <= sizeof Value)
     return {};
@@ -91,7 +90,7 @@ Error Attacher::writePointer(uintptr_t Device, const MapItem &Item) {
 // In a lambda that is mapped rather than private, a capture is attached like any other pointer.
 Error Attacher::patchCaptures() {
   for (const MapItem &Item : Set.Items) {
-    if (!Item.isCapture() || Item.Use == NoUse)
+    if (!(Item.isCapture() || Item.has(Attach)) || Item.has(Private) || Item.Use == NoUse)
       continue;
     auto Closure = std::ranges::find_if(Set.Items, [&](const MapItem &Other) {
       return Other.has(Private) && !Other.has(Attach) && Item.Base - Other.Begin < Other.Bytes;

@@ -15,6 +15,7 @@ public:
   /// Pins the mappings that hold the items' pointers, and those that they point into.
   Error findPointers(Resolver &Finder);
   Error attachAll();
+  void close() { clearScratch(Pointers); }
 
   /// Stores the item's translated pointer at \p Device, with the rest of a Fortran descriptor.
   Error writePointer(uintptr_t Device, const MapItem &Item);

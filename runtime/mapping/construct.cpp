@@ -10,17 +10,11 @@ namespace {
 using Phase = Mapping::Phase;
 using namespace map_type;
 
-/// One small mapping can keep a whole pack alive, so those that outlive their construct get less.
-constexpr size_t RegionPackBytes = 64 << 10, LastingPackBytes = 8 << 10;
-
 } // namespace
 
 void Construct::begin(PresentTable &Mappings, Stream &Queue) {
   Set.Table = &Mappings;
   Set.On = &Queue;
-
-  Set.Items.clear();
-  Set.Touched.clear();
   Set.AllTypes = 0;
   Pending = {};
   ReleasesAfterKernel = false;
@@ -36,6 +30,38 @@ void Construct::add(const MapItem &Item) {
   Set.AllTypes |= Item.Type;
 }
 
+void Construct::addStrided(MapItem Item, Pattern Pieces, KernelRef Mover) {
+  Item.Bytes = Pieces.spanBytes();
+  if (Pieces.Axes.empty())
+    return add(Item);
+  bool IsSpread = false;
+  Set.Table->visit(Item.Begin, Item.Bytes,
+                   [&](const Mapping &Map) { IsSpread = !Map.contains(Item.Begin, Item.Bytes); });
+  if (!IsSpread) {
+    Set.Strided.push_back({std::move(Pieces), std::move(Mover)});
+    Item.Strides = Set.Strided.size();
+    return add(Item);
+  }
+  // The pieces may be mapped one by one, as the rows of a matrix often are.
+  MapItem Piece = Item;
+  Piece.Bytes = Pieces.PieceBytes;
+  Pieces.forEach(0, Pieces.pieces(), [&](size_t Offset) {
+    Piece.Begin = Item.Begin + Offset;
+    add(Piece);
+    Piece.Type &= ~(KernelParameter | ReturnsAddress);
+  });
+}
+
+bool Construct::takesFastAtomics(const MapItem &Item) {
+  if (Item.has(Private))
+    return !Item.has(Attach);
+  const Mapping *Map = Item.Use == NoUse ? nullptr : &Set.mappingOf(Item);
+  if (Map && Map->Storage.Address)
+    return true;
+  const uintptr_t Address = Map ? Map->DeviceBegin : deviceBase(Item);
+  return Set.On->device().native().takesFastAtomics(reinterpret_cast<void *>(Address));
+}
+
 Error Construct::enterRegion() {
   if (Set.Items.empty())
     return {};
@@ -43,7 +69,8 @@ Error Construct::enterRegion() {
   // attached.
   const bool NeedsNoMappings =
       Set.SharesMemory && !(Set.AllTypes & (PointerAndObject | Attach | Close));
-  FERRY_TRY(enter(NeedsNoMappings ? Intent::EnterIfPresent : Intent::Enter, RegionPackBytes));
+  Storage.useLayout(Set.On->device().packs() ? Layout::Packed : Layout::Apart);
+  FERRY_TRY(enter(NeedsNoMappings ? Intent::EnterIfPresent : Intent::Enter));
   ReleasesAfterKernel = true;
   return {};
 }
@@ -56,7 +83,8 @@ Error Construct::followKernel() {
 }
 
 Error Construct::enterData() {
-  FERRY_TRY(enter(Intent::Enter, LastingPackBytes));
+  Storage.useLayout(Set.On->device().packs() ? Layout::Neighbouring : Layout::Apart);
+  FERRY_TRY(enter(Intent::Enter));
   Pending = Set.On->tail();
   return {};
 }
@@ -113,16 +141,16 @@ void Construct::abandon() {
   close();
 }
 
-Error Construct::enter(Intent Why, size_t PackBytes) {
-  Storage.allowPack(Set.On->device().packs() ? PackBytes : 0);
+Error Construct::enter(Intent Why) {
   FERRY_TRY(Finder.resolveAll(Why));
+  Set.Neighbours.findRuns();
   bool SetsPointers = Set.AllTypes & (PointerAndObject | Attach);
   if (SetsPointers)
     FERRY_TRY(Pointers.findPointers(Finder));
 
   for (const MapItem &Item : Set.Items)
     if (Item.has(To) && Item.isMapped() && Item.Use != NoUse && Set.Touched[Item.Use].Created)
-      FERRY_TRY(copyIn(Set, Item));
+      FERRY_TRY(fill(Set, Item));
 
   if (Set.AllTypes & Private) {
     for (MapItem &Item : Set.Items)
@@ -165,7 +193,7 @@ Error Construct::makePrivate(MapItem &Item) {
 }
 
 Error Construct::publishCreated(void (Mapping::*Mark)(Ticket)) {
-  if (Error Failure = Set.Small.flush(*Set.On)) [[unlikely]]
+  if (Error Failure = Set.flushWrites()) [[unlikely]]
     return std::move(Failure).context("copying in the small items");
   for (Use &Ours : Set.Touched)
     if (Ours.Created) {
@@ -257,6 +285,11 @@ void Construct::close() {
     for (const MapItem &Item : Set.Items)
       if (Item.PrivateStorage.Bytes)
         Set.On->free(Item.PrivateStorage);
+  Pointers.close();
+  Set.Neighbours.clear();
+  Set.Touched.clear();
+  clearScratch(Set.Strided);
+  clearScratch(Set.Items);
 }
 
 } // namespace ferry

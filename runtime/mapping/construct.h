@@ -22,6 +22,9 @@ public:
 
   void begin(PresentTable &Mappings, Stream &Queue);
   void add(const MapItem &Item);
+  /// Adds the \p Pieces from the item's Begin on, whatever its Bytes. \p Mover may be null.
+  void addStrided(MapItem Item, Pattern Pieces, KernelRef Mover);
+  Stream &stream() const { return *Set.On; }
 
   Error enterRegion();
   Error followKernel();
@@ -40,13 +43,16 @@ public:
     return Item.has(map_type::Literal) ? Item.Base : Set.translatedBase(Item);
   }
 
+  /// Whether a kernel's fast atomics work on what the item's device base leads to.
+  bool takesFastAtomics(const MapItem &Item);
+
   Ticket pending() const { return Pending; }
   Expected<bool> advance();
   /// Instead of advance(), after a failure: unpins all, so that no other thread waits for it.
   void abandon();
 
 private:
-  Error enter(Intent Why, size_t PackBytes);
+  Error enter(Intent Why);
   Error makePrivate(MapItem &Item);
   /// Moves the mappings that this construct has created on, through \p Mark.
   Error publishCreated(void (Mapping::*Mark)(Ticket));
@@ -55,7 +61,7 @@ private:
   Error release();
   void lowerCounts(Use &Ours);
   void remove(Use &Ours);
-  /// Unpins the mappings, and frees the construct's own storage.
+  /// Unpins the mappings, frees the construct's own storage, and forgets the items.
   void close();
 
   ItemSet Set;

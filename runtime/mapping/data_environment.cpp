@@ -44,7 +44,7 @@ void warnIfLibrariesDisagree(const Library &Added) {
 DataEnvironment::DataEnvironment(int Number, std::unique_ptr<plugin::Device> Native,
                                  const Settings &Chosen)
     : Hardware(Number, std::move(Native), Chosen) {
-  if (Chosen.PrefersSharedMemory && !Hardware.info().ReachesPageableMemory)
+  if (Chosen.PrefersSharedMemory.value_or(false) && !Hardware.info().ReachesPageableMemory)
     warn(format("ignoring OMPX_APU_MAPS on {}: {}", Hardware.describe(),
                 explainSeparateMemory(Hardware)));
 }
@@ -172,13 +172,14 @@ Expected<void *> DataEnvironment::allocate(MemoryKind Asked, MemoryKind Made, si
   size_t Held = Bytes;
   if (Made == MemoryKind::Device) {
     // The program may hand it to libraries that expect the driver's alignment.
-    Expected<Block> Pooled = (*Queue)->allocate(std::max(Bytes, plugin::AllocationAlignment));
+    Expected<Block> Pooled = (*Queue)->allocate(std::max(Bytes, Packer::slotBytes(Bytes)));
     if (!Pooled)
       return Pooled.takeError();
     Address = Pooled->Address;
     Held = Pooled->Bytes;
   } else {
-    Expected<void *> Direct = Hardware.native().allocate(Made, Bytes);
+    Expected<void *> Direct =
+        (*Queue)->reclaiming([&] { return Hardware.native().allocate(Made, Bytes); });
     if (!Direct)
       return Direct;
     Address = *Direct;

@@ -1,5 +1,6 @@
 #include "runtime/mapping/item_copies.h"
 
+#include "runtime/launch/strided_copy.h"
 #include "runtime/mapping/item_report.h"
 #include "support/errors.h"
 
@@ -35,12 +36,48 @@ Error forEachStretch(Mapping &Map, const MapItem &Item, Function &&Copy) {
   return {};
 }
 
+Error copyPieces(ItemSet &Set, const MapItem &Item, DataEvent::Kind Way) {
+  const auto &[Pieces, Mover] = Set.Strided[Item.Strides - 1];
+  Mapping &Map = Set.mappingOf(Item);
+  const bool IsIn = Way == DataEvent::ToDevice;
+  if (const uintptr_t End = Item.Begin + Item.Bytes;
+      Mover && nextAttached(Map, Item.Begin, End) >= End) {
+    const Stream::Timing Timed =
+        Set.announce(Way, Map, Item.Begin, Pieces.pieces() * Pieces.PieceBytes, Item.Name);
+    auto *Host = reinterpret_cast<std::byte *>(Item.Begin);
+    const uintptr_t Device = Map.translate(Item.Begin);
+    Error Failure = IsIn ? scatterToDevice(*Set.On, *Mover, Pieces, Device, Host)
+                         : gatherToHost(*Set.On, *Mover, Pieces, Host, Device);
+    return Failure ? std::move(Failure).context("copying " + describe(Item)) : Error();
+  }
+  MapItem Piece = Item;
+  Piece.Strides = 0;
+  Piece.Bytes = Pieces.PieceBytes;
+  for (size_t Index = 0, Count = Pieces.pieces(); Index < Count; ++Index) {
+    Piece.Begin = Item.Begin + Pieces.offsetOf(Index);
+    FERRY_TRY(IsIn ? copyIn(Set, Piece) : copyOut(Set, Piece));
+  }
+  return {};
+}
+
 } // namespace
+
+Error fill(ItemSet &Set, const MapItem &Item) {
+  if (!Item.Strides) [[likely]]
+    return copyIn(Set, Item);
+  // The gaps of new storage may hold anything, so one copy takes them along. A kernel could not be
+  // used: it would run before the writes that ItemSet holds back.
+  MapItem Whole = Item;
+  Whole.Strides = 0;
+  return copyIn(Set, Whole);
+}
 
 Error copyIn(ItemSet &Set, const MapItem &Item) {
   Mapping &Map = Set.mappingOf(Item);
   if (!Item.Bytes || Map.isShared())
     return {};
+  if (Item.Strides) [[unlikely]]
+    return copyPieces(Set, Item, DataEvent::ToDevice);
   const Stream::Timing Timed =
       Set.announce(DataEvent::ToDevice, Map, Item.Begin, Item.Bytes, Item.Name);
   if (Error Failure = forEachStretch(Map, Item, [&](std::byte *Host, void *Device, size_t Bytes) {
@@ -54,6 +91,8 @@ Error copyOut(ItemSet &Set, const MapItem &Item) {
   Mapping &Map = Set.mappingOf(Item);
   if (!Item.Bytes || Map.isShared())
     return {};
+  if (Item.Strides) [[unlikely]]
+    return copyPieces(Set, Item, DataEvent::ToHost);
   const Stream::Timing Timed =
       Set.announce(DataEvent::ToHost, Map, Item.Begin, Item.Bytes, Item.Name);
   if (Error Failure = forEachStretch(Map, Item, [&](std::byte *Host, void *Device, size_t Bytes) {

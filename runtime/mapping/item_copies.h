@@ -5,6 +5,8 @@
 
 namespace ferry {
 
+/// The first copy into a mapping that this construct has created.
+Error fill(ItemSet &Set, const MapItem &Item);
 Error copyIn(ItemSet &Set, const MapItem &Item);
 Error copyOut(ItemSet &Set, const MapItem &Item);
 /// Instead of copyOut(): takes the item's bytes from \p Fetched, which is in host memory.

@@ -1,10 +1,19 @@
 // What the parts of one construct work on.
 #pragma once
 
+#include "runtime/launch/pattern.h"
+#include "runtime/mapping/neighbour_writes.h"
 #include "runtime/mapping/present_table.h"
 #include "runtime/mapping/uses.h"
+#include "support/errors.h"
 
 namespace ferry {
+
+struct StridedItem {
+  Pattern Pieces;
+  /// Null if each piece takes a copy of its own.
+  KernelRef Mover;
+};
 
 /// A construct's items, the mappings that they touch, and the stream that their work goes to.
 /// Threads: the holder of that stream.
@@ -12,10 +21,12 @@ struct ItemSet {
   PresentTable *Table = nullptr;
   Stream *On = nullptr;
   std::vector<MapItem> Items;
+  std::vector<StridedItem> Strided;
   /// The type bits of all items together, so that a rare step is skipped with one test.
   uint64_t AllTypes = 0;
   Uses Touched;
   Packer Small;
+  NeighbourWrites Neighbours;
   /// The device can work on the host's own storage.
   bool SharesMemory = false;
 
@@ -28,9 +39,17 @@ struct ItemSet {
     return Item.Use == NoUse ? Host : mappingOf(Item).translate(Host);
   }
 
-  /// A copy to the device, which joins the pack's if it can.
+  /// Keeps a copy to the device for flushWrites(), if it can travel with others.
+  bool absorb(void *To, const void *From, size_t Bytes) {
+    return Small.absorb(To, From, Bytes) || Neighbours.absorb(To, From, Bytes);
+  }
   Error write(void *To, const void *From, size_t Bytes) {
-    return Small.absorb(To, From, Bytes) ? Error() : On->copyToDevice(To, From, Bytes);
+    return absorb(To, From, Bytes) ? Error() : On->copyToDevice(To, From, Bytes);
+  }
+  /// Call it before another construct can use the new storage.
+  Error flushWrites() {
+    FERRY_TRY(Small.flush(*On));
+    return Neighbours.flush(*On);
   }
 
   void unpin(Mapping &Pinned) const {

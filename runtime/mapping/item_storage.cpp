@@ -18,13 +18,18 @@ size_t paddingOf(const MapItem &Item) {
 }
 
 size_t storageBytes(const MapItem &Item) {
-  return paddingOf(Item) + std::max<size_t>(Item.Bytes, 1);
+  const size_t Bytes = paddingOf(Item) + std::max<size_t>(Item.Bytes, 1);
+  // A block is aligned as its size is, so this keeps an alignment that is wider still.
+  const uintptr_t Bits = Item.Begin | plugin::AllocationAlignment | std::bit_ceil(Bytes);
+  const size_t Alignment = Bits & -Bits;
+  return (Bytes + Alignment - 1) & -Alignment;
 }
 
 } // namespace
 
 Error StorageProvider::planPack(const MapItem &First) {
-  const size_t Limit = std::exchange(PackLimit, 0);
+  constexpr size_t Limit = 64 << 10;
+  Chosen = Layout::Apart;
   size_t Bytes = 0, Slots = 0;
   for (const MapItem &Item : Set.Items) {
     if (Item.has(map_type::Literal) || Item.Bytes > Packer::LargestItem ||
@@ -44,7 +49,7 @@ Error StorageProvider::planPack(const MapItem &First) {
 Expected<uintptr_t> StorageProvider::allocate(const MapItem &Item, Block &Storage) {
   const size_t Padding = paddingOf(Item);
   if (Item.Bytes <= Packer::LargestItem) {
-    if (PackLimit && Set.Items.size() > 1)
+    if (Chosen == Layout::Packed && Set.Items.size() > 1)
       if (Error Failure = planPack(Item))
         return std::move(Failure).context("mapping " + describe(Item));
     if (std::byte *Slot = Set.Small.take(storageBytes(Item), Item.has(map_type::From))) {

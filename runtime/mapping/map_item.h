@@ -24,6 +24,9 @@ struct MapItem {
 
   // The Construct fills in the rest.
   uint32_t Use = NoUse;
+  /// For an item with gaps: one more than its index among the construct's strided items. Its range
+  /// then runs from its first byte to its last.
+  uint32_t Strides = 0;
   /// For a private item: the device address of its first byte, and the storage to free. The storage
   /// has no Bytes if it is in the construct's pack.
   uintptr_t PrivateCopy = 0;

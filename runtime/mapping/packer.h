@@ -1,4 +1,4 @@
-// Puts a construct's small items side by side on the device, so that one copy moves them all.
+// Puts a region's small items side by side on the device, so that one copy moves them all.
 #pragma once
 
 #include "runtime/launch/stream.h"

@@ -19,7 +19,7 @@ std::optional<uint32_t> visitsIfAlone(const Use &Ours) {
 Error Prefetcher::fetch() {
   for (const MapItem &Item : Set.Items) {
     if (!Item.has(map_type::From) || !Item.isMapped() || Item.Use == NoUse || !Item.Bytes ||
-        !Set.On->stages(Item.Bytes) || !Set.Touched[Item.Use].CopiesBack)
+        Item.Strides || !Set.On->stages(Item.Bytes) || !Set.Touched[Item.Use].CopiesBack)
       continue;
     Fetched Next{&Item, visitsIfAlone(Set.Touched[Item.Use]),
                  reinterpret_cast<std::byte *>(Set.mappingOf(Item).translate(Item.Begin))};

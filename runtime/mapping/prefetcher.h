@@ -24,7 +24,7 @@ public:
     for (const Fetched &Each : Copies)
       if (Each.Pinned.Address)
         Set.On->freePinned(Each.Pinned);
-    Copies.clear();
+    clearScratch(Copies);
   }
 
 private:

@@ -14,11 +14,7 @@ Mapping *PresentTable::Shard::find(uintptr_t Begin, size_t Bytes) const {
   Mapping *Above = Next->second, *Below = std::prev(Next)->second;
   if (Below && Begin < Below->End)
     return Below;
-  if (Bytes)
-    return Above && Next->first - Begin < Bytes ? Above : nullptr;
-  if (Below && Begin <= Below->Base)
-    return Below;
-  return Above && Begin >= Above->Base ? Above : nullptr;
+  return Above && Next->first - Begin < Bytes ? Above : nullptr;
 }
 
 PresentTable::ShardSet PresentTable::shardsOf(uintptr_t First, uintptr_t Last) {
@@ -32,7 +28,23 @@ PresentTable::ShardSet PresentTable::shardsOf(uintptr_t First, uintptr_t Last) {
 }
 
 PresentTable::ShardSet PresentTable::shardsOf(const Mapping &Listed) {
-  return shardsOf(std::min(Listed.Begin, Listed.Base), std::max(Listed.End - 1, Listed.Base));
+  return shardsOf(Listed.Begin, Listed.End - 1);
+}
+
+std::optional<uintptr_t> PresentTable::endOfGapAround(uintptr_t Pointer) {
+  const std::optional<ExtendedRanges::Gap> Below = GapsBelow.find(Pointer);
+  if (const auto Above = GapsAbove.find(~Pointer);
+      Above && (!Below || ~Pointer - Above->Base < Pointer - Below->Base))
+    return ~Above->End;
+  return Below ? std::optional(Below->End) : std::nullopt;
+}
+
+void PresentTable::changeGap(const Mapping &Listed,
+                             void (ExtendedRanges::*Change)(ExtendedRanges::Gap)) {
+  if (Listed.Base < Listed.Begin)
+    (GapsBelow.*Change)({Listed.Base, Listed.Begin});
+  else if (Listed.Base >= Listed.End)
+    (GapsAbove.*Change)({~Listed.Base, ~(Listed.End - 1)});
 }
 
 template <typename Function> void PresentTable::forEachShard(ShardSet Set, Function &&Do) {
@@ -49,8 +61,10 @@ Mapping *PresentTable::insert(std::unique_ptr<Mapping> &Fresh) {
   });
   Mapping *Listed = Overlaps ? nullptr : Fresh.release();
   // Every shard has it before any is unlocked, or an early erase could miss one.
-  if (Listed)
+  if (Listed) {
     forEachShard(Set, [&](Shard &Part) { Part.ByBegin.emplace(Listed->Begin, Listed); });
+    changeGap(*Listed, &ExtendedRanges::add);
+  }
   forEachShard(Set, [](Shard &Part) { Part.Lock.unlock(); });
   return Listed;
 }
@@ -58,9 +72,12 @@ Mapping *PresentTable::insert(std::unique_ptr<Mapping> &Fresh) {
 void PresentTable::erase(Mapping &Gone) {
   forEachShard(shardsOf(Gone), [&](Shard &Part) {
     std::scoped_lock Guard(Part.Lock);
-    if (auto Found = Part.ByBegin.find(Gone.Begin);
-        Found != Part.ByBegin.end() && Found->second == &Gone)
-      Part.ByBegin.erase(Found);
+    auto Found = Part.ByBegin.find(Gone.Begin);
+    if (Found == Part.ByBegin.end() || Found->second != &Gone)
+      return;
+    Part.ByBegin.erase(Found);
+    if (&Part == &Shards[shardOf(Gone.Begin >> GranuleShift)])
+      changeGap(Gone, &ExtendedRanges::remove);
   });
 }
 
@@ -82,6 +99,7 @@ PresentTable::freeze(const std::function<void(std::span<Mapping *const>)> &Do) {
     if (std::scoped_lock Guard(Map->Lock); Map->Pins || Map->phase() != Mapping::Phase::Gone)
       continue;
     forEachShard(shardsOf(*Map), [&](Shard &Part) { Part.ByBegin.erase(Map->Begin); });
+    changeGap(*Map, &ExtendedRanges::remove);
     Unlisted.emplace_back(Map);
   }
   for (Shard &Part : Shards)

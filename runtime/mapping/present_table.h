@@ -1,6 +1,7 @@
 // The mappings of one device, by host address.
 #pragma once
 
+#include "runtime/mapping/extended_ranges.h"
 #include "runtime/mapping/mapping.h"
 
 #include <functional>
@@ -19,20 +20,14 @@ public:
   /// returns true. One that holds the range's start is preferred. With zero \p Bytes, looks for the
   /// mapping that a pointer with this value belongs to.
   template <typename Visitor> bool visit(uintptr_t Begin, size_t Bytes, Visitor &&Visit) {
-    auto VisitIn = [&](unsigned Index) {
-      Shard &Part = Shards[Index];
-      std::scoped_lock Guard(Part.Lock);
-      Mapping *Found = Part.find(Begin, Bytes);
-      if (Found)
-        Visit(*Found);
-      return Found != nullptr;
-    };
-    unsigned First = shardOf(Begin >> GranuleShift);
-    if (VisitIn(First))
+    if (visitShard(shardOf(Begin >> GranuleShift), Begin, Bytes, Visit))
       return true;
-    ShardSet Rest = Bytes ? shardsOf(Begin, Begin + Bytes - 1) & ~(ShardSet{1} << First) : 0;
+    if (!Bytes)
+      return visitByExtendedRange(Begin, Visit);
+    ShardSet Rest =
+        shardsOf(Begin, Begin + Bytes - 1) & ~(ShardSet{1} << shardOf(Begin >> GranuleShift));
     for (; Rest; Rest &= Rest - 1)
-      if (VisitIn(std::countr_zero(Rest)))
+      if (visitShard(std::countr_zero(Rest), Begin, Bytes, Visit))
         return true;
     return false;
   }
@@ -70,7 +65,42 @@ private:
   static ShardSet shardsOf(const Mapping &Listed);
   template <typename Function> void forEachShard(ShardSet Set, Function &&Do);
 
+  template <typename Visitor>
+  bool visitShard(unsigned Index, uintptr_t Begin, size_t Bytes, Visitor &&Visit) {
+    Shard &Part = Shards[Index];
+    std::scoped_lock Guard(Part.Lock);
+    Mapping *Found = Part.find(Begin, Bytes);
+    if (Found)
+      Visit(*Found);
+    return Found != nullptr;
+  }
+
+  template <typename Visitor> bool visitByExtendedRange(uintptr_t Pointer, Visitor &Visit) {
+    // The mapping may go between the two steps, and its gap then follows at once.
+    for (Backoff Wait;; Wait.pause()) {
+      const std::optional<uintptr_t> Inside = endOfGapAround(Pointer);
+      if (!Inside)
+        return false;
+      bool Visited = false;
+      visitShard(shardOf(*Inside >> GranuleShift), *Inside, 0, [&](Mapping &Map) {
+        Visited =
+            std::min(Map.Base, Map.Begin) <= Pointer && Pointer <= std::max(Map.Base, Map.End - 1);
+        if (Visited)
+          Visit(Map);
+      });
+      if (Visited)
+        return true;
+    }
+  }
+  /// An address in a mapping whose extended range holds \p Pointer.
+  std::optional<uintptr_t> endOfGapAround(uintptr_t Pointer);
+  /// Calls \p Change for the gap between the mapping and its base, if there is one. The caller has
+  /// locked the shard of the mapping's first byte.
+  void changeGap(const Mapping &Listed, void (ExtendedRanges::*Change)(ExtendedRanges::Gap));
+
   std::array<Shard, ShardCount> Shards;
+  /// The second is for a base above its mapping, as of `p[-10:5]`, and has every address inverted.
+  ExtendedRanges GapsBelow, GapsAbove;
 };
 
 } // namespace ferry

@@ -174,6 +174,7 @@ Expected<uint32_t> Resolver::create(const MapItem &Item) {
       dispose(*Set.On, Fresh->storage());
     return NoUse;
   }
+  Storage.noteListed(*Listed);
   uint32_t Index = Set.Touched.add(*Listed, Item.Name);
   Use &Ours = Set.Touched[Index];
   Ours.Created = Ours.Settled = true;

@@ -13,7 +13,7 @@ inline constinit std::atomic<int> SharedMemoryDemands{0};
 
 inline bool sharesHostMemory(const Device &Target) {
   return (SharedMemoryDemands.load(std::memory_order_relaxed) ||
-          Target.settings().PrefersSharedMemory) &&
+          Target.settings().PrefersSharedMemory.value_or(Target.info().HasHostsMemory)) &&
          Target.info().ReachesPageableMemory;
 }
 

@@ -3,6 +3,7 @@
 
 #include "runtime/mapping/map_item.h"
 #include "runtime/mapping/mapping.h"
+#include "support/scratch_list.h"
 
 namespace ferry {
 
@@ -53,8 +54,8 @@ public:
   }
 
   void clear() {
-    All.clear();
-    Slots.clear();
+    clearScratch(All);
+    clearScratch(Slots);
   }
 
 private:

@@ -13,9 +13,14 @@ Error issueTarget(Execution &Run, const void *RegionId, const LaunchRequest &Ask
   Items.addTo(Run.Work);
   FERRY_TRY(Run.Work.enterRegion());
   Run.Parameters.clear();
-  for (const MapItem &Item : Run.Work.items())
-    if (Item.has(map_type::KernelParameter))
-      Run.Parameters.addVariable(Run.Work.deviceBase(Item));
+  uint64_t UsesAtomics = Run.Code->AtomicParameters;
+  for (const MapItem &Item : Run.Work.items()) {
+    if (!Item.has(map_type::KernelParameter))
+      continue;
+    Run.Parameters.addVariable(Run.Work.deviceBase(Item));
+    if ((UsesAtomics >>= 1) & 1) [[unlikely]]
+      Run.Parameters.AllowsFastAtomics &= Run.Work.takesFastAtomics(Item);
+  }
   FERRY_TRY(launchKernel(*Run.On, *Run.Code, Asked, Run.Parameters));
   return Run.Work.followKernel();
 }

@@ -30,8 +30,9 @@ void fatalAt(SourcePlace Place, Error Failure) {
 void Runtime::add(const void *Key, const std::shared_ptr<Library> &Added) {
   std::scoped_lock Lock(LibrariesMutex);
   Libraries.emplace_back(Key, Added);
-  for (const Symbol &Code : Added->Kernels)
-    Regions.emplace(Code.Host, Region{Added, &Code});
+  for (const auto *Kind : {&Added->Kernels, &Added->Helpers})
+    for (const Symbol &Code : *Kind)
+      Regions.emplace(Code.Host, Region{Added, &Code});
   for (int Number = 0; Number < Count; ++Number)
     introduce(Added, *Devices[Number]);
   ++Registered;

@@ -12,7 +12,7 @@ namespace ferry::cli {
 namespace {
 
 struct PluginReport {
-  std::string Name, Driver;
+  std::string Name, Driver, File;
   /// Why there is no device.
   std::string Reason;
   std::vector<plugin::DeviceInfo> Devices;
@@ -20,7 +20,11 @@ struct PluginReport {
 
 PluginReport examine(plugin::Plugin &Kind) {
   auto Found = Kind.findDevices();
-  PluginReport Report{Kind.name(), Kind.driverVersion(), Found ? "" : Found.error().message(), {}};
+  PluginReport Report{Kind.name(),
+                      Kind.driverVersion(),
+                      Kind.driverFile(),
+                      Found ? "" : Found.error().message(),
+                      {}};
   if (Found)
     for (const std::unique_ptr<plugin::Device> &Each : *Found)
       Report.Devices.push_back(Each->info());
@@ -42,6 +46,7 @@ std::string asJson(const std::vector<PluginReport> &Reports,
                        {"available", !Report.Devices.empty()},
                        {"reason", Report.Reason},
                        {"driver", Report.Driver},
+                       {"library", Report.File},
                        {"devices", Devices}});
   }
   return print({{"version", FERRY_VERSION}, {"plugins", Plugins}, {"trouble", Trouble}});
@@ -58,6 +63,8 @@ std::string asText(const std::vector<PluginReport> &Reports,
     for (size_t Index = 0; const plugin::DeviceInfo &Info : Report.Devices)
       Text += format("  {}: {}, --offload-arch={}, {:.1f} GiB, {} compute units\n", Index++,
                      Info.Name, Info.Arch, Info.MemoryBytes / double(1 << 30), Info.ComputeUnits);
+    if (!Report.File.empty())
+      Text += format("  library: {}\n", printable(Report.File));
   }
   for (const std::string &Each : Trouble)
     Text += format("\ntrouble: {}\n", printable(Each));

@@ -40,12 +40,12 @@ TEST(H29, ABadShapeIsAQueueError) {
   isRejected(Format, "fence scope", "nothing", [](Dispatch &P) { P = with({.Release = 3}, P); });
 }
 
-TEST(H29, TheWholeGridHasALimitToo) {
+TEST(H29, EachAxisHasALimit) {
   breaches("H29", Lazy, [] {
     Gpu G;
     Dispatch P = G.packet("nothing");
     P.setup = 2;
-    P.grid_size_x = P.grid_size_y = 1 << 16;
+    P.grid_size_y = 1 << 16;
     G.Q.submit(P);
   });
 }

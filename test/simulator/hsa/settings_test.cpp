@@ -44,7 +44,7 @@ TEST(HsaSettings, ABadValueIsNamedWithItsRemedy) {
       {"FERRY_SIMULATE", "gfx803", "are gfx900"},
       {"FERRY_SIMULATE", "gfx90a:xnack", "with a sign"},
       {"FERRY_SIMULATE", "gfx1100:xnack-", "that the chip has"},
-      {"FERRY_SIM_WAIVE", "H44", "H1 to H43"},
+      {"FERRY_SIM_WAIVE", "H47", "H1 to H46"},
       {"FERRY_SIM_PROFILE", "tiny", "small-ring"},
       {"FERRY_SIM_FAIL", "hsa_launch:1", "hsa_dispatch"},
       {"FERRY_SIM_FAIL", "hsa_signal_load_relaxed:1", "returns a status"},

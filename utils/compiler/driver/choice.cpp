@@ -67,6 +67,7 @@ std::optional<std::string> chooseTargets(Request &R, bool Compiles, std::string_
     throw UsageError(fmt::format("--offload-arch=native {}; name an architecture instead, as in "
                                  "--offload-arch=sm_90 or --offload-arch=host, or use --jit",
                                  *Reason));
+  R.FoundNoGpu = Reason.has_value();
   if (Compiles && R.Jit && R.Offload.Nvidia.empty() && R.Offload.Amd.empty())
     addBaselines(R, Wrapper);
   if (Compiles && R.Verbose)

@@ -64,7 +64,10 @@ public:
 private:
   void addCommon() {
     add("-fopenmp", "-idirafter", (LibraryDir.parent_path() / "include").native());
-    add("-Xarch_host", "-fpass-plugin=" + ClangFixes.native());
+    add("-fplugin=" + (LibraryDir / "ferry/frontend.so").native());
+    add("-fpass-plugin=" + ClangFixes.native());
+    if (R.FoundNoGpu)
+      add("-fplugin-arg-ferry-found-no-gpu");
   }
 
   void add(auto &&...More) { (Arguments.emplace_back(More), ...); }
@@ -137,7 +140,6 @@ private:
     // Objects hold IR, so that the device runtime is optimized together with the kernels.
     add("-foffload-lto");
     addForCompiler(Triple, sharedLimit());
-    addForCompiler(Triple, "-fpass-plugin=" + ClangFixes.native());
     addForCompiler(Triple, "-isystem" + (LibraryDir / "ferry/include").native());
   }
 

@@ -18,6 +18,8 @@ struct Request {
   /// chooseTargets adds the GPU that this stands for.
   bool Native = false;
   bool Jit = false;
+  /// It is for the host device only because the machine has no GPU.
+  bool FoundNoGpu = false;
   /// Its GPUs are only the oldest of their kinds, from which the JIT is to reach all others.
   bool IsForEveryGpu = false;
   std::optional<std::string> CudaPath;

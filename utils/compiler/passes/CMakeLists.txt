@@ -2,24 +2,31 @@
 add_library(
   ferry-clang-fixes MODULE
   calls.cpp
+  exports.cpp
   pipeline.cpp
   plugin.cpp
   flang/fixes.cpp
   flang/math.cpp
   flang/regions.cpp
   lowering/amdgcn_link.cpp
+  lowering/copy_kernel.cpp
   lowering/library_calls.cpp
   lowering/lock_step.cpp
   lowering/plain_kernels.cpp
   lowering/team_blocks.cpp
   lowering/unused_features.cpp
   mending/deferred_captures.cpp
+  mending/dynamic_lastprivate.cpp
   mending/escaping_variables.cpp
+  mending/fine_grained_atomics.cpp
+  mending/host_addresses.cpp
   mending/last_iteration.cpp
+  mending/local_variables.cpp
   mending/optimizer_faults.cpp
   mending/scan_steps.cpp
   mending/static_variables.cpp
   mending/team_writes.cpp
+  mending/virtual_tables.cpp
   mending/wide_atomics.cpp)
 target_include_directories(ferry-clang-fixes SYSTEM PRIVATE "${FERRY_LLVM_PREFIX}/include")
 ferry_precompile(ferry-clang-fixes llvm/IR/IRBuilder.h llvm/IR/InstIterator.h llvm/IR/Module.h)

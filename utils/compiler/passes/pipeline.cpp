@@ -4,18 +4,24 @@
 #include "utils/compiler/passes/flang/math.h"
 #include "utils/compiler/passes/flang/regions.h"
 #include "utils/compiler/passes/lowering/amdgcn_link.h"
+#include "utils/compiler/passes/lowering/copy_kernel.h"
 #include "utils/compiler/passes/lowering/library_calls.h"
 #include "utils/compiler/passes/lowering/lock_step.h"
 #include "utils/compiler/passes/lowering/plain_kernels.h"
 #include "utils/compiler/passes/lowering/team_blocks.h"
 #include "utils/compiler/passes/lowering/unused_features.h"
 #include "utils/compiler/passes/mending/deferred_captures.h"
+#include "utils/compiler/passes/mending/dynamic_lastprivate.h"
 #include "utils/compiler/passes/mending/escaping_variables.h"
+#include "utils/compiler/passes/mending/fine_grained_atomics.h"
+#include "utils/compiler/passes/mending/host_addresses.h"
 #include "utils/compiler/passes/mending/last_iteration.h"
+#include "utils/compiler/passes/mending/local_variables.h"
 #include "utils/compiler/passes/mending/optimizer_faults.h"
 #include "utils/compiler/passes/mending/scan_steps.h"
 #include "utils/compiler/passes/mending/static_variables.h"
 #include "utils/compiler/passes/mending/team_writes.h"
+#include "utils/compiler/passes/mending/virtual_tables.h"
 #include "utils/compiler/passes/mending/wide_atomics.h"
 
 #include <llvm/IR/Module.h>
@@ -47,6 +53,12 @@ constexpr Step Steps[] = {
     {FlangFile, Nvidia, "nvvm-reflect"},
 
     {File, Any, listTheTasksCopies},
+    {File, Any, pairLocalVariables},
+    {File, Any, addCopyKernel},
+    {File, Any, pairVirtualTables},
+    {File, Device, translateHostAddresses},
+    {File, Cpu, onEveryFunction<keepLastChunkLast>},
+    {File, Amd, unmarkSharedAtomics},
     {File, Nvidia, renameHeapFunctions},
     {File, Gpu, useMathStandIns},
     {File, Gpu, lockStaticInitializers},
@@ -65,6 +77,8 @@ constexpr Step Steps[] = {
     // Any later, the optimizer would have made a memcpy of stores that are confined already.
     {AfterSpmdConversion, Gpu, confineTeamWrites},
 
+    {LinkStart, Gpu, settleVirtualTables, AlsoAtO0},
+    {LinkStart, Gpu, dropNeedlessLookUps, AlsoAtO0},
     {LinkStart, Gpu, startPlainKernels, AlsoAtO0},
     {LinkStart, Gpu, markUnusedFeatures},
     {LinkStart, Amd, matchWaveSize, AlsoAtO0},
@@ -73,6 +87,7 @@ constexpr Step Steps[] = {
     {LinkStart, Gpu, forgetArgumentOnlyEffects},
     {LinkStart, Nvidia, dropFullDebugInfo},
 
+    {Peephole, Device, foldKnownAddresses},
     {Peephole, Gpu, dropQueries},
     {Peephole, Nvidia, keepByValueAccessGeneric},
     {Peephole, Gpu, forgetArgumentOnlyEffects},
@@ -80,6 +95,8 @@ constexpr Step Steps[] = {
     {LinkEnd, Amd, emptyUncalledWrappers},
     {LinkEnd, Gpu, "globaldce"},
     {LinkEnd, Amd, dropLeadingBarrier},
+    // After all inlining, which brings the atomics to the kernels' parameters.
+    {LinkEnd, Amd, guardFastAtomics, AlsoAtO0},
     // After dead code has gone, so that only the math that kernels use counts.
     {LinkEnd, Amd, requireRocmLibraries, AlsoAtO0},
 };

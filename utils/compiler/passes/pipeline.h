@@ -26,8 +26,8 @@ enum class Stage {
   LinkEnd,
 };
 
-/// The code that a step runs on.
-enum class Code { Any, Gpu, Nvidia, Amd };
+/// The code that a step runs on. The host device's is both Cpu and Device.
+enum class Code { Any, Cpu, Device, Gpu, Nvidia, Amd };
 
 /// A pass says whether it has changed anything. LLVM spares `optnone` functions a FunctionPass.
 using ModulePass = bool (*)(llvm::Module &);

@@ -1,4 +1,5 @@
 // Hands the pipeline to the compiler or the linker that loads this plugin.
+#include "utils/compiler/passes/exports.h"
 #include "utils/compiler/passes/pipeline.h"
 
 #include <llvm/IR/Module.h>
@@ -15,6 +16,8 @@ cl::opt<bool> IsFlang("ferry-flang", cl::desc("The code comes from flang"));
 
 bool holds(const Module &M, Code Wanted) {
   const Triple &Target = M.getTargetTriple();
+  if (Wanted == Code::Cpu || Wanted == Code::Device)
+    return Wanted == Code::Cpu ? !Target.isGPU() : isDeviceCode(M);
   return Wanted == Code::Any || (Target.isNVPTX() && Wanted != Code::Amd) ||
          (Target.isAMDGCN() && Wanted != Code::Nvidia);
 }

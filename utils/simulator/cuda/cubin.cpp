@@ -98,7 +98,9 @@ private:
   }
 
   void readSection(const ElfFile::Elf_Shdr &Section, StringRef Name) {
-    if (Name == ".nv.compat") {
+    if (Name == ".note.nv.tkinfo") {
+      Result.IsFromNewToolkit = true;
+    } else if (Name == ".nv.compat") {
       forEachAttribute(contents(Section), [&](uint8_t Attribute, ArrayRef<uint8_t> Value) {
         if (Attribute == ExactArchitectureAttribute && !Value.empty() && Value[0] == 1)
           Result.Architecture.Reach = Target::Scope::Exact;

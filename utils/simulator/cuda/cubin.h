@@ -39,6 +39,8 @@ struct Cubin {
   static std::string symbolName(std::string_view IrName);
 
   Target Architecture;
+  /// It names its toolkit in a note, in the layout that drivers know from CUDA 12.8 on.
+  bool IsFromNewToolkit = false;
   std::map<std::string, Function, std::less<>> Functions;
   std::map<std::string, uint64_t, std::less<>> VariableSizes;
   std::vector<std::byte> Bitcode; ///< Empty if none was embedded.

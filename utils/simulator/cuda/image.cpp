@@ -166,6 +166,8 @@ Cubin readImage(const void *Image, uint32_t Sm, const Profile &Traits) {
     if (!cubinRunsOn(Code.Architecture, Sm))
       refuse(CUDA_ERROR_NO_BINARY_FOR_GPU,
              fmt::format("a cubin for {} does not run on sm_{}", Code.Architecture.name(), Sm));
+    require(!Traits.OldDriver || !Code.IsFromNewToolkit, "the cubin is newer than this driver",
+            CUDA_ERROR_INVALID_IMAGE);
     return Code;
   }
   case FatbinMagic:

@@ -1,6 +1,7 @@
 #include "utils/simulator/engine/kernel_run.h"
 
 #include "utils/simulator/engine/host_memory.h"
+#include "utils/simulator/engine/report.h"
 #include "utils/simulator/engine/services.h"
 #include "utils/simulator/engine/settings.h"
 
@@ -127,6 +128,14 @@ const Window &KernelRun::findWindow(const Site &At, uint64_t Address, uint64_t B
   }
   At.WindowHint = Found - Windows.begin();
   return *Found;
+}
+
+void KernelRun::checkCoarse(const Site &At, uint64_t Address) const {
+  // Pageable memory is fine-grained.
+  if (const Allocation *A = Memory.find(Address).get(); !A || A->IsFineGrained)
+    breach("H46", fmt::format("{}, at {}: an atomic that is marked as not for fine-grained memory "
+                              "is used on {}, where it may do nothing; build with ferry-cc",
+                              describe(), At.describe(), A ? A->describe() : "the host's memory"));
 }
 
 Window KernelRun::openWindow(const Site &At, uint64_t Address, uint64_t Bytes, bool Writes) {

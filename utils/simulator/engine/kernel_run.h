@@ -64,6 +64,8 @@ public:
   /// Consecutive stalled slices with every block resident that the device can hold.
   uint32_t stalls() const { return Stalls; }
   std::string describe() const;
+  /// A breach if the global \p Address is in fine-grained memory.
+  void checkCoarse(const Site &At, uint64_t Address) const;
   std::string describeThreads() const;
 
   const Launch &launch() const { return What; }

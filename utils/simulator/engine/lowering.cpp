@@ -55,6 +55,13 @@ bool updatesOldValue(const Instruction &I) {
   return Update ? Update->getOperation() != AtomicRMWInst::Xchg : isa<AtomicCmpXchgInst>(I);
 }
 
+/// PCIe carries exchanges and integer additions, so those work in any memory.
+bool needsCoarseMemory(const Instruction &I) {
+  const auto *Update = dyn_cast<AtomicRMWInst>(&I);
+  return Update && Update->hasMetadata("amdgpu.no.fine.grained.memory") &&
+         !is_contained({AtomicRMWInst::Xchg, AtomicRMWInst::Add}, Update->getOperation());
+}
+
 /// Unoptimized code reaches each local through a cast, which would keep it from being promoted.
 void bypassCast(Instruction &Cast) {
   for (Use &U : make_early_inc_range(Cast.uses()))
@@ -221,6 +228,7 @@ private:
       At.AlignMask = std::min<uint64_t>(I.getAlign().value(), bit_floor(At.Size | 1)) - 1;
       At.Writes = Writes;
       At.Polls = Polls;
+      At.NeedsCoarseMemory = needsCoarseMemory(I);
       At.Space = spaceOf(Pointer);
       // Such a stack is interleaved by words, and LLVM packs variable arguments accordingly.
       if (At.Space == TagKind::Local && isNarrowPointer(Pointer->getType(), Layout))

@@ -72,6 +72,8 @@ struct Allocation {
   /// If set, just these domains may touch it: access is granted one allocation at a time.
   std::optional<std::vector<const Domain *>> Guests;
   bool ReadOnly = false; ///< For kernels.
+  /// Coherent with the host while kernels run. On AMD GPUs, some atomics do nothing there.
+  bool IsFineGrained = false;
   std::string Name;
   /// For a registered range that kernels must reach through another address.
   std::shared_ptr<Allocation> Alias;

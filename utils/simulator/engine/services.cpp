@@ -125,6 +125,8 @@ std::byte *locate(GpuThread &T, const Window &Around, uint64_t Address, uint64_t
     raiseMisaligned(At, Address);
   if (At.Space && *At.Space != tagKindOf(Address)) [[unlikely]]
     raiseWrongSpace(At, *At.Space, Address);
+  if (At.NeedsCoarseMemory && tagKindOf(Address) == TagKind::None) [[unlikely]]
+    T.Team->Run.checkCoarse(At, Address);
   // Until the launch has made progress, each write has to be watched.
   if (!IsLocal && !At.Polls && (!At.Writes || T.Team->Run.hasProgressed()))
     At.Last = {Around.Base, Around.Size - At.Size + 1, Around.Data, ShortcutEpoch};

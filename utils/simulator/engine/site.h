@@ -46,6 +46,8 @@ struct Site {
   bool Writes = false;
   /// An atomic or volatile access, which is how a thread waits for another.
   bool Polls = false;
+  /// An atomic for which the compiler may choose an instruction that fine-grained memory ignores.
+  bool NeedsCoarseMemory = false;
   /// For the checker: what a read gives is sure to be used.
   bool TakesEffect = false;
   /// The only kind of memory that this instruction reaches, unless its pointer is generic.

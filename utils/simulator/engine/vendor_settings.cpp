@@ -14,10 +14,10 @@ constexpr std::string_view Profiles[] = {
     "stub", "mismatch", "no-pools", "pageable", "host-alias", "exclusive-managed", "few-threads",
     "no-jit", "jit-disabled", "display",
     // and HSA these.
-    "small-ring", "few-queues", "no-event-handler", "svm-locks"};
+    "small-ring", "few-queues", "no-event-handler", "svm-locks", "apu"};
 
 bool isRule(std::string_view Rule) {
-  uint64_t Last = Rule.starts_with('C') ? 52 : Rule.starts_with('H') ? 43 : 0;
+  uint64_t Last = Rule.starts_with('C') ? 52 : Rule.starts_with('H') ? 46 : 0;
   return parseNumber(Rule.substr(1)).value_or(0) - 1 < Last;
 }
 
@@ -34,7 +34,7 @@ const Settings &checkedSettings() {
   for (const std::string &Rule : All.WaivedRules)
     if (!isRule(Rule))
       rejectSetting("FERRY_SIM_WAIVE", Rule,
-                    "list rules from C1 to C52 and H1 to H43, such as C3,H39");
+                    "list rules from C1 to C52 and H1 to H46, such as C3,H39");
   for (const InjectedFailure &F : All.Failures)
     if (!F.Function.starts_with("cu") && !F.Function.starts_with("hsa_"))
       rejectSetting("FERRY_SIM_FAIL", F.Function,

@@ -20,6 +20,10 @@ template <size_t Bytes = 64> void answerWithText(void *Value, std::string_view T
 /// The handle of an instruction set is its agent's, plus one of these.
 constexpr uint64_t OwnIsa = 1, GenericIsa = 2, IsaMask = 3;
 
+constexpr uint32_t Mi300aChip = 0x74a0;
+
+bool isApu(const Driver &D, const Agent &Gpu) { return D.Traits.Apu && Gpu.Chip->Name == "gfx942"; }
+
 void describeGpu(const Driver &D, const Agent &Gpu, uint32_t Which, void *Value) {
   if (D.Traits.OldDriver && Which >= AgentMemoryAvailable)
     refuseAttribute(Which);
@@ -31,7 +35,7 @@ void describeGpu(const Driver &D, const Agent &Gpu, uint32_t Which, void *Value)
   case HSA_AGENT_INFO_WORKGROUP_MAX_SIZE:
     return answerWith<uint32_t>(Value, MaxGroupSize);
   case HSA_AGENT_INFO_GRID_MAX_DIM:
-    return answerWith<hsa_dim3_t>(Value, {UINT32_MAX, UINT32_MAX, UINT32_MAX});
+    return answerWith<hsa_dim3_t>(Value, {MaxGroups[0], MaxGroups[1], MaxGroups[2]});
   case HSA_AGENT_INFO_GRID_MAX_SIZE:
     return answerWith<uint32_t>(Value, UINT32_MAX);
   case HSA_AGENT_INFO_FBARRIER_MAX_SIZE:
@@ -49,7 +53,7 @@ void describeGpu(const Driver &D, const Agent &Gpu, uint32_t Which, void *Value)
   case HSA_AGENT_INFO_ISA:
     return answerWith<hsa_isa_t>(Value, {Gpu.Handle.handle + OwnIsa});
   case HSA_AMD_AGENT_INFO_CHIP_ID:
-    return answerWith<uint32_t>(Value, Gpu.Chip->ElfMachine);
+    return answerWith<uint32_t>(Value, isApu(D, Gpu) ? Mi300aChip : Gpu.Chip->ElfMachine);
   case HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT:
     return answerWith<uint32_t>(Value, Gpu.computeUnits());
   case HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU:
@@ -61,8 +65,9 @@ void describeGpu(const Driver &D, const Agent &Gpu, uint32_t Which, void *Value)
   case HSA_AMD_AGENT_INFO_DOMAIN:
     return answerWith<uint32_t>(Value, 0);
   case HSA_AMD_AGENT_INFO_COOPERATIVE_QUEUES:
-  case HSA_AMD_AGENT_INFO_SVM_DIRECT_HOST_ACCESS:
     return answerWith<bool>(Value, false);
+  case HSA_AMD_AGENT_INFO_SVM_DIRECT_HOST_ACCESS:
+    return answerWith<bool>(Value, isApu(D, Gpu));
   case AgentMemoryAvailable:
     return answerWith<uint64_t>(Value,
                                 Gpu.memoryBytes() - std::min(Gpu.MemoryUsed, Gpu.memoryBytes()));
@@ -71,7 +76,7 @@ void describeGpu(const Driver &D, const Agent &Gpu, uint32_t Which, void *Value)
   case AgentNearestCpu:
     return answerWith<hsa_agent_t>(Value, Gpu.NearestCpu->Handle);
   case AgentMemoryProperties:
-    return answerWith<std::array<uint8_t, 8>>(Value, {});
+    return answerWith<std::array<uint8_t, 8>>(Value, {isApu(D, Gpu)});
   default:
     refuseAttribute(Which);
   }

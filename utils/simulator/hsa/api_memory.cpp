@@ -142,6 +142,25 @@ hsa_status_t hsa_amd_memory_unlock(void *Host) {
   });
 }
 
+hsa_status_t hsa_amd_svm_attributes_set(void *Start, size_t Size,
+                                        hsa_amd_svm_attribute_pair_t *Attributes, size_t Count) {
+  return enter(__func__, [&](Call &C) {
+    require(Start && Size && Attributes, "the size is 0, or a pointer is null");
+    require(!C.D.bufferAt(addressOf(Start)) &&
+                hostAccessTo(addressOf(Start), Size) == HostAccess::ReadWrite,
+            "the range is not plain host memory");
+    if (addressOf(Start) % PageBytes || Size % PageBytes)
+      C.breach("H45", "the range is not whole pages, so its neighbours get the attributes too");
+    for (const hsa_amd_svm_attribute_pair_t &Each : std::span(Attributes, Count)) {
+      require(Each.attribute == HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE ||
+                  Each.attribute == HSA_AMD_SVM_ATTRIB_PREFERRED_LOCATION,
+              "the simulator knows only AGENT_ACCESSIBLE and PREFERRED_LOCATION");
+      if (const Agent &Named = C.agent({Each.value}); Named.isGpu() && !Named.Xnack)
+        C.breach("H45", "without XNACK, pages do not move when a kernel touches them");
+    }
+  });
+}
+
 hsa_status_t hsa_amd_pointer_info(const void *Pointer, hsa_amd_pointer_info_t *Result,
                                   void *(*Allocate)(size_t), uint32_t *Count,
                                   hsa_agent_t **Accessible) {

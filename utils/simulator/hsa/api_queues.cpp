@@ -114,7 +114,12 @@ hsa_status_t hsa_queue_create(hsa_agent_t Handle, uint32_t Size, hsa_queue_type3
 }
 
 hsa_status_t hsa_amd_profiling_set_profiler_enabled(hsa_queue_t *Public, int Enables) {
-  return enter(__func__, [&](Call &C) { queue(C, Public).IsTimed = Enables; });
+  return enter(__func__, [&](Call &C) {
+    Queue &Q = queue(C, Public);
+    if (Q.WriteIndex && Q.IsTimed != (Enables != 0))
+      return C.breach("H44", "the queue is in use, so the hardware may never see the change");
+    Q.IsTimed = Enables;
+  });
 }
 
 hsa_status_t hsa_queue_destroy(hsa_queue_t *Public) {

@@ -49,8 +49,9 @@ void checkResources(const Task &T, const Kernel &K) {
     throw Rejection{HSA_STATUS_ERROR_INVALID_ARGUMENT,
                     fmt::format("'{}' allows {} work-items in a group, not {}", K.Name, Limit,
                                 volume(groupOf(T)))};
-  if (Dim3 Items = workItemsOf(T); uint64_t{Items[0]} * Items[1] > UINT32_MAX / Items[2])
-    blame("H29", T, "has more work-items in all than GRID_MAX_SIZE");
+  for (uint32_t Axis = 0; Axis < 3; ++Axis)
+    if ((workItemsOf(T)[Axis] - 1) / groupOf(T)[Axis] >= MaxGroups[Axis])
+      blame("H29", T, fmt::format("has more work-groups along {} than GRID_MAX_DIM", "xyz"[Axis]));
   if (P.group_segment_size < K.GroupBytes)
     blame("H30", T,
           fmt::format("has a group segment of {} bytes, and the kernel alone needs {}",

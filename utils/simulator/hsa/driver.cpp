@@ -75,6 +75,7 @@ std::shared_ptr<Buffer> Driver::allocate(MemoryKind Kind, uint64_t Size, Agent &
 
 std::shared_ptr<Buffer> Driver::add(Buffer New) {
   auto B = std::make_shared<Buffer>(std::move(New));
+  B->Memory->IsFineGrained = !B->isCoarse();
   B->Memory->OnKernelAccess = [this, Base = B->Memory->Base](const Ticket &Kernel, bool Writes) {
     Caches.kernelAccesses(Pending.runningAs(Kernel), Buffers.at(Base), Writes);
   };

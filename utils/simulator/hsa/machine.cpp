@@ -71,7 +71,8 @@ Profile Profile::fromSettings() {
           .SmallRing = hasProfile("small-ring"),
           .FewQueues = hasProfile("few-queues"),
           .NoEventHandler = hasProfile("no-event-handler"),
-          .SvmLocks = hasProfile("svm-locks")};
+          .SvmLocks = hasProfile("svm-locks"),
+          .Apu = hasProfile("apu")};
 }
 
 std::string Agent::uuid() const {

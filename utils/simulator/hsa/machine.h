@@ -5,11 +5,13 @@
 #include "utils/simulator/engine/domain.h"
 #include "utils/simulator/hsa/api.h"
 
+#include <array>
 #include <deque>
 
 namespace ferry::sim::hsa {
 
 inline constexpr uint32_t MaxGroupSize = 1024;
+inline constexpr std::array<uint32_t, 3> MaxGroups{INT32_MAX, UINT16_MAX, UINT16_MAX};
 inline constexpr uint32_t GroupSegmentBytes = 64 << 10;
 inline constexpr uint32_t PageBytes = 4096;
 inline constexpr uint32_t MinRingPackets = 64;
@@ -18,7 +20,7 @@ inline constexpr uint64_t TicksPerSecond = 370'000'000;
 
 /// FERRY_SIM_PROFILE: the ways in which real runtimes and devices differ.
 struct Profile {
-  bool NoDevice, OldDriver, Serial, NoPeers, SmallRing, FewQueues, NoEventHandler, SvmLocks;
+  bool NoDevice, OldDriver, Serial, NoPeers, SmallRing, FewQueues, NoEventHandler, SvmLocks, Apu;
 
   static Profile fromSettings();
 

@@ -1,0 +1,30 @@
+find_path(FERRY_CLANG_INCLUDE clang/AST/ASTContext.h PATHS "${FERRY_LLVM_PREFIX}/include"
+          NO_DEFAULT_PATH)
+if(NOT FERRY_CLANG_INCLUDE)
+  message(FATAL_ERROR "Ferry needs clang's own headers; install libclang-22-dev")
+endif()
+
+# Clang loads it, and supplies its own symbols and LLVM's.
+add_library(
+  ferry-frontend MODULE
+  atomic_compare.cpp
+  builder.cpp
+  clauses.cpp
+  closures.cpp
+  device_and_nowait.cpp
+  list_items.cpp
+  mappers.cpp
+  nonrectangular_loops.cpp
+  plugin.cpp
+  section_shape.cpp
+  sections.cpp
+  virtual_classes.cpp
+  walker.cpp)
+target_include_directories(ferry-frontend SYSTEM PRIVATE "${FERRY_CLANG_INCLUDE}")
+# Only clang's parser and its reader of precompiled headers may change a directive's parts. That is
+# this plugin's job too. It runs for milliseconds, so it is built for size.
+target_compile_options(ferry-frontend PRIVATE -fno-access-control -Os -g0)
+ferry_precompile(ferry-frontend clang/AST/ASTConsumer.h clang/AST/StmtOpenMP.h clang/Sema/Sema.h)
+set_target_properties(
+  ferry-frontend PROPERTIES PREFIX "" OUTPUT_NAME frontend CXX_VISIBILITY_PRESET default
+                            LIBRARY_OUTPUT_DIRECTORY "${FERRY_LIB_DIR}/ferry")

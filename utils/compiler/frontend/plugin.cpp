@@ -1,0 +1,87 @@
+// The clang plugin. It sees each declaration just before the code generator does.
+#include "utils/compiler/frontend/walker.h"
+#include "utils/compiler/passes/notes.h"
+
+#include <ferry/compiler_abi.h>
+
+#include <clang/Basic/TargetInfo.h>
+#include <clang/Frontend/FrontendPluginRegistry.h>
+#include <clang/Sema/SemaConsumer.h>
+
+using namespace clang;
+
+namespace ferry::frontend {
+namespace {
+
+class Consumer final : public SemaConsumer {
+public:
+  explicit Consumer(bool FoundNoGpu) : FoundNoGpu(FoundNoGpu) {}
+
+  void InitializeSema(Sema &Started) override {
+    Analysis = &Started;
+    Mender = std::make_unique<Walker>(Started);
+  }
+
+  bool HandleTopLevelDecl(DeclGroupRef Group) override {
+    if (isActive())
+      for (Decl *Each : Group)
+        Mender->walk(Each);
+    return true;
+  }
+
+  void HandleCXXStaticMemberVarInstantiation(VarDecl *Variable) override {
+    if (isActive())
+      Mender->walk(Variable);
+  }
+
+  void HandleTagDeclDefinition(TagDecl *Tag) override {
+    if (auto *Class = dyn_cast<CXXRecordDecl>(Tag); Class && isActive())
+      Mender->Items.Classes.noteDefined(*Class);
+  }
+
+  void HandleTranslationUnit(ASTContext &Context) override {
+    if (!isActive() || Analysis->TUKind != TU_Complete)
+      return;
+    const SourceManager &Sources = Context.getSourceManager();
+    const Builder B(*Analysis, Context.getTranslationUnitDecl(),
+                    Sources.getLocForStartOfFile(Sources.getMainFileID()));
+    Mender->Items.Classes.emitTables(B);
+    if (!Context.getLangOpts().OpenMPIsTargetDevice)
+      return;
+    const llvm::Triple &Target = Context.getTargetInfo().getTriple();
+    if (Target.isGPU() && Mender->Items.CopiesSections)
+      B.leaveNote(notes::CopiesSections);
+    if (Target.isAMDGCN() && Mender->RequiresSharedMemory)
+      B.leaveNote(notes::SharesMemory);
+    if (FoundNoGpu)
+      B.leaveNote(abi::BuiltWithoutGpu);
+  }
+
+private:
+  bool isActive() const {
+    return Analysis && Analysis->getLangOpts().OpenMP && !Analysis->getLangOpts().OpenMPSimd &&
+           !Analysis->getDiagnostics().hasUncompilableErrorOccurred();
+  }
+
+  const bool FoundNoGpu;
+  Sema *Analysis = nullptr;
+  std::unique_ptr<Walker> Mender;
+};
+
+class Action final : public PluginASTAction {
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &, StringRef) override {
+    return std::make_unique<Consumer>(FoundNoGpu);
+  }
+  bool ParseArgs(const CompilerInstance &, const std::vector<std::string> &Arguments) override {
+    FoundNoGpu = llvm::is_contained(Arguments, "found-no-gpu");
+    return true;
+  }
+  ActionType getActionType() override { return AddBeforeMainAction; }
+
+  bool FoundNoGpu = false;
+};
+
+const FrontendPluginRegistry::Add<Action> Registered("ferry", "mends OpenMP directives");
+
+} // namespace
+} // namespace ferry::frontend

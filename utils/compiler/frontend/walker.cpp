@@ -1,0 +1,97 @@
+#include "utils/compiler/frontend/walker.h"
+
+#include "utils/compiler/frontend/atomic_compare.h"
+#include "utils/compiler/frontend/device_and_nowait.h"
+#include "utils/compiler/frontend/nonrectangular_loops.h"
+
+#include <clang/AST/DeclFriend.h>
+
+using namespace clang;
+
+namespace ferry::frontend {
+
+void Walker::walk(Decl *Declared) {
+  if (!Declared || Declared->isTemplated() || Declared->isInvalidDecl())
+    return;
+  if (auto *Function = dyn_cast<FunctionDecl>(Declared)) {
+    walkFunction(*Function);
+  } else if (auto *Mapper = dyn_cast<OMPDeclareMapperDecl>(Declared)) {
+    if (Mapper->getLocation().isValid() && !Mapper->isFromASTFile() && Seen.insert(Mapper).second)
+      Items.mend(Builder(Analysis, Mapper, Mapper->getLocation()), *Mapper);
+  } else if (auto *Requires = dyn_cast<OMPRequiresDecl>(Declared)) {
+    RequiresSharedMemory |=
+        any_of(Requires->clauselists(), llvm::IsaPred<OMPUnifiedSharedMemoryClause>);
+  } else if (auto *Friend = dyn_cast<FriendDecl>(Declared)) {
+    walk(Friend->getFriendDecl());
+  } else if (isa<VarDecl, FieldDecl>(Declared)) {
+    // The initializer may have a lambda.
+    Stmt *Value = isa<VarDecl>(Declared) ? cast<VarDecl>(Declared)->getInit()
+                                         : cast<FieldDecl>(Declared)->getInClassInitializer();
+    walk(Value, Declared->getDeclContext());
+  } else if (auto *Scope = dyn_cast<DeclContext>(Declared)) {
+    for (Decl *Each : Scope->noload_decls())
+      walk(Each);
+  }
+}
+
+void Walker::walkFunction(FunctionDecl &Function) {
+  // A body that is still in a precompiled header was mended when that was made.
+  if (Function.isFromASTFile() && !Function.isTemplateInstantiation())
+    return;
+  Stmt *Body = Function.doesThisDeclarationHaveABody() ? Function.getBody() : nullptr;
+  if (!Body || !Seen.insert(&Function).second)
+    return;
+  if (auto *Constructor = dyn_cast<CXXConstructorDecl>(&Function))
+    for (CXXCtorInitializer *Each : Constructor->inits()) {
+      Stmt *Value = Each->getInit();
+      walk(Value, &Function);
+    }
+  walk(Body, &Function);
+}
+
+void Walker::walk(Stmt *&Tree, DeclContext *Owner) {
+  if (!Tree)
+    return;
+  if (auto *Directive = dyn_cast<OMPExecutableDirective>(Tree)) {
+    // An atomic's statement is not what code is made from.
+    if (Directive->hasAssociatedStmt() && !isa<OMPAtomicDirective>(Directive))
+      for (Stmt *&Body : Directive->children())
+        walk(Body, Owner);
+    Tree = mend(*Directive, Owner);
+  } else if (auto *Captured = dyn_cast<CapturedStmt>(Tree)) {
+    Stmt *&Body = Captured->getStoredStmts()[Captured->capture_size()];
+    walk(Body, Captured->getCapturedDecl());
+    Captured->getCapturedDecl()->setBody(Body);
+  } else if (auto *Lambda = dyn_cast<LambdaExpr>(Tree)) {
+    for (Stmt *Value : Lambda->capture_inits())
+      walk(Value, Owner);
+    walk(Lambda->getCallOperator());
+  } else if (auto *Declarations = dyn_cast<DeclStmt>(Tree)) {
+    for (Decl *Each : Declarations->decls()) {
+      walk(Each);
+      if (auto *Mapper = dyn_cast<OMPDeclareMapperDecl>(Each))
+        Items.DefaultMappers.InBlocks.push_back(Mapper);
+    }
+  } else {
+    const size_t OuterMappers = Items.DefaultMappers.InBlocks.size();
+    for (Stmt *&Part : Tree->children())
+      walk(Part, Owner);
+    Items.DefaultMappers.InBlocks.resize(OuterMappers);
+  }
+}
+
+Stmt *Walker::mend(OMPExecutableDirective &Directive, DeclContext *Owner) {
+  // A directive may be reached twice: in a statement expression, or in a transformed loop.
+  if (!Seen.insert(&Directive).second)
+    return &Directive;
+  const Builder B(Analysis, Owner, Directive.getBeginLoc());
+  if (auto *Atomic = dyn_cast<OMPAtomicDirective>(&Directive))
+    return mendCompareCapture(B, *Atomic);
+  if (auto *Loop = dyn_cast<OMPLoopDirective>(&Directive))
+    mendNonrectangularNest(B, *Loop);
+  Items.mend(B, Directive);
+  mendDeviceClause(B, Directive);
+  return mendNowait(B, Directive);
+}
+
+} // namespace ferry::frontend

@@ -1,0 +1,29 @@
+// Finds the directives of a file, and has each mended before clang makes code of it.
+#pragma once
+
+#include "utils/compiler/frontend/list_items.h"
+
+namespace ferry::frontend {
+
+/// It leaves templates alone: clang hands over each instantiation by itself.
+class Walker {
+public:
+  explicit Walker(clang::Sema &Analysis) : Analysis(Analysis) {}
+
+  void walk(clang::Decl *Declared);
+
+  ListItems Items;
+  bool RequiresSharedMemory = false;
+
+private:
+  void walkFunction(clang::FunctionDecl &Function);
+  /// \p Tree is the parent's own pointer, so that a directive can be replaced.
+  void walk(clang::Stmt *&Tree, clang::DeclContext *Owner);
+  clang::Stmt *mend(clang::OMPExecutableDirective &Directive, clang::DeclContext *Owner);
+
+  clang::Sema &Analysis;
+  /// The functions, mappers and directives that have been mended.
+  llvm::DenseSet<const void *> Seen;
+};
+
+} // namespace ferry::frontend

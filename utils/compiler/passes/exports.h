@@ -1,0 +1,24 @@
+// Making a device's symbols known to the host.
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+namespace ferry::passes {
+
+/// Whether \p M is for a GPU or for the host device, and not the program's own code.
+bool isDeviceCode(const llvm::Module &M);
+
+/// The name under which the image has \p Variable. It is the same in a file's host and device code,
+/// and for a local variable no other file has it.
+std::string exportedName(const llvm::GlobalVariable &Variable);
+
+/// In device code: keeps \p Variable in the image, under its exportedName().
+void exportFromImage(llvm::GlobalVariable &Variable);
+
+/// In host code: lists \p Host among the binary's offload entries.
+void addEntry(llvm::GlobalVariable &Host, llvm::StringRef Name, uint16_t Kind, uint32_t Flags);
+
+/// Removes the front end's note \p Name, and says whether it was there.
+bool takeNote(llvm::Module &M, llvm::StringRef Name);
+
+} // namespace ferry::passes

@@ -1,0 +1,16 @@
+// How the front end tells the passes what clang leaves out of the IR: it defines an empty function,
+// whose name is the note.
+#pragma once
+
+namespace ferry::notes {
+
+/// In GPU code: the file copies strided sections.
+inline constexpr const char *CopiesSections = "__ferry_note_copies_sections";
+/// In host code, a variable instead: its address is to identify the kernel that copies them.
+inline constexpr const char *CopyKernelId = "__ferry_copy_section_id";
+/// In GPU code: the file requires unified_shared_memory.
+inline constexpr const char *SharesMemory = "__ferry_note_shares_memory";
+/// Followed by the name of a virtual table that objects may bring from the host.
+inline constexpr const char *VirtualTable = "__ferry_note_vtable_";
+
+} // namespace ferry::notes
