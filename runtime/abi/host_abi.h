@@ -14,7 +14,7 @@ namespace ferry::abi {
 
 struct OffloadEntry {
   static constexpr uint16_t CurrentVersion = 1, OpenMpKind = 1;
-  static constexpr uint32_t Indirect = 0x8, Requirements = 0x10;
+  static constexpr uint32_t Indirect = 0x8, Requirements = 0x10, VirtualTable = 0x20;
   static constexpr uint64_t ReverseOffload = 0x2, UnifiedSharedMemory = 0x8;
 
   uint64_t Reserved;

@@ -27,7 +27,8 @@ void readEntries(std::span<const OffloadEntry> Entries, Library &Into) {
       Into.Helpers.push_back({Entry.Address, Entry.Name});
     if (Entry.Kind == FerryEntryKind && Entry.Flags == VirtualTableEntry)
       Into.VirtualTables.push_back({Entry.Address, Entry.Name, Entry.Bytes});
-    if (Entry.Kind != OffloadEntry::OpenMpKind)
+    // Clang lists some virtual tables, but its device code never asks for them.
+    if (Entry.Kind != OffloadEntry::OpenMpKind || (Entry.Flags & OffloadEntry::VirtualTable))
       continue;
     if (Entry.Flags & OffloadEntry::Requirements)
       Into.Requirements |= Entry.Data;

@@ -8,6 +8,7 @@ endif()
 add_library(
   ferry-frontend MODULE
   atomic_compare.cpp
+  branching_bounds.cpp
   builder.cpp
   clauses.cpp
   closures.cpp
@@ -18,6 +19,8 @@ add_library(
   plugin.cpp
   section_shape.cpp
   sections.cpp
+  unit_notes.cpp
+  update_limits.cpp
   virtual_classes.cpp
   walker.cpp)
 target_include_directories(ferry-frontend SYSTEM PRIVATE "${FERRY_CLANG_INCLUDE}")

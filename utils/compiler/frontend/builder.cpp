@@ -188,6 +188,13 @@ Stmt *Builder::loop(Stmt *Start, Expr *Condition, Expr *Step, Stmt *Body) const 
       ForStmt(Context, Start, valueOf(Condition), nullptr, Step, Body, Place, Place, Place);
 }
 
+std::string Builder::textOf(const Expr &Value) const {
+  std::string Text;
+  llvm::raw_string_ostream Out(Text);
+  Value.printPretty(Out, nullptr, Context.getPrintingPolicy());
+  return Text;
+}
+
 void Builder::refuse(SourceLocation At, StringRef Message) const {
   DiagnosticsEngine &Engine = Analysis.getDiagnostics();
   Engine.Report(At, Engine.getCustomDiagID(DiagnosticsEngine::Error, "%0")) << Message;

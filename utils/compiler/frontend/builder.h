@@ -63,6 +63,7 @@ public:
   /// Leaves one of passes/notes.h in this compilation's IR.
   void leaveNote(llvm::StringRef Name) const;
 
+  std::string textOf(const clang::Expr &Value) const;
   /// Stops the build.
   void refuse(clang::SourceLocation At, llvm::StringRef Message) const;
 

@@ -38,6 +38,8 @@ template <typename Clause> ItemClause readItems(Clause &From) {
 template <typename Clause> ItemClause readMotion(Clause &From) {
   ItemClause Read = readItems(From);
   append_range(Read.MotionModifiers, From.getMotionModifiers());
+  std::ranges::replace(Read.MotionModifiers, OMPC_MOTION_MODIFIER_iterator,
+                       OMPC_MOTION_MODIFIER_unknown);
   return Read;
 }
 
@@ -77,21 +79,24 @@ bool ItemClause::isPresent() const {
          is_contained(MotionModifiers, OMPC_MOTION_MODIFIER_present);
 }
 
-OMPClause *ItemClause::write(const Builder &B) const {
-  // The code generator pairs the lists, which it groups by variable, with the mappers as they come.
+void ItemClause::write(const Builder &B, SmallVectorImpl<OMPClause *> &To) const {
   llvm::MapVector<const ValueDecl *, SmallVector<const Item *>> ByVariable;
   for (const Item &Each : Items)
     ByVariable[Each.Variable].push_back(&Each);
+  for (const auto &[Variable, Group] : ByVariable)
+    To.push_back(clauseOf(B, Group));
+}
+
+OMPClause *ItemClause::clauseOf(const Builder &B, ArrayRef<const Item *> OfOneVariable) const {
   SmallVector<Expr *> Written, Mappers;
   SmallVector<ValueDecl *> Variables;
   OMPClauseMappableExprCommon::MappableExprComponentLists Lists;
-  for (const auto &[Variable, Group] : ByVariable)
-    for (const Item *Each : Group) {
-      Written.push_back(Each->Written);
-      Mappers.push_back(Each->Mapper ? B.refer(Each->Mapper) : nullptr);
-      Variables.push_back(Each->Variable);
-      Lists.push_back(Each->Parts);
-    }
+  for (const Item *Each : OfOneVariable) {
+    Written.push_back(Each->Written);
+    Mappers.push_back(Each->Mapper ? B.refer(Each->Mapper) : nullptr);
+    Variables.push_back(Each->Variable);
+    Lists.push_back(Each->Parts);
+  }
 
   const OMPVarListLocTy Places(Place, Place, Place);
   const SmallVector<SourceLocation> Nowhere(MapModifiers.size() + MotionModifiers.size());
@@ -108,7 +113,7 @@ OMPClause *ItemClause::write(const Builder &B) const {
 Item itemFor(const Builder &B, StringRef Name, Expr *Object) {
   // The code generator takes the address from the expression. The variable only gives the name.
   VarDecl *StandIn = B.variable(Name, Object->getType());
-  Item Made{B.refer(StandIn), {}, StandIn};
+  Item Made{B.refer(B.variable(Name, B.Context.CharTy)), {}, StandIn};
   Made.Parts.emplace_back(Object, StandIn, /*IsNonContiguous=*/false);
   return Made;
 }

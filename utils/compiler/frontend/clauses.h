@@ -24,7 +24,9 @@ struct ItemClause {
   static ItemClause implicitMap(clang::OpenMPMapClauseKind Type);
   /// The same kind, map type and modifiers, but for `present` and `iterator`, and no items.
   ItemClause emptyCopy() const;
-  clang::OMPClause *write(const Builder &B) const;
+  /// Adds a clause for each variable, since clang mixes up the mappers of a clause that has
+  /// several.
+  void write(const Builder &B, llvm::SmallVectorImpl<clang::OMPClause *> &To) const;
 
   bool isPresent() const;
 
@@ -37,6 +39,9 @@ struct ItemClause {
   /// write() leaves it out.
   clang::OMPIteratorExpr *Iterators = nullptr;
   std::vector<Item> Items;
+
+private:
+  clang::OMPClause *clauseOf(const Builder &B, llvm::ArrayRef<const Item *> OfOneVariable) const;
 };
 
 /// An item for the storage that \p Object names, which need not be a variable's.

@@ -1,6 +1,8 @@
 #include "utils/compiler/frontend/list_items.h"
 
+#include "utils/compiler/frontend/branching_bounds.h"
 #include "utils/compiler/frontend/closures.h"
+#include "utils/compiler/frontend/update_limits.h"
 
 #include <ferry/compiler_abi.h>
 
@@ -78,25 +80,24 @@ SmallVector<OMPClause *> ListItems::mendClauses(const Builder &B, ArrayRef<OMPCl
       Mended.push_back(Each);
       continue;
     }
-    const size_t Count = Clause->Items.size();
-    std::erase_if(Clause->Items, Mappers::isClangsAddition);
-    bool HasMapper = false;
+    std::erase_if(Clause->Items, [](const Item &Listed) {
+      return Mappers::isClangsAddition(Listed) || UpdateLimits::isPlaceholder(Listed.Variable);
+    });
     for (Item &Listed : Clause->Items) {
       Classes.noteMapped(B.Context, elementTypeOf(B.Context, Listed));
-      if (!IsForDevice)
+      if (IsForDevice)
+        Listed.Mapper = nullptr; // Only the host runs mappers.
+      else
         DefaultMappers.complete(B, Listed);
-      HasMapper |= Listed.Mapper != nullptr;
     }
     const DescribedSections Sections = describeSections(B, *Clause, Site);
     CopiesSections |= Sections.MayBeStrided;
-    if (!Sections.Lists.Items.empty())
-      Lists.push_back(Sections.Lists.write(B));
-    // Only the host makes code from these clauses.
-    if (IsForDevice || (!HasMapper && !Clause->Iterators && Clause->Items.size() == Count))
-      Mended.push_back(Each);
-    else if (!Clause->Items.empty())
-      Mended.push_back(Clause->write(B));
+    Sections.Lists.write(B, Lists);
+    for (Item &Listed : Clause->Items)
+      VirtualClasses::hideFromClang(B, Listed);
+    Clause->write(B, Mended);
   }
+  MadeLists += Lists.size();
   append_range(Mended, Lists);
   return Mended;
 }
@@ -122,13 +123,24 @@ void ListItems::mend(const Builder &B, OMPExecutableDirective &Directive) {
     Site.Flags |= abi::SectionListIsUsedTwice;
   SmallVector<OMPClause *> Clauses = mendClauses(B, Directive.clauses(), Site);
   for (const ItemClause &Each : ForClosures)
-    Clauses.push_back(Each.write(B));
+    Each.write(B, Clauses);
   replaceClauses(B.Context, Directive.Data, Clauses);
 }
 
 void ListItems::mend(const Builder &B, OMPDeclareMapperDecl &Mapper) {
-  replaceClauses(B.Context, Mapper.Data,
-                 mendClauses(B, Mapper.Data->getClauses(), {.InMapper = &Mapper}));
+  const size_t ListsBefore = MadeLists;
+  SmallVector<OMPClause *> Clauses = mendClauses(B, Mapper.Data->getClauses(), {.InMapper = true});
+  if (B.Context.getLangOpts().OpenMPIsTargetDevice)
+    return replaceClauses(B.Context, Mapper.Data, {});
+  // The members that have left their clauses for lists need their room in the struct too.
+  if (MadeLists > ListsBefore) {
+    ItemClause Room = ItemClause::implicitMap(OMPC_MAP_alloc);
+    Room.Items.push_back(itemFor(B, Mapper.getVarName().getAsString(), Mapper.getMapperVarRef()));
+    Room.write(B, Clauses);
+    std::ranges::rotate(Clauses, Clauses.end() - 1);
+  }
+  replaceClauses(B.Context, Mapper.Data, Clauses);
+  outlineBounds(B, Mapper);
 }
 
 } // namespace ferry::frontend

@@ -22,6 +22,9 @@ private:
   llvm::SmallVector<clang::OMPClause *> mendClauses(const Builder &B,
                                                     llvm::ArrayRef<clang::OMPClause *> Clauses,
                                                     const SectionSite &Site);
+
+  /// Counts the clauses that carry lists of sections.
+  size_t MadeLists = 0;
 };
 
 } // namespace ferry::frontend

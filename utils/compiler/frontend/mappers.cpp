@@ -126,9 +126,12 @@ OMPDeclareMapperDecl *Mappers::build(const Builder &B, QualType Type,
   if (Covered < Bytes)
     Add(Contents, Covered, Bytes - Covered, nullptr);
 
-  auto *Mapper = OMPDeclareMapperDecl::Create(
-      B.Context, B.Context.getTranslationUnitDecl(), {}, &B.Context.Idents.get("parts"), Type,
-      Whole->getDeclName(), {Storage.write(B), Contents.write(B)}, nullptr);
+  SmallVector<OMPClause *> Clauses;
+  Storage.write(B, Clauses);
+  Contents.write(B, Clauses);
+  auto *Mapper = OMPDeclareMapperDecl::Create(B.Context, B.Context.getTranslationUnitDecl(), {},
+                                              &B.Context.Idents.get("parts"), Type,
+                                              Whole->getDeclName(), Clauses, nullptr);
   Whole->setDeclContext(Mapper);
   Mapper->setMapperVarRef(B.refer(Whole));
   return Mapper;

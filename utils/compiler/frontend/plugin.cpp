@@ -1,9 +1,13 @@
 // The clang plugin. It sees each declaration just before the code generator does.
+#include "utils/compiler/frontend/closure_names.h"
+#include "utils/compiler/frontend/unit_notes.h"
+#include "utils/compiler/frontend/update_limits.h"
 #include "utils/compiler/frontend/walker.h"
 #include "utils/compiler/passes/notes.h"
 
 #include <ferry/compiler_abi.h>
 
+#include <clang/AST/ASTMutationListener.h>
 #include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Sema/SemaConsumer.h>
@@ -13,13 +17,26 @@ using namespace clang;
 namespace ferry::frontend {
 namespace {
 
-class Consumer final : public SemaConsumer {
+class Consumer final : public SemaConsumer, ASTMutationListener {
 public:
   explicit Consumer(bool FoundNoGpu) : FoundNoGpu(FoundNoGpu) {}
 
   void InitializeSema(Sema &Started) override {
     Analysis = &Started;
     Mender = std::make_unique<Walker>(Started);
+    if (isActive())
+      Updates.lift(Started);
+  }
+
+  ASTMutationListener *GetASTMutationListener() override { return this; }
+
+  void DeclarationMarkedOpenMPDeclareTarget(const Decl *Marked, const Attr *) override {
+    Updates.noteDeclareTarget(Marked);
+  }
+
+  void CompletedTagDefinition(const TagDecl *Tag) override {
+    if (isActive())
+      Closures.number(*Tag);
   }
 
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
@@ -46,6 +63,7 @@ public:
     const Builder B(*Analysis, Context.getTranslationUnitDecl(),
                     Sources.getLocForStartOfFile(Sources.getMainFileID()));
     Mender->Items.Classes.emitTables(B);
+    leaveUnitNotes(B, Mender->LocalRegionLines);
     if (!Context.getLangOpts().OpenMPIsTargetDevice)
       return;
     const llvm::Triple &Target = Context.getTargetInfo().getTriple();
@@ -66,6 +84,8 @@ private:
   const bool FoundNoGpu;
   Sema *Analysis = nullptr;
   std::unique_ptr<Walker> Mender;
+  UpdateLimits Updates;
+  ClosureNames Closures;
 };
 
 class Action final : public PluginASTAction {

@@ -32,7 +32,7 @@ Fault faultOf(const Builder &B, const ItemClause &Clause, const Item &Listed,
               const SectionShape &Shape, const SectionSite &Site) {
   const ArrayRef<Axis> Varying = varyingAxes(Shape), Inner = Varying.drop_front(!Varying.empty());
   if (usesIterator(Clause, Listed) || any_of(Inner, isIndirect) ||
-      !all_of(Varying, std::mem_fn(&Axis::HasNoStep)) ||
+      !all_of(Shape.Axes, std::mem_fn(&Axis::HasNoStep)) ||
       any_of(Listed.Parts, [](const auto &Part) { return Part.isNonContiguous(); }))
     return Fault::Always;
   const bool IsRun = all_of(Inner, std::mem_fn(&Axis::IsWhole));
@@ -97,6 +97,10 @@ struct ListWriter {
   /// Runs \p Body for each value of the iterator \p Index.
   Stmt *iterate(OMPIteratorExpr &Iterators, unsigned Index, Stmt *Body) const {
     auto *Variable = cast<VarDecl>(Iterators.getIteratorDecl(Index));
+    // In a mapper outside any function, clang has taken it for a global variable.
+    Variable->setDeclContext(B.Owner);
+    Variable->setStorageClass(SC_Auto);
+    Variable->setCachedLinkage(Linkage::None);
     const auto [Begin, End, Written] = Iterators.getIteratorRange(Index);
     Expr *Scaled = Written ? Written : B.number(1);
     if (const QualType Type = Variable->getType(); Type->isPointerType())
@@ -114,17 +118,10 @@ struct ListWriter {
   }
 };
 
-std::string textOf(const Builder &B, const Expr &Item) {
-  std::string Text;
-  llvm::raw_string_ostream Out(Text);
-  Item.printPretty(Out, nullptr, B.Context.getPrintingPolicy());
-  return Text;
-}
-
 /// As clang passes names under -g.
 std::string encodedName(const Builder &B, const Expr &Item) {
   const PresumedLoc At = B.Context.getSourceManager().getPresumedLoc(Item.getExprLoc());
-  return (";" + Twine(textOf(B, Item)) + ";" + (At.isValid() ? At.getFilename() : "unknown") + ";" +
+  return (";" + Twine(B.textOf(Item)) + ";" + (At.isValid() ? At.getFilename() : "unknown") + ";" +
           Twine(At.isValid() ? At.getLine() : 0) + ";0;;")
       .str();
 }
@@ -164,40 +161,11 @@ Expr *makeList(const Builder &B, const ItemClause &Clause, const Item &Listed, S
   return Wrong == Fault::Always ? Made : B.choose(hasGaps(B, Shape), Made, B.number(0));
 }
 
-void replaceReferences(Stmt *&Tree, const Decl *Old, Expr *New) {
-  if (const auto *Reference = dyn_cast_or_null<DeclRefExpr>(Tree);
-      Reference && Reference->getDecl() == Old)
-    Tree = New;
-  else if (Tree)
-    for (Stmt *&Part : Tree->children())
-      replaceReferences(Part, Old, New);
-}
-
-/// Clang can make neither a branch nor a variable in a mapper. So \p List moves to a function,
-/// which keeps the address of the mapper's variable in \p Address. This gives the call of that.
-Expr *moveToFunction(const Builder &B, OMPDeclareMapperDecl &Mapper, VarDecl *Address, Expr *List) {
-  const QualType Word = B.Context.UnsignedLongTy;
-  const std::string Name = ("__ferry_mapper_sections_" + Twine(List->getID(B.Context))).str();
-  FunctionDecl *Helper = B.function(Name, Word, Word);
-  Helper->setStorageClass(SC_Static);
-  auto *Mapped = cast<DeclRefExpr>(Mapper.getMapperVarRef());
-  SmallVector<Stmt *> Block;
-  Block.push_back(B.declare(Address));
-  Block.push_back(B.assign(B.refer(Address), B.refer(Helper->getParamDecl(0))));
-  Stmt *Result = List;
-  replaceReferences(Result, Mapped->getDecl(), B.objectAt(B.refer(Address), Mapped->getType()));
-  Block.push_back(ReturnStmt::Create(B.Context, B.Place, cast<Expr>(Result), nullptr));
-  B.define(Helper, B.block(Block));
-  return B.call(Name, Word, B.addressOf(B.refer(Mapped->getDecl())));
-}
-
 } // namespace
 
 DescribedSections describeSections(const Builder &B, ItemClause &Clause, const SectionSite &Site) {
   DescribedSections Result{Clause.emptyCopy()};
   const uint64_t Flags = Site.Flags | (Clause.isPresent() ? uint64_t{abi::SectionsArePresent} : 0);
-  // The items share the clause's iterators, whose ranges will refer to this.
-  VarDecl *Address = Site.InMapper ? B.variable(".ferry", B.Context.UnsignedLongTy) : nullptr;
   std::erase_if(Clause.Items, [&](const Item &Listed) {
     const SectionShape Shape(B, Listed.Written);
     const Fault Wrong = faultOf(B, Clause, Listed, Shape, Site);
@@ -207,10 +175,8 @@ DescribedSections describeSections(const Builder &B, ItemClause &Clause, const S
     if (B.Context.getLangOpts().OpenMPIsTargetDevice)
       return false;
 
-    const std::string Name = encodedName(B, *Listed.Written), Text = textOf(B, *Listed.Written);
+    const std::string Name = encodedName(B, *Listed.Written), Text = B.textOf(*Listed.Written);
     Expr *List = makeList(B, Clause, Listed, Name, Flags, Wrong);
-    if (Site.InMapper)
-      List = moveToFunction(B, *Site.InMapper, Address, List);
     const QualType Byte = B.Context.CharTy;
     Expr *Mark = B.objectAt(B.number(abi::SectionListMark),
                             B.Context.getConstantArrayType(Byte, llvm::APInt(64, 1), nullptr,
@@ -224,6 +190,11 @@ DescribedSections describeSections(const Builder &B, ItemClause &Clause, const S
     Result.Lists.Items.push_back(std::move(Carrier));
     return Wrong == Fault::Always;
   });
+  // Clang reads an item only up to its first varying axis, and attaches no pointer if more follow.
+  for (Item &Listed : Clause.Items)
+    if (const size_t Varying = varyingAxes(SectionShape(B, Listed.Written)).size();
+        Varying > 1 && !B.Context.getLangOpts().OpenMPIsTargetDevice)
+      Listed.Parts.erase(Listed.Parts.begin(), Listed.Parts.begin() + Varying - 1);
   return Result;
 }
 

@@ -10,8 +10,7 @@ namespace ferry::frontend {
 struct SectionSite {
   /// Bits of abi::SectionListFlags.
   uint64_t Flags = 0;
-  /// Null in a directive.
-  clang::OMPDeclareMapperDecl *InMapper = nullptr;
+  bool InMapper = false;
 };
 
 struct DescribedSections {

@@ -58,6 +58,13 @@ void VirtualClasses::noteMapped(const ASTContext &Context, QualType Type) {
     noteMapped(Context, Base.getType());
 }
 
+void VirtualClasses::hideFromClang(const Builder &B, Item &Listed) {
+  if (!B.Context.getLangOpts().CPlusPlus || !isa<DeclRefExpr, MemberExpr>(Listed.Written))
+    return;
+  const Builder AtItem(B.Analysis, B.Owner, Listed.Written->getExprLoc());
+  Listed.Written = AtItem.refer(AtItem.variable(B.textOf(*Listed.Written), B.Context.CharTy));
+}
+
 void VirtualClasses::emitTables(const Builder &B) {
   llvm::SetVector<CXXRecordDecl *> Wanted;
   const auto IsOwn = [&](const CXXRecordDecl *Class) {

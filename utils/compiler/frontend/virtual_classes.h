@@ -1,7 +1,7 @@
 // Classes whose objects may come to a device with the host's virtual table.
 #pragma once
 
-#include "utils/compiler/frontend/builder.h"
+#include "utils/compiler/frontend/clauses.h"
 
 #include <llvm/ADT/SetVector.h>
 
@@ -16,6 +16,10 @@ public:
   void noteMapped(const clang::ASTContext &Context, clang::QualType Type);
   /// At the end of the file: has clang emit the tables, and leaves a note of each for the passes.
   void emitTables(const Builder &B);
+
+  /// Clang lists the tables of a mapped variable too. No code uses that list, and the build fails
+  /// if a device comes to another one than the host. This keeps clang from seeing the item's type.
+  static void hideFromClang(const Builder &B, Item &Listed);
 
 private:
   std::vector<clang::CXXRecordDecl *> Defined;

@@ -1,10 +1,12 @@
 #include "utils/compiler/frontend/walker.h"
 
 #include "utils/compiler/frontend/atomic_compare.h"
+#include "utils/compiler/frontend/branching_bounds.h"
 #include "utils/compiler/frontend/device_and_nowait.h"
 #include "utils/compiler/frontend/nonrectangular_loops.h"
 
 #include <clang/AST/DeclFriend.h>
+#include <clang/Basic/SourceManager.h>
 
 using namespace clang;
 
@@ -80,6 +82,15 @@ void Walker::walk(Stmt *&Tree, DeclContext *Owner) {
   }
 }
 
+void Walker::noteRegion(SourceLocation Place, DeclContext *Owner) {
+  const auto *Function = dyn_cast_or_null<FunctionDecl>(Owner->getNonClosureAncestor());
+  if (Function && Function->isExternallyVisible())
+    return;
+  // A kernel's name has the line that #line gives, unless the file that it names is missing.
+  for (const bool FollowsLine : {true, false})
+    LocalRegionLines.insert(Analysis.SourceMgr.getPresumedLoc(Place, FollowsLine).getLine());
+}
+
 Stmt *Walker::mend(OMPExecutableDirective &Directive, DeclContext *Owner) {
   // A directive may be reached twice: in a statement expression, or in a transformed loop.
   if (!Seen.insert(&Directive).second)
@@ -89,8 +100,12 @@ Stmt *Walker::mend(OMPExecutableDirective &Directive, DeclContext *Owner) {
     return mendCompareCapture(B, *Atomic);
   if (auto *Loop = dyn_cast<OMPLoopDirective>(&Directive))
     mendNonrectangularNest(B, *Loop);
+  if (isOpenMPTargetExecutionDirective(Directive.getDirectiveKind()))
+    noteRegion(Directive.getBeginLoc(), Owner);
   Items.mend(B, Directive);
   mendDeviceClause(B, Directive);
+  if (auto *Data = dyn_cast<OMPTargetDataDirective>(&Directive))
+    return hoistBounds(B, *Data);
   return mendNowait(B, Directive);
 }
 

@@ -3,6 +3,8 @@
 
 #include "utils/compiler/frontend/list_items.h"
 
+#include <set>
+
 namespace ferry::frontend {
 
 /// It leaves templates alone: clang hands over each instantiation by itself.
@@ -14,12 +16,15 @@ public:
 
   ListItems Items;
   bool RequiresSharedMemory = false;
+  /// The lines of the regions in functions that have no external linkage.
+  std::set<unsigned> LocalRegionLines;
 
 private:
   void walkFunction(clang::FunctionDecl &Function);
   /// \p Tree is the parent's own pointer, so that a directive can be replaced.
   void walk(clang::Stmt *&Tree, clang::DeclContext *Owner);
   clang::Stmt *mend(clang::OMPExecutableDirective &Directive, clang::DeclContext *Owner);
+  void noteRegion(clang::SourceLocation Place, clang::DeclContext *Owner);
 
   clang::Sema &Analysis;
   /// The functions, mappers and directives that have been mended.

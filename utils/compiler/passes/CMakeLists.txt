@@ -21,6 +21,7 @@ add_library(
   mending/fine_grained_atomics.cpp
   mending/host_addresses.cpp
   mending/last_iteration.cpp
+  mending/local_kernels.cpp
   mending/local_variables.cpp
   mending/optimizer_faults.cpp
   mending/scan_steps.cpp

@@ -1,30 +1,26 @@
 #include "utils/compiler/passes/exports.h"
 
-#include <llvm/ADT/StringExtras.h>
+#include "utils/compiler/passes/notes.h"
+
 #include <llvm/Frontend/Offloading/Utility.h>
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/xxhash.h>
 
 using namespace llvm;
 
 namespace ferry::passes {
-namespace {
 
-/// Tells apart files of one name in different folders, and one file that is compiled twice.
-uint64_t identityOfFile(const Module &M) {
-  SmallString<256> Path(M.getSourceFileName());
-  std::ignore = sys::fs::make_absolute(Path);
-  uint64_t Hash = xxh3_64bits(Path);
-  if (const NamedMDNode *Entries = M.getNamedMetadata("omp_offload.info"))
-    for (const MDNode *Entry : Entries->operands())
-      // A region's entry has the name of its function here. Only those are alike on both sides.
-      if (const auto *Function =
-              Entry->getNumOperands() > 4 ? dyn_cast<MDString>(Entry->getOperand(3)) : nullptr)
-        Hash += xxh3_64bits(Function->getString());
-  return Hash;
+StringRef unitOf(const Module &M) {
+  for (const Function &Each : M)
+    if (StringRef Name = Each.getName(); Name.consume_front(notes::Unit))
+      return Name;
+  return {};
 }
 
-} // namespace
+bool dropUnitNotes(Module &M) {
+  for (Function &Each : make_early_inc_range(M))
+    if (Each.getName().starts_with(notes::FromHost))
+      Each.eraseFromParent();
+  return true;
+}
 
 bool isDeviceCode(const Module &M) {
   return M.getTargetTriple().isGPU() || M.getModuleFlag("openmp-device");
@@ -36,7 +32,7 @@ std::string exportedName(const GlobalVariable &Variable) {
     return Name;
   // PTX allows no dot in a name.
   std::ranges::replace(Name, '.', '_');
-  return Name + "__" + utohexstr(identityOfFile(*Variable.getParent()), /*LowerCase=*/true);
+  return Name + "__" + unitOf(*Variable.getParent()).str();
 }
 
 void exportFromImage(GlobalVariable &Variable) {

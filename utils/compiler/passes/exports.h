@@ -8,6 +8,11 @@ namespace ferry::passes {
 /// Whether \p M is for a GPU or for the host device, and not the program's own code.
 bool isDeviceCode(const llvm::Module &M);
 
+/// Hexadecimal digits that tell this compilation from the program's others. Empty for flang's code.
+llvm::StringRef unitOf(const llvm::Module &M);
+/// After the last use of unitOf().
+bool dropUnitNotes(llvm::Module &M);
+
 /// The name under which the image has \p Variable. It is the same in a file's host and device code,
 /// and for a local variable no other file has it.
 std::string exportedName(const llvm::GlobalVariable &Variable);

@@ -13,4 +13,11 @@ inline constexpr const char *SharesMemory = "__ferry_note_shares_memory";
 /// Followed by the name of a virtual table that objects may bring from the host.
 inline constexpr const char *VirtualTable = "__ferry_note_vtable_";
 
+/// The host's compilation leaves the notes that start with this, and the devices' copy them.
+inline constexpr const char *FromHost = "__ferry_note_host_";
+/// Followed by a hash that tells this compilation from the program's others.
+inline constexpr const char *Unit = "__ferry_note_host_unit_";
+/// Followed by the number of a line that has a region in a function without external linkage.
+inline constexpr const char *LocalRegion = "__ferry_note_host_line_";
+
 } // namespace ferry::notes

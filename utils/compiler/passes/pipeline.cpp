@@ -1,5 +1,6 @@
 #include "utils/compiler/passes/pipeline.h"
 
+#include "utils/compiler/passes/exports.h"
 #include "utils/compiler/passes/flang/fixes.h"
 #include "utils/compiler/passes/flang/math.h"
 #include "utils/compiler/passes/flang/regions.h"
@@ -16,6 +17,7 @@
 #include "utils/compiler/passes/mending/fine_grained_atomics.h"
 #include "utils/compiler/passes/mending/host_addresses.h"
 #include "utils/compiler/passes/mending/last_iteration.h"
+#include "utils/compiler/passes/mending/local_kernels.h"
 #include "utils/compiler/passes/mending/local_variables.h"
 #include "utils/compiler/passes/mending/optimizer_faults.h"
 #include "utils/compiler/passes/mending/scan_steps.h"
@@ -53,9 +55,12 @@ constexpr Step Steps[] = {
     {FlangFile, Nvidia, "nvvm-reflect"},
 
     {File, Any, listTheTasksCopies},
-    {File, Any, pairLocalVariables},
     {File, Any, addCopyKernel},
+    {File, Any, pairLocalVariables},
     {File, Any, pairVirtualTables},
+    {File, Any, renameLocalKernels},
+    // After the three steps that put the unit in names.
+    {File, Any, dropUnitNotes},
     {File, Device, translateHostAddresses},
     {File, Cpu, onEveryFunction<keepLastChunkLast>},
     {File, Amd, unmarkSharedAtomics},

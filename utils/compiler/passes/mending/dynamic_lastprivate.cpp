@@ -11,6 +11,7 @@ namespace {
 
 constexpr unsigned Schedule = 2, IsLast = 2;
 constexpr uint64_t Monotonic = 1 << 29, Nonmonotonic = 1 << 30;
+constexpr uint32_t Runtime = 37, OrderedRuntime = 69;
 
 /// The first request for a chunk in or after the block of \p Start, which is its own loop's.
 const CallInst *firstRequestAfter(const CallInst &Start) {
@@ -32,6 +33,11 @@ bool keepLastChunkLast(Function &F) {
       continue;
     IRBuilder<> Builder(Start);
     Value *Kind = Builder.CreateAnd(Start->getArgOperand(Schedule), uint32_t(~Nonmonotonic));
+    // `runtime` takes its modifier from OMP_SCHEDULE, unless it is ordered. That costs nothing in a
+    // loop without an `ordered` construct.
+    Kind = Builder.CreateSelect(Builder.CreateICmpEQ(Builder.CreateAnd(Kind, uint32_t(~Monotonic)),
+                                                     Builder.getInt32(Runtime)),
+                                Builder.getInt32(OrderedRuntime), Kind);
     Start->setArgOperand(Schedule, Builder.CreateOr(Kind, Monotonic));
     Changed = true;
   }

@@ -28,7 +28,7 @@ GlobalVariable *variableOf(Module &M, const MDNode &Entry) {
 
 bool pairLocalVariables(Module &M) {
   const NamedMDNode *Entries = M.getNamedMetadata("omp_offload.info");
-  if (!Entries)
+  if (!Entries || unitOf(M).empty())
     return false;
   for (const MDNode *Entry : Entries->operands()) {
     GlobalVariable *Variable = variableOf(M, *Entry);

@@ -1,0 +1,14 @@
+// What the host's and the devices' compilations of a file must agree on.
+#pragma once
+
+#include "utils/compiler/frontend/builder.h"
+
+#include <set>
+
+namespace ferry::frontend {
+
+/// In the host's compilation, leaves the notes Unit and LocalRegion. In a device's, copies them
+/// from the host's IR.
+void leaveUnitNotes(const Builder &B, const std::set<unsigned> &LocalRegionLines);
+
+} // namespace ferry::frontend

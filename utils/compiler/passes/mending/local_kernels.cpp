@@ -1,0 +1,57 @@
+#include "utils/compiler/passes/mending/local_kernels.h"
+
+#include "utils/compiler/passes/exports.h"
+#include "utils/compiler/passes/notes.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
+#include <llvm/IR/Constants.h>
+
+using namespace llvm;
+
+namespace ferry::passes {
+namespace {
+
+/// A kernel's name goes on with the disk's number, the file's, the function, and "_l" and the line.
+/// The names of its entry, its environment and its id contain the kernel's.
+constexpr StringRef Prefix = "__omp_offloading_", EntryPrefix = ".offloading.entry.";
+
+bool hasLine(StringRef Name, const StringSet<> &Lines) {
+  for (size_t At = Name.find("_l"); At != StringRef::npos; At = Name.find("_l", At + 1))
+    if (Lines.contains(Name.drop_front(At + 2).take_while(isDigit)))
+      return true;
+  return false;
+}
+
+/// An entry points at its kernel's name.
+void renameInEntry(GlobalVariable &Entry) {
+  constexpr unsigned NameField = 5;
+  auto *Text = cast<GlobalVariable>(
+      Entry.getInitializer()->getAggregateElement(NameField)->stripPointerCasts());
+  Text->replaceInitializer(ConstantDataArray::getString(
+      Entry.getContext(), Entry.getName().drop_front(EntryPrefix.size())));
+}
+
+} // namespace
+
+bool renameLocalKernels(Module &M) {
+  StringSet<> Lines;
+  for (const Function &Each : M)
+    if (StringRef Name = Each.getName(); Name.consume_front(notes::LocalRegion))
+      Lines.insert(Name);
+  if (Lines.empty())
+    return false;
+  const StringRef Unit = unitOf(M);
+  for (GlobalObject &Each : M.global_objects()) {
+    const auto [Before, After] = Each.getName().split(Prefix);
+    if (!hasLine(After, Lines))
+      continue;
+    Each.setName((Before + Prefix + Unit + "_" + After.split('_').second).str());
+    Each.setComdat(nullptr);
+    if (Each.getName().starts_with(EntryPrefix))
+      renameInEntry(cast<GlobalVariable>(Each));
+  }
+  return true;
+}
+
+} // namespace ferry::passes
