@@ -60,7 +60,13 @@ private:
 /// An image may have a function of this name, through which each of its kernels is to be called.
 /// That runs nothing if the calling thread is unfit.
 constexpr const char *FrameName = "__ferry_run_region";
-using Frame = void (*)(void (*Body)(void *), void *Data);
+using Frame = void (*)(void (*Body)(void *), void *Data, bool ThreadIsEnding);
+
+/// C++ destroys a thread's objects before the destructors of its keys run, which may still offload.
+constinit thread_local bool ThreadIsEnding = false;
+struct EndWatch {
+  ~EndWatch() { ThreadIsEnding = true; }
+};
 
 struct HostKernel final : Kernel {
   HostKernel(void *Entry, Frame Around) : Entry(Entry), Around(Around) {}
@@ -166,8 +172,9 @@ Expected<bool> callKernel(Kernel &Code, std::span<void *const> Parameters) {
                    Parameters.size(), InRegisters + MostOnStack);
   auto &Target = static_cast<HostKernel &>(Code);
   Call Pending{Target.Entry, Parameters};
+  thread_local const EndWatch Watch;
   if (Target.Around)
-    Target.Around(makeCall, &Pending);
+    Target.Around(makeCall, &Pending, ThreadIsEnding);
   else
     makeCall(&Pending);
   return Pending.HasRun;

@@ -133,8 +133,8 @@ extern "C" {
 /// The host calls every kernel through this. libomp cannot hide a league as it can a team, so on a
 /// thread of one this returns at once. The host then uses another thread.
 [[gnu::used, gnu::retain, gnu::visibility("protected")]] void
-__ferry_run_region(void (*Kernel)(void *), void *Parameters) {
-  if (omp_get_num_teams_() > 1)
+__ferry_run_region(void (*Kernel)(void *), void *Parameters, bool ThreadIsEnding) {
+  if (!ThreadIsEnding && omp_get_num_teams_() > 1)
     return;
   const Region Outer = Current;
   Current = {};

@@ -86,6 +86,24 @@ TEST(C36, ACubinWithoutIrIsRefusedAloud) {
   });
 }
 
+constexpr std::string_view ToolkitNote = ".note.nv.tkinfo";
+
+std::string asFromOldToolkit(std::string Cubin) {
+  for (size_t At = 0; (At = Cubin.find(ToolkitNote, At)) != std::string::npos;)
+    Cubin[At] = '_';
+  return Cubin;
+}
+
+TEST(C37, ACubinOfANewerToolkitIsAnInvalidImage) {
+  const std::string Cubin = readCubin("basic");
+  if (Cubin.find(ToolkitNote) == std::string::npos)
+    GTEST_SKIP() << "the toolkit is as old as the profile";
+  passes(Lazy + profile("old-driver"), [&] {
+    Gpu G("");
+    gives(CUDA_ERROR_INVALID_IMAGE, cuModuleLoadData(&G.Module, Cubin.data()));
+  });
+}
+
 TEST(C37, ACubinRunsOnLaterMinorVersionsOnly) {
   passes(devices("sm_80,sm_89,sm_90"), [] {
     constexpr CUresult Expected[3][2] = {
@@ -359,8 +377,11 @@ TEST(C48, AnOldDriverTakesFewerParameterBytes) {
     ok(G.run("huge", {}, Result, Words));
     EXPECT_EQ(*Result, 12);
   });
-  passes(Lazy + profile("old-driver"),
-         [&] { gives(InvalidValue, Gpu().launch("huge", {}, nullptr, Words)); });
+  passes(Lazy + profile("old-driver"), [&] {
+    Gpu G("");
+    ok(cuModuleLoadData(&G.Module, asFromOldToolkit(readCubin("basic")).data()));
+    gives(InvalidValue, G.launch("huge", {}, nullptr, Words));
+  });
 }
 
 TEST(C49, LimitsAreRoundedAndFixedByTheFirstKernelThatUsesThem) {

@@ -40,7 +40,7 @@ def judge(
     result: "subprocess.CompletedProcess[str]", summary: dict[str, Any], usual: dict[str, int]
 ) -> str:
     said = re.search(
-        r"ferry: (error|warning): .*(cu[A-Z]|hsa_|HSA_|GPU's copy engine|kernel faulted)",
+        r"ferry: (error|warning): .*(cu[A-Z]|hsa_|HSA_|GPU's copy engine|kernel faulted|/dev/kfd)",
         result.stderr,
     )
     if result.returncode == -signal.SIGABRT and said and "ferry: error" in result.stderr:

@@ -3,6 +3,7 @@
 #include "test/unit/outcome.h"
 
 #include <map>
+#include <numeric>
 #include <random>
 
 namespace ferry {
@@ -58,8 +59,11 @@ TEST(SizeClass, IsTheSmallestThatFits) {
     size_t Least = Class ? size_class::bytes(Class - 1) + 1 : 1;
     EXPECT_EQ(size_class::of(Bytes), Class);
     EXPECT_EQ(size_class::of(Least), Class);
-    if (Class >= size_class::SmallCount)
-      EXPECT_LE(Bytes - Least, Least / 8);
+    const size_t Aligned = (Least + 63) / 64 * 64;
+    EXPECT_LE(Bytes - Aligned, Aligned / 8);
+    for (size_t Alignment : {128, 256})
+      if (Bytes / Alignment * Alignment >= Least)
+        EXPECT_EQ(Bytes % Alignment, 0U) << "an aligned size has an aligned class";
   }
   EXPECT_EQ(size_class::bytes(size_class::Count - 1), size_class::Largest);
 }
@@ -77,8 +81,7 @@ TEST(Pool, NeverLendsAByteTwiceAndGivesAllBack) {
       size_t Bytes = 1 + Random() % (size_t{1} << Random() % 21);
       Block Taken = must(AnyPool().take(Bytes));
       ASSERT_GE(Taken.Bytes, Bytes);
-      ASSERT_EQ(reinterpret_cast<uintptr_t>(Taken.Address) % std::min<size_t>(Taken.Bytes, 256),
-                0U);
+      ASSERT_EQ(reinterpret_cast<uintptr_t>(Taken.Address) % std::gcd(Taken.Bytes, 256), 0U);
       auto Above = Lent.lower_bound(Taken.Address);
       ASSERT_TRUE(Above == Lent.end() || Taken.Address + Taken.Bytes <= Above->first);
       ASSERT_TRUE(Above == Lent.begin() ||
@@ -100,6 +103,20 @@ TEST(Pool, NeverLendsAByteTwiceAndGivesAllBack) {
   Second.flush(0);
   Reserve.trim();
   EXPECT_EQ(Driver.LiveBytes, 0U);
+}
+
+TEST(Pool, LiveDataTakesAtMostAnEighthMore) {
+  for (size_t Bytes = 64; Bytes < 1 << 20; Bytes += 64 * (1 + Bytes / 1000)) {
+    Ledger Driver;
+    Heap Reserve(Driver, MemoryKind::Device, 256 << 20);
+    // Up to the end of a slab, so that none is partly used.
+    size_t Live = 0, Taken = 0;
+    for (; Driver.Calls < 3; Live += Bytes) {
+      Taken = Driver.LiveBytes;
+      must(Reserve.take(Bytes));
+    }
+    EXPECT_LE(Taken, (Live - Bytes) + (Live - Bytes) / 8) << Bytes;
+  }
 }
 
 TEST(Pool, KeepsBusyMemoryUntilItsTicketIsDone) {

@@ -70,6 +70,39 @@ TEST(PresentTable, FindsAPointerInTheExtendedRange) {
   EXPECT_EQ(lookUp(Table, Base, 8), nullptr) << "only a pointer is matched that way";
 }
 
+TEST(PresentTable, AgreesWithAListOnExtendedRanges) {
+  PresentTable Table;
+  std::vector<std::unique_ptr<Mapping>> Model;
+  std::mt19937_64 Random(2); // NOLINT(bugprone-random-generator-seed)
+  const auto Near = [&](uintptr_t Address) {
+    const uintptr_t Distance = Random() % (uintptr_t{1} << Random() % 30);
+    return Random() % 2 ? Address + Distance : Address - Distance;
+  };
+  for (int Step = 0; Step < 20000; ++Step) {
+    const uintptr_t Begin = Near(uintptr_t{1} << 40);
+    std::unique_ptr<Mapping> Fresh = make(Begin, 1 + Random() % 100, Near(Begin));
+    if (Mapping *Listed = Table.insert(Fresh))
+      Model.emplace_back(Listed);
+    const Mapping &Any = *Model[Random() % Model.size()];
+    const uintptr_t Pointer = Random() % 2 ? Any.Base + Random() % 3 - 1 : Near(Any.Begin);
+    const auto Reaches = [&](const auto &Map) {
+      return std::min(Map->Base, Map->Begin) <= Pointer &&
+             Pointer <= std::max(Map->Base, Map->End - 1);
+    };
+    const Mapping *Found = lookUp(Table, Pointer, 0);
+    ASSERT_EQ(Found != nullptr, std::ranges::any_of(Model, Reaches));
+    ASSERT_TRUE(!Found || Reaches(Found));
+    for (const std::unique_ptr<Mapping> &Map : Model)
+      if (Map->contains(Pointer, 1) || (Map->Base == Pointer && !Found->contains(Pointer, 1)))
+        ASSERT_TRUE(Found == Map.get() || Found->Base == Pointer);
+    if (Model.size() > 12) {
+      std::swap(Model[Random() % Model.size()], Model.back());
+      Table.erase(*Model.back());
+      Model.pop_back();
+    }
+  }
+}
+
 TEST(MappingDeathTest, AChangeFromTheWrongPhaseEndsTheProgram) {
   Mapping Map(0x1000, 8, 0x1000, Mapping::Phase::Filling);
   EXPECT_DEATH(Map.markLeaving(), "cannot go from Filling to Leaving");

@@ -9,6 +9,7 @@ KERNEL store(int *To, long Value) { To[globalThread()] = Value; }
 KERNEL copy(int *To, const int *From) { To[globalThread()] = From[globalThread()]; }
 KERNEL count(int *Seen) { *Seen = ++Counter; }
 KERNEL lanes(int *Result) { *Result = __builtin_popcountl(__builtin_amdgcn_ballot_w64(true)); }
+KERNEL markedAtomic(int *Word) { __atomic_fetch_or(Word, 1, __ATOMIC_RELAXED); }
 KERNEL trap() { __builtin_trap(); }
 /// Its metadata lists every hidden argument, since the callee might read any.
 KERNEL callThrough(void (*Function)()) { Function(); }

@@ -1,4 +1,4 @@
-// H29 to H33: what a dispatch packet and its arguments hold.
+// H29 to H33, and H44 to H46: what a dispatch packet and its arguments hold.
 #include "test/simulator/hsa/harness.h"
 
 #include <cstring>
@@ -47,6 +47,41 @@ TEST(H29, EachAxisHasALimit) {
     P.setup = 2;
     P.grid_size_y = 1 << 16;
     G.Q.submit(P);
+  });
+}
+
+TEST(H44, ProfilingIsChosenBeforeAQueueIsUsed) {
+  passes({}, [] {
+    Gpu G;
+    ok(hsa_amd_profiling_set_profiler_enabled(G.Q.Raw, 1));
+    G.run("nothing");
+  });
+  breaches("H44", {}, [] {
+    Gpu G;
+    G.run("nothing");
+    hsa_amd_profiling_set_profiler_enabled(G.Q.Raw, 1);
+  });
+}
+
+TEST(H45, OnlyWholePagesMigrateAndOnlyWithXnack) {
+  const auto Prefer = [](size_t Bytes) {
+    alignas(4096) static char Pages[8192];
+    hsa_amd_svm_attribute_pair_t Place{HSA_AMD_SVM_ATTRIB_PREFERRED_LOCATION, Gpu().Agent.handle};
+    ok(hsa_amd_svm_attributes_set(Pages, Bytes, &Place, 1));
+  };
+  passes(machine("gfx90a:xnack+"), [&] { Prefer(4096); });
+  breaches("H45", machine("gfx90a:xnack+"), [&] { Prefer(100); });
+  breaches("H45", machine("gfx90a"), [&] { Prefer(4096); });
+}
+
+TEST(H46, AMarkedAtomicIsForCoarseMemory) {
+  passes({}, [] {
+    Gpu G;
+    G.run("markedAtomic", G.deviceWords());
+  });
+  breaches("H46", {}, [] {
+    Gpu G;
+    G.run("markedAtomic", G.hostWords());
   });
 }
 

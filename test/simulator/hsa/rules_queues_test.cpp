@@ -195,11 +195,13 @@ TEST(H26, WaitsForAnotherThreadsPacketAreCounted) {
     Gpu G;
     int *Words = G.hostWords(3);
     G.launch("await", Words, Words + 1, Words + 2);
+    hsa_signal_t Last{};
     onAnotherThread([&] {
       G.launch("nothing");
-      G.Q.submit(with({.Barrier = true}, G.packet("nothing")));
+      Last = G.Q.submit(with({.Barrier = true}, G.packet("nothing")));
     });
     setFlag(Words[1]);
+    await(Last);
   });
 }
 

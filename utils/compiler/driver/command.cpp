@@ -2,7 +2,7 @@
 
 #include "utils/compiler/driver/archives.h"
 #include "utils/compiler/driver/vendor_files.h"
-#include "utils/compiler/passes/shared_limit.h"
+#include "utils/compiler/passes/common/shared_limit.h"
 
 #include <algorithm>
 #include <fmt/format.h>

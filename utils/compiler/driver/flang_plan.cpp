@@ -3,7 +3,7 @@
 #include "support/parse.h"
 #include "utils/compiler/driver/command.h"
 #include "utils/compiler/driver/vendor_files.h"
-#include "utils/compiler/passes/shared_limit.h"
+#include "utils/compiler/passes/common/shared_limit.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -19,6 +19,7 @@ add_library(
   plugin.cpp
   section_shape.cpp
   sections.cpp
+  team_variables.cpp
   unit_notes.cpp
   update_limits.cpp
   virtual_classes.cpp

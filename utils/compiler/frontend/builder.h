@@ -60,7 +60,7 @@ public:
                                 llvm::ArrayRef<clang::QualType> Parameters) const;
   /// Gives \p Function its body, and hands it to the code generator.
   void define(clang::FunctionDecl *Function, clang::Stmt *Body) const;
-  /// Leaves one of passes/notes.h in this compilation's IR.
+  /// Leaves one of passes/common/notes.h in this compilation's IR.
   void leaveNote(llvm::StringRef Name) const;
 
   std::string textOf(const clang::Expr &Value) const;

@@ -3,7 +3,7 @@
 #include "utils/compiler/frontend/unit_notes.h"
 #include "utils/compiler/frontend/update_limits.h"
 #include "utils/compiler/frontend/walker.h"
-#include "utils/compiler/passes/notes.h"
+#include "utils/compiler/passes/common/notes.h"
 
 #include <ferry/compiler_abi.h>
 

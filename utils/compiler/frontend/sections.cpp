@@ -1,7 +1,7 @@
 #include "utils/compiler/frontend/sections.h"
 
 #include "utils/compiler/frontend/section_shape.h"
-#include "utils/compiler/passes/notes.h"
+#include "utils/compiler/passes/common/notes.h"
 
 #include <ferry/compiler_abi.h>
 

@@ -1,6 +1,6 @@
 #include "utils/compiler/frontend/unit_notes.h"
 
-#include "utils/compiler/passes/notes.h"
+#include "utils/compiler/passes/common/notes.h"
 
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>

@@ -1,6 +1,6 @@
 #include "utils/compiler/frontend/virtual_classes.h"
 
-#include "utils/compiler/passes/notes.h"
+#include "utils/compiler/passes/common/notes.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/Attr.h>

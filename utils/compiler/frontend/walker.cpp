@@ -4,6 +4,7 @@
 #include "utils/compiler/frontend/branching_bounds.h"
 #include "utils/compiler/frontend/device_and_nowait.h"
 #include "utils/compiler/frontend/nonrectangular_loops.h"
+#include "utils/compiler/frontend/team_variables.h"
 
 #include <clang/AST/DeclFriend.h>
 #include <clang/Basic/SourceManager.h>
@@ -100,13 +101,17 @@ Stmt *Walker::mend(OMPExecutableDirective &Directive, DeclContext *Owner) {
     return mendCompareCapture(B, *Atomic);
   if (auto *Loop = dyn_cast<OMPLoopDirective>(&Directive))
     mendNonrectangularNest(B, *Loop);
-  if (isOpenMPTargetExecutionDirective(Directive.getDirectiveKind()))
-    noteRegion(Directive.getBeginLoc(), Owner);
+  keepTeamVariablesShared(B, Directive);
   Items.mend(B, Directive);
   mendDeviceClause(B, Directive);
   if (auto *Data = dyn_cast<OMPTargetDataDirective>(&Directive))
     return hoistBounds(B, *Data);
-  return mendNowait(B, Directive);
+  if (!isOpenMPTargetExecutionDirective(Directive.getDirectiveKind()))
+    return mendNowait(B, Directive);
+  noteRegion(Directive.getBeginLoc(), Owner);
+  SmallVector<Stmt *> Block = shareImplicitScalars(B, Directive);
+  Block.push_back(mendNowait(B, Directive));
+  return Block.size() == 1 ? Block.front() : B.block(Block);
 }
 
 } // namespace ferry::frontend

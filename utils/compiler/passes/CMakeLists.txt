@@ -1,8 +1,8 @@
 # Clang, flang and the linkers load it, and supply LLVM's symbols.
 add_library(
   ferry-clang-fixes MODULE
-  calls.cpp
-  exports.cpp
+  common/calls.cpp
+  common/exports.cpp
   pipeline.cpp
   plugin.cpp
   flang/fixes.cpp

@@ -1,6 +1,6 @@
 #include "utils/compiler/passes/pipeline.h"
 
-#include "utils/compiler/passes/exports.h"
+#include "utils/compiler/passes/common/exports.h"
 #include "utils/compiler/passes/flang/fixes.h"
 #include "utils/compiler/passes/flang/math.h"
 #include "utils/compiler/passes/flang/regions.h"
@@ -97,6 +97,7 @@ constexpr Step Steps[] = {
     {Peephole, Nvidia, keepByValueAccessGeneric},
     {Peephole, Gpu, forgetArgumentOnlyEffects},
 
+    {LinkEnd, Nvidia, onEveryFunction<lowerStackAtomics>, AlsoAtO0},
     {LinkEnd, Amd, emptyUncalledWrappers},
     {LinkEnd, Gpu, "globaldce"},
     {LinkEnd, Amd, dropLeadingBarrier},

@@ -1,5 +1,6 @@
 // Hands the pipeline to the compiler or the linker that loads this plugin.
-#include "utils/compiler/passes/exports.h"
+#include "utils/compiler/passes/common/exports.h"
+#include "utils/compiler/passes/common/notes.h"
 #include "utils/compiler/passes/pipeline.h"
 
 #include <llvm/IR/Module.h>
@@ -53,10 +54,9 @@ struct StageRunner : PassInfoMixin<StageRunner> {
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) const {
     if (When == Stage::FlangFile) {
       // With -save-temps, flang runs its passes more than once.
-      constexpr StringRef Mark = "ferry.flang.mended";
-      if (M.getNamedMetadata(Mark))
+      if (M.getNamedMetadata(notes::FromFlang))
         return PreservedAnalyses::all();
-      M.getOrInsertNamedMetadata(Mark);
+      M.getOrInsertNamedMetadata(notes::FromFlang);
     }
     ModulePassManager Passes;
     for (const Step &Each : pipeline())

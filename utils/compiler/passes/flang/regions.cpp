@@ -3,7 +3,7 @@
 // it. Where that code has effects of its own, this gives it to one main thread, as clang does.
 #include "utils/compiler/passes/flang/regions.h"
 
-#include "utils/compiler/passes/calls.h"
+#include "utils/compiler/passes/common/calls.h"
 
 #include <ferry/device_abi.h>
 

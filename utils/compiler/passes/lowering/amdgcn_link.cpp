@@ -1,6 +1,6 @@
 #include "utils/compiler/passes/lowering/amdgcn_link.h"
 
-#include "utils/compiler/passes/calls.h"
+#include "utils/compiler/passes/common/calls.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>

@@ -1,8 +1,8 @@
 #include "utils/compiler/passes/lowering/copy_kernel.h"
 
-#include "utils/compiler/passes/calls.h"
-#include "utils/compiler/passes/exports.h"
-#include "utils/compiler/passes/notes.h"
+#include "utils/compiler/passes/common/calls.h"
+#include "utils/compiler/passes/common/exports.h"
+#include "utils/compiler/passes/common/notes.h"
 
 #include <ferry/compiler_abi.h>
 

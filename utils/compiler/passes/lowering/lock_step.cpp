@@ -10,7 +10,7 @@
 //   } while (__ferry_lanes_must_retry(Done));
 #include "utils/compiler/passes/lowering/lock_step.h"
 
-#include "utils/compiler/passes/calls.h"
+#include "utils/compiler/passes/common/calls.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>

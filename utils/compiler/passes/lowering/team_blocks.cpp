@@ -1,6 +1,6 @@
 #include "utils/compiler/passes/lowering/team_blocks.h"
 
-#include "utils/compiler/passes/calls.h"
+#include "utils/compiler/passes/common/calls.h"
 
 #include <llvm/IR/Instructions.h>
 

@@ -3,7 +3,7 @@
 // memory. This answers it for each kernel.
 #include "utils/compiler/passes/lowering/unused_features.h"
 
-#include "utils/compiler/passes/calls.h"
+#include "utils/compiler/passes/common/calls.h"
 
 #include <llvm/IR/InstIterator.h>
 

@@ -1,6 +1,6 @@
 #include "utils/compiler/passes/mending/deferred_captures.h"
 
-#include "utils/compiler/passes/calls.h"
+#include "utils/compiler/passes/common/calls.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -54,6 +54,15 @@ std::optional<Copy> asCopy(const Instruction &I, const DataLayout &Layout) {
   if (!Call || Call->arg_size() < 2 || !Call->getArgOperand(0)->getType()->isPointerTy() ||
       !Call->getArgOperand(1)->getType()->isPointerTy())
     return std::nullopt;
+  // For an array, a loop runs the constructor. Its end is the one constant step from its start.
+  const auto *To = dyn_cast<PHINode>(Call->getArgOperand(0));
+  if (const auto *From = dyn_cast<PHINode>(Call->getArgOperand(1)); To && From) {
+    const Value *Start = To->getIncomingValue(0);
+    for (const User *Each : Start->users())
+      if (isa<GetElementPtrInst>(Each))
+        return Make(Start, From->getIncomingValue(0),
+                    Address(Each, Layout).Offset - Address(Start, Layout).Offset);
+  }
   const auto *Length =
       isa<MemCpyInst>(Call) ? dyn_cast<ConstantInt>(Call->getArgOperand(2)) : nullptr;
   return Make(Call->getArgOperand(0), Call->getArgOperand(1),

@@ -1,6 +1,6 @@
 #include "utils/compiler/passes/mending/dynamic_lastprivate.h"
 
-#include "utils/compiler/passes/calls.h"
+#include "utils/compiler/passes/common/calls.h"
 
 #include <llvm/IR/Instructions.h>
 

@@ -1,6 +1,7 @@
 #include "utils/compiler/passes/mending/escaping_variables.h"
 
-#include "utils/compiler/passes/calls.h"
+#include "utils/compiler/passes/common/calls.h"
+#include "utils/compiler/passes/common/notes.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -14,13 +15,50 @@ namespace {
 
 constexpr unsigned Wrapper = 6, Captures = 7;
 
+/// In a kernel, only the main thread has the runtime, between its start and its end.
+struct Lifetime {
+  explicit Lifetime(Function &F) : Start(&F.getEntryBlock()) {
+    if (const auto Inits = callsIn(F, "__kmpc_target_init"); !Inits.empty()) {
+      Start = Inits.front()->getParent()->getTerminator()->getSuccessor(0);
+      append_range(Ends, callsIn(F, "__kmpc_target_deinit"));
+      return;
+    }
+    for (BasicBlock &Exit : F)
+      if (isa<ReturnInst>(Exit.getTerminator()))
+        Ends.push_back(Exit.getTerminator());
+  }
+
+  BasicBlock *Start;
+  SmallVector<Instruction *> Ends;
+};
+
+/// Also sees through a reference, which is a local variable that is stored to once.
+Value *objectBehind(Value *Address) {
+  Value *Object = getUnderlyingObject(Address);
+  auto *Read = dyn_cast<LoadInst>(Object);
+  if (!Read || !isa<AllocaInst>(Read->getPointerOperand()->stripPointerCasts()))
+    return Object;
+  Value *Slot = Read->getPointerOperand();
+  StoreInst *Only = count_if(Slot->users(), IsaPred<StoreInst>) == 1
+                        ? cast<StoreInst>(*find_if(Slot->users(), IsaPred<StoreInst>))
+                        : nullptr;
+  return Only && Only->getPointerOperand() == Slot ? getUnderlyingObject(Only->getValueOperand())
+                                                   : Object;
+}
+
 void share(AllocaInst &Variable) {
   Function &F = *Variable.getFunction();
-  IRBuilder<> Builder(&F.getEntryBlock(), F.getEntryBlock().getFirstInsertionPt());
+  const Lifetime Span(F);
+  IRBuilder<> Builder(Span.Start, Span.Start->getFirstInsertionPt());
+  if (!Variable.isStaticAlloca())
+    Builder.SetInsertPoint(&Variable);
   // The runtime aligns to 16 bytes.
   const uint64_t Slack = Variable.getAlign() > 16 ? Variable.getAlign().value() - 16 : 0;
-  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only those of a fixed size come here.
-  Value *Bytes = Builder.getInt64(*Variable.getAllocationSize(F.getDataLayout()) + Slack);
+  Value *Bytes = Builder.CreateAdd(
+      Builder.CreateMul(
+          Builder.CreateZExt(Variable.getArraySize(), Builder.getInt64Ty()),
+          Builder.getInt64(F.getDataLayout().getTypeAllocSize(Variable.getAllocatedType()))),
+      Builder.getInt64(Slack));
   Value *Block = callRuntime(Builder, "__kmpc_alloc_shared", Builder.getPtrTy(), Bytes);
   Value *Start = Block;
   if (Slack != 0) {
@@ -36,10 +74,8 @@ void share(AllocaInst &Variable) {
   }
   if (Variable.getType() == Start->getType())
     Variable.replaceAllUsesWith(Start);
-  for (BasicBlock &Exit : F) {
-    if (!isa<ReturnInst>(Exit.getTerminator()))
-      continue;
-    Builder.SetInsertPoint(Exit.getTerminator());
+  for (Instruction *End : Span.Ends) {
+    Builder.SetInsertPoint(End);
     callRuntime(Builder, "__kmpc_free_shared", Builder.getVoidTy(), {Block, Bytes});
   }
 }
@@ -49,8 +85,8 @@ void share(AllocaInst &Variable) {
 bool shareEscapingVariables(Function &F) {
   SmallSetVector<AllocaInst *, 4> Variables;
   const auto Add = [&](Value *Address) {
-    if (auto *Variable = dyn_cast<AllocaInst>(getUnderlyingObject(Address));
-        Variable && Variable->isStaticAlloca())
+    if (auto *Variable = dyn_cast<AllocaInst>(objectBehind(Address));
+        Variable && (Variable->isStaticAlloca() || Variable->getParent() == Lifetime(F).Start))
       Variables.insert(Variable);
   };
   const auto AddListed = [&](Value *List) {
@@ -66,13 +102,24 @@ bool shareEscapingVariables(Function &F) {
     else
       AddListed(Call->getArgOperand(3));
   }
-  if (!callsIn(F, "__kmpc_nvptx_teams_reduce").empty())
+  // Flang's regions have been seen to already.
+  if (!F.getParent()->getNamedMetadata(notes::FromFlang) ||
+      !callsIn(F, "__kmpc_nvptx_teams_reduce").empty())
     for (const CallInst *Call : callsIn(F, "__kmpc_parallel_60"))
       if (!isa<ConstantPointerNull>(Call->getArgOperand(Wrapper)))
         AddListed(Call->getArgOperand(Captures));
-  for (AllocaInst *Variable : Variables)
+  if (Variables.empty())
+    return false;
+  // Each is allocated before those that were shared earlier, and freed after them.
+  SmallVector<AllocaInst *> Ordered;
+  for (Instruction &I : reverse(*Lifetime(F).Start))
+    if (auto *Array = dyn_cast<AllocaInst>(&I);
+        Array && !Array->isStaticAlloca() && Variables.contains(Array))
+      Ordered.push_back(Array);
+  copy_if(Variables, std::back_inserter(Ordered), std::mem_fn(&AllocaInst::isStaticAlloca));
+  for (AllocaInst *Variable : Ordered)
     share(*Variable);
-  return !Variables.empty();
+  return true;
 }
 
 } // namespace ferry::passes

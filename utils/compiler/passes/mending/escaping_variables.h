@@ -7,8 +7,9 @@ class Function;
 
 namespace ferry::passes {
 
-/// Clang leaves some variables that other threads use on the stack: those of a `copyprivate` clause
-/// and, under -g, a teams reduction's copies that a region captures. This makes them shared.
+/// Clang leaves some variables that other threads use on the stack: those of a `copyprivate`
+/// clause, a generic kernel's firstprivate arrays and structs and, under -g, a teams reduction's
+/// copies. This makes them shared.
 bool shareEscapingVariables(llvm::Function &F);
 
 } // namespace ferry::passes

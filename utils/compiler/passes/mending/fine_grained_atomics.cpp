@@ -1,7 +1,7 @@
 #include "utils/compiler/passes/mending/fine_grained_atomics.h"
 
-#include "utils/compiler/passes/exports.h"
-#include "utils/compiler/passes/notes.h"
+#include "utils/compiler/passes/common/exports.h"
+#include "utils/compiler/passes/common/notes.h"
 
 #include <ferry/compiler_abi.h>
 

@@ -1,6 +1,6 @@
 #include "utils/compiler/passes/mending/host_addresses.h"
 
-#include "utils/compiler/passes/calls.h"
+#include "utils/compiler/passes/common/calls.h"
 #include "utils/compiler/passes/mending/virtual_tables.h"
 
 #include <ferry/compiler_abi.h>

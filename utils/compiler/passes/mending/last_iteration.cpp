@@ -1,6 +1,6 @@
 #include "utils/compiler/passes/mending/last_iteration.h"
 
-#include "utils/compiler/passes/calls.h"
+#include "utils/compiler/passes/common/calls.h"
 
 #include <llvm/IR/Instructions.h>
 

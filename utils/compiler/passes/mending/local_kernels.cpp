@@ -1,7 +1,7 @@
 #include "utils/compiler/passes/mending/local_kernels.h"
 
-#include "utils/compiler/passes/exports.h"
-#include "utils/compiler/passes/notes.h"
+#include "utils/compiler/passes/common/exports.h"
+#include "utils/compiler/passes/common/notes.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>

@@ -1,6 +1,6 @@
 #include "utils/compiler/passes/mending/local_variables.h"
 
-#include "utils/compiler/passes/exports.h"
+#include "utils/compiler/passes/common/exports.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/Object/OffloadBinary.h>
@@ -27,9 +27,12 @@ GlobalVariable *variableOf(Module &M, const MDNode &Entry) {
 } // namespace
 
 bool pairLocalVariables(Module &M) {
+  // Each file lists its `requires` directives under this name, and a link might keep only one.
+  if (GlobalVariable *Requirements = M.getNamedGlobal(".offloading.entry..requires"))
+    Requirements->setName(Requirements->getName() + unitOf(M));
   const NamedMDNode *Entries = M.getNamedMetadata("omp_offload.info");
   if (!Entries || unitOf(M).empty())
-    return false;
+    return true;
   for (const MDNode *Entry : Entries->operands()) {
     GlobalVariable *Variable = variableOf(M, *Entry);
     if (!Variable || Variable->isDeclaration() ||

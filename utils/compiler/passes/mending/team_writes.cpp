@@ -1,6 +1,6 @@
 #include "utils/compiler/passes/mending/team_writes.h"
 
-#include "utils/compiler/passes/calls.h"
+#include "utils/compiler/passes/common/calls.h"
 #include <ferry/device_abi.h>
 
 #include <llvm/Analysis/ValueTracking.h>

@@ -1,8 +1,8 @@
 #include "utils/compiler/passes/mending/virtual_tables.h"
 
-#include "utils/compiler/passes/exports.h"
+#include "utils/compiler/passes/common/exports.h"
+#include "utils/compiler/passes/common/notes.h"
 #include "utils/compiler/passes/mending/host_addresses.h"
-#include "utils/compiler/passes/notes.h"
 
 #include <ferry/compiler_abi.h>
 
@@ -15,7 +15,7 @@ using namespace llvm;
 namespace ferry::passes {
 namespace {
 
-constexpr StringRef Paired = "ferry-paired", Optional = "ferry-optional";
+constexpr StringRef Paired = "ferry-paired";
 
 /// The constants that \p Roots lead to, without going through \p Barriers.
 SetVector<Constant *> reachedFrom(SetVector<Constant *> Roots,
@@ -35,8 +35,10 @@ SetVector<Constant *> reachedFrom(SetVector<Constant *> Roots,
   return Roots;
 }
 
-/// Makes weak the declarations that the file needs only by way of \p Tables.
-void makeNeedsOptional(Module &M, const SmallPtrSetImpl<Constant *> &Tables) {
+/// The declarations that \p M needs only by way of \p Tables.
+SmallVector<GlobalObject *> neededOnlyBy(Module &M, const SmallPtrSetImpl<Constant *> &Tables) {
+  if (Tables.empty())
+    return {};
   const SetVector<Constant *> ForTables =
       reachedFrom({Tables.begin(), Tables.end()}, SmallPtrSet<Constant *, 1>());
   SetVector<Constant *> Others;
@@ -45,19 +47,18 @@ void makeNeedsOptional(Module &M, const SmallPtrSetImpl<Constant *> &Tables) {
       Others.insert(&Each);
   const SetVector<Constant *> ForOthers = reachedFrom(std::move(Others), Tables);
 
-  for (Constant *Each : ForTables) {
-    auto *Needed = dyn_cast<GlobalObject>(Each);
-    if (!Needed || !Needed->isDeclaration() || !Needed->hasExternalLinkage() ||
-        ForOthers.contains(Needed) || Needed->getName().starts_with("llvm.") ||
-        // The driver and the vendors' libraries define these, after the link.
-        is_contained({"vprintf", "malloc", "free"}, Needed->getName()) ||
-        Needed->getName().starts_with("__nv") || Needed->getName().starts_with("__oc"))
-      continue;
-    Needed->setLinkage(GlobalValue::ExternalWeakLinkage);
-    Needed->setVisibility(GlobalValue::DefaultVisibility);
-    Needed->setDSOLocal(false);
-    Needed->setMetadata(Optional, MDNode::get(M.getContext(), {}));
-  }
+  SmallVector<GlobalObject *> Missing;
+  for (Constant *Each : ForTables)
+    if (auto *Needed = dyn_cast<GlobalObject>(Each); Needed && Needed->isDeclaration() &&
+                                                     !ForOthers.contains(Needed) &&
+                                                     !Needed->getName().starts_with("llvm."))
+      Missing.push_back(Needed);
+  return Missing;
+}
+
+/// NVIDIA's driver has these, and libdevice asks the code generator with the last.
+bool isDefinedAfterLink(StringRef Name) {
+  return is_contained({"vprintf", "malloc", "free", "__assertfail", "__nvvm_reflect"}, Name);
 }
 
 void defineAsTrap(Function &Missing) {
@@ -92,25 +93,31 @@ bool pairVirtualTables(Module &M) {
     Table->addAttribute(Paired);
     Exported.insert(Table);
   }
-  if (!Exported.empty())
-    makeNeedsOptional(M, Exported);
+  // The host device's link has no passes, but it can leave weak symbols undefined.
+  if (!M.getTargetTriple().isGPU())
+    for (GlobalObject *Each : neededOnlyBy(M, Exported)) {
+      Each->setLinkage(GlobalValue::ExternalWeakLinkage);
+      Each->setVisibility(GlobalValue::DefaultVisibility);
+      Each->setDSOLocal(false);
+    }
   return Changed;
 }
 
 bool settleVirtualTables(Module &M) {
   const Function *LookUp = M.getFunction(FindDeviceTable);
+  SmallPtrSet<Constant *, 8> Tables;
   for (GlobalVariable &Each : M.globals())
-    if (Each.hasAttribute(Paired) && (!LookUp || LookUp->use_empty()))
-      Each.setLinkage(GlobalValue::InternalLinkage);
-  for (GlobalObject &Each : M.global_objects()) {
-    if (!Each.hasExternalWeakLinkage() || !Each.hasMetadata(Optional))
-      continue;
-    if (auto *F = dyn_cast<Function>(&Each))
-      defineAsTrap(*F);
-    else
-      Each.replaceAllUsesWith(Constant::getNullValue(Each.getType()));
-  }
-  return true;
+    if (Each.hasAttribute(Paired)) {
+      Tables.insert(&Each);
+      if (!LookUp || LookUp->use_empty())
+        Each.setLinkage(GlobalValue::InternalLinkage);
+    }
+  for (GlobalObject *Each : neededOnlyBy(M, Tables))
+    if (!isa<Function>(Each))
+      Each->replaceAllUsesWith(Constant::getNullValue(Each->getType()));
+    else if (!isDefinedAfterLink(Each->getName()))
+      defineAsTrap(cast<Function>(*Each));
+  return !Tables.empty();
 }
 
 bool hasPairedTables(const Module &M) {

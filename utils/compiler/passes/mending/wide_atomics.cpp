@@ -1,6 +1,6 @@
 #include "utils/compiler/passes/mending/wide_atomics.h"
 
-#include "utils/compiler/passes/calls.h"
+#include "utils/compiler/passes/common/calls.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>

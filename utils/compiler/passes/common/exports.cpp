@@ -1,6 +1,6 @@
-#include "utils/compiler/passes/exports.h"
+#include "utils/compiler/passes/common/exports.h"
 
-#include "utils/compiler/passes/notes.h"
+#include "utils/compiler/passes/common/notes.h"
 
 #include <llvm/Frontend/Offloading/Utility.h>
 

@@ -20,4 +20,7 @@ inline constexpr const char *Unit = "__ferry_note_host_unit_";
 /// Followed by the number of a line that has a region in a function without external linkage.
 inline constexpr const char *LocalRegion = "__ferry_note_host_line_";
 
+/// Named metadata instead: the code is flang's, and the passes for that have run.
+inline constexpr const char *FromFlang = "ferry.flang.mended";
+
 } // namespace ferry::notes

@@ -1,4 +1,4 @@
-#include "utils/compiler/passes/calls.h"
+#include "utils/compiler/passes/common/calls.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/Constants.h>

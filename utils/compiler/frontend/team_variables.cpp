@@ -1,0 +1,174 @@
+#include "utils/compiler/frontend/team_variables.h"
+
+#include "utils/compiler/frontend/clauses.h"
+
+#include <clang/Basic/TargetInfo.h>
+
+using namespace clang;
+using namespace llvm::omp;
+
+namespace ferry::frontend {
+namespace {
+
+const ValueDecl *variableOf(const Expr *Object) {
+  for (Object = Object->IgnoreParenImpCasts(); isa<ArraySectionExpr>(Object);)
+    Object = cast<ArraySectionExpr>(Object)->getBase()->IgnoreParenImpCasts();
+  const auto *Named = dyn_cast<DeclRefExpr>(Object);
+  return Named ? Named->getDecl() : nullptr;
+}
+
+template <typename... Clauses>
+SmallVector<const ValueDecl *> listedIn(const OMPExecutableDirective &Of) {
+  SmallVector<const ValueDecl *> Variables;
+  const auto Add = [&](auto Range) {
+    for (const auto *Clause : Range)
+      if (!Clause->isImplicit())
+        for (const Expr *Each : Clause->varlist())
+          Variables.push_back(variableOf(Each));
+  };
+  (Add(Of.getClausesOfKind<Clauses>()), ...);
+  return Variables;
+}
+
+bool synchronizes(const OMPExecutableDirective &Directive) {
+  return isa<OMPAtomicDirective, OMPCriticalDirective, OMPSingleDirective, OMPMasterDirective,
+             OMPMaskedDirective, OMPOrderedDirective, OMPSectionsDirective>(Directive);
+}
+
+struct WriteSearch {
+  const ValueDecl *Variable;
+  /// Only the writes within a construct that synchronizes count.
+  bool OnlySynchronized;
+
+  /// \p IsRead says that the parent only reads the object that \p Tree names.
+  bool finds(const Stmt *Tree, bool IsRead = false) const {
+    if (const auto *Named = dyn_cast_or_null<DeclRefExpr>(Tree))
+      return Named->getDecl() == Variable && !IsRead && !OnlySynchronized;
+    if (const auto *Directive = dyn_cast_or_null<OMPExecutableDirective>(Tree))
+      return findsIn(*Directive);
+    if (const auto *Value = dyn_cast_or_null<Expr>(Tree)) {
+      const auto *Cast = dyn_cast<ImplicitCastExpr>(Value);
+      const bool NamesPart = isa<ParenExpr, MemberExpr, ArraySubscriptExpr>(Value) ||
+                             (Cast && Cast->getCastKind() == CK_ArrayToPointerDecay);
+      IsRead = (IsRead && NamesPart) || (Cast && Cast->getCastKind() == CK_LValueToRValue) ||
+               (Value->isGLValue() && Value->getType().isConstQualified()) ||
+               isa<UnaryExprOrTypeTraitExpr>(Value);
+    }
+    return Tree && any_of(Tree->children(), [&](const Stmt *Part) { return finds(Part, IsRead); });
+  }
+
+  bool findsIn(const OMPExecutableDirective &Directive) const {
+    if (!Directive.hasAssociatedStmt() ||
+        is_contained(listedIn<OMPPrivateClause, OMPFirstprivateClause, OMPLastprivateClause,
+                              OMPReductionClause, OMPLinearClause>(Directive),
+                     Variable))
+      return false;
+    return WriteSearch{Variable, OnlySynchronized && !synchronizes(Directive)}.finds(
+        Directive.getRawStmt());
+  }
+};
+
+/// The captured statements of \p Directive, outermost first.
+SmallVector<CapturedStmt *> levelsOf(OMPExecutableDirective &Directive) {
+  SmallVector<CapturedStmt *> Levels;
+  for (Stmt *Next = Directive.getAssociatedStmt(); isa<CapturedStmt>(Next);
+       Next = Levels.back()->getCapturedStmt())
+    Levels.push_back(cast<CapturedStmt>(Next));
+  return Levels;
+}
+
+/// \p Variable, as the code around \p Region names it. Null if the region does not capture it.
+Expr *outerValueOf(OMPExecutableDirective &Region, const ValueDecl *Variable) {
+  for (Expr *Each : levelsOf(Region).front()->capture_inits())
+    if (Each && variableOf(Each) == Variable)
+      return Each;
+  return nullptr;
+}
+
+/// Has \p Level take \p Variable by reference. The outermost takes \p StandIn in its place.
+void captureByReference(const Builder &B, CapturedStmt &Level, const ValueDecl *Variable,
+                        Expr *StandIn) {
+  for (auto [Capture, Value, Field] :
+       zip(Level.captures(), Level.capture_inits(), Level.getCapturedRecordDecl()->fields())) {
+    if (!Capture.capturesVariableByCopy() || Capture.getCapturedVar() != Variable)
+      continue;
+    Capture.VarAndKind.setInt(CapturedStmt::VCK_ByRef);
+    Field->setType(B.Context.getLValueReferenceType(Variable->getType()));
+    Value = StandIn ? StandIn : Value->IgnoreImpCasts();
+  }
+}
+
+/// \p Clause without \p Variable. Null if nothing is left.
+OMPClause *without(const Builder &B, OMPFirstprivateClause &Clause, const ValueDecl *Variable) {
+  SmallVector<Expr *> Listed, Copies, Values;
+  for (auto [Each, Copy, Value] : zip(Clause.varlist(), Clause.private_copies(), Clause.inits()))
+    if (variableOf(Each) != Variable) {
+      Listed.push_back(Each);
+      Copies.push_back(Copy);
+      Values.push_back(Value);
+    }
+  return Listed.empty() ? nullptr
+                        : OMPFirstprivateClause::Create(B.Context, {}, {}, {}, Listed, Copies,
+                                                        Values, Clause.getPreInitStmt());
+}
+
+} // namespace
+
+void keepTeamVariablesShared(const Builder &B, OMPExecutableDirective &Directive) {
+  if (!B.Context.getTargetInfo().getTriple().isGPU() ||
+      !llvm::is_contained({OMPD_target, OMPD_target_teams, OMPD_teams},
+                          Directive.getDirectiveKind()))
+    return;
+  const auto Private =
+      listedIn<OMPPrivateClause, OMPFirstprivateClause, OMPReductionClause>(Directive);
+  if (none_of(Private, [&](const ValueDecl *Each) {
+        return WriteSearch{Each, false}.finds(Directive.getRawStmt());
+      }))
+    return;
+  // Clang takes a call before the parallel construct for work that one thread must do.
+  CapturedStmt &Innermost = *levelsOf(Directive).back();
+  Stmt *&Body = Innermost.getStoredStmts()[Innermost.capture_size()];
+  const auto *Inner = dyn_cast<OMPExecutableDirective>(Body->IgnoreContainers());
+  if (!Inner || !isOpenMPParallelDirective(Inner->getDirectiveKind()))
+    return;
+  Body = B.block({B.call("omp_get_team_num", B.Context.IntTy, {}), Body});
+  Innermost.getCapturedDecl()->setBody(Body);
+}
+
+SmallVector<Stmt *> shareImplicitScalars(const Builder &B, OMPExecutableDirective &Region) {
+  SmallVector<Stmt *> Copies;
+  SmallVector<OMPClause *> Clauses(Region.clauses());
+  for (OMPClause *&Each : Clauses) {
+    auto *Clause = dyn_cast<OMPFirstprivateClause>(Each);
+    if (!Clause || !Clause->isImplicit())
+      continue;
+    for (Expr *Listed : Clause->varlist()) {
+      const ValueDecl *Variable = variableOf(Listed);
+      Expr *Outer = Variable ? outerValueOf(Region, Variable) : nullptr;
+      if (!Outer || !Variable->getType()->isArithmeticType() ||
+          !WriteSearch{Variable, true}.finds(Region.getRawStmt()))
+        continue;
+      if (Region.hasClausesOfKind<OMPNowaitClause>() ||
+          Region.hasClausesOfKind<OMPDependClause>()) {
+        B.refuse(B.Place,
+                 ("the threads of this region share '" + Variable->getName() +
+                  "', which a region with nowait or depend must map; add map(to: " +
+                  Variable->getName() + "), or map(tofrom: ...) if the host needs its value")
+                     .str());
+        continue;
+      }
+      Expr *StandIn = B.local(Copies, Variable->getType(), Outer);
+      bool IsInRegion = false;
+      // The first level is the task's, which only a deferred region has.
+      for (CapturedStmt *Level : drop_begin(levelsOf(Region)))
+        captureByReference(B, *Level, Variable,
+                           std::exchange(IsInRegion, true) ? nullptr : StandIn);
+      Each = without(B, *cast<OMPFirstprivateClause>(Each), Variable);
+    }
+  }
+  erase(Clauses, nullptr);
+  replaceClauses(B.Context, Region.Data, Clauses);
+  return Copies;
+}
+
+} // namespace ferry::frontend
