@@ -68,7 +68,9 @@ private:
   Error Failure;
 };
 
-inline const Error &errorOf(const Error &Result) { return Result; }
-template <typename T> const Error &errorOf(const Expected<T> &Result) { return Result.error(); }
+inline bool lacksMemory(const Error &Result) { return Result.is(ErrorKind::OutOfMemory); }
+template <typename T> bool lacksMemory(const Expected<T> &Result) {
+  return lacksMemory(Result.error());
+}
 
 } // namespace ferry

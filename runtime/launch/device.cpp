@@ -24,7 +24,7 @@ Expected<Stream *> Device::makeStream() {
     IsOpen = true;
   }
   Expected<std::unique_ptr<plugin::Stream>> Made = Native->makeStream();
-  if (Made.error().is(ErrorKind::OutOfMemory)) {
+  if (lacksMemory(Made)) {
     releaseIdleMemory();
     Made = Native->makeStream();
   }

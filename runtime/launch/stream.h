@@ -118,7 +118,7 @@ public:
   /// idle on the device, and calls it again.
   template <typename Function> auto reclaiming(Function &&Attempt) -> decltype(Attempt()) {
     auto Result = Attempt();
-    if (!errorOf(Result).is(ErrorKind::OutOfMemory)) [[likely]]
+    if (!lacksMemory(Result)) [[likely]]
       return Result;
     if (Error Failure = reclaim())
       return Failure;

@@ -18,7 +18,8 @@ Error issueTarget(Execution &Run, const void *RegionId, const LaunchRequest &Ask
     if (!Item.has(map_type::KernelParameter))
       continue;
     Run.Parameters.addVariable(Run.Work.deviceBase(Item));
-    if ((UsesAtomics >>= 1) & 1) [[unlikely]]
+    UsesAtomics >>= 1;
+    if (UsesAtomics & 1) [[unlikely]]
       Run.Parameters.AllowsFastAtomics &= Run.Work.takesFastAtomics(Item);
   }
   FERRY_TRY(launchKernel(*Run.On, *Run.Code, Asked, Run.Parameters));

@@ -22,7 +22,7 @@ WARNINGS = "-Wall -Wextra -Werror"
 # Without these suites, every mode still runs on each vendor, and each wave size in some mode.
 ONLY_EXHAUSTIVE = {"sim-gfx90a-check", "sim-gfx1100-lazy", "sim-gfx1100-eager"}
 # The suites of a quick run, and the slow folders that it leaves out of each.
-QUICK = {
+QUICK: dict[str, list[str]] = {
     "host": ["install", "jit", "wrappers"],
     "sim-sm_90-lazy": ["bundle", "check", "concurrency", "device", "jit", "trust", "wrappers"],
     "conformance": [],
@@ -262,7 +262,8 @@ def configure(config: Any, suite: str, build: Build, extent: str) -> None:
     config.name = suite
     config.test_exec_root = str(build.root / "test/suites" / suite)
     config.available_features.add(extent)
-    config.excludes = ["Inputs", *(QUICK.get(suite, []) if extent == "quick" else [])]
+    slow = QUICK.get(suite, []) if extent == "quick" else []
+    config.excludes = ["Inputs", *slow]
     # lit passes on few of the caller's variables, and no OMP_* or FERRY_* setting.
     config.environment["PATH"] = f"{build.llvm / 'bin'}{os.pathsep}{config.environment['PATH']}"
     config.environment["FERRY_CACHE_DIR"] = f"{programs_folder()}/cache"

@@ -18,6 +18,14 @@
 #define WARP_SIZE 32
 #endif
 
+/// A `target update` that only the wrappers' front end accepts, and so not clang-tidy.
+#ifdef __clang_analyzer__
+#define UPDATE(...)
+#else
+#define UPDATE(...) PRAGMA(omp target update __VA_ARGS__)
+#endif
+#define PRAGMA(...) _Pragma(#__VA_ARGS__)
+
 #define COUNT_OF(Array) ((int)(sizeof(Array) / sizeof((Array)[0])))
 
 __attribute__((format(printf, 6, 7))) static inline void

@@ -3,8 +3,10 @@
 // RUN: %compile-cxx -fopenmp-version=52 -O2 %s -o %t && %run %t
 #include "../Inputs/expect.h"
 
+#include <initializer_list>
+
 #define CHECK_FORM(...)                                                                            \
-  for (T E = 4; E <= 6; E += 1) {                                                                  \
+  for (T E : {T(4), T(5), T(6)}) {                                                                 \
     T X = 5, D = 9;                                                                                \
     Captured V = 77;                                                                               \
     int R = 77;                                                                                    \

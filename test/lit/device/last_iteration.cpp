@@ -6,7 +6,6 @@
 // RUN: %if host %{ env KMP_BLOCKTIME=0 OMP_SCHEDULE=dynamic,3 %run %t %}
 #include "../Inputs/expect.h"
 
-#define PRAGMA(...) _Pragma(#__VA_ARGS__)
 #define CHECK_NEST(Directive, Depth, Nest)                                                         \
   {                                                                                                \
     int I = 0, J = 0, Last = -1, Sum = 0;                                                          \

@@ -6,8 +6,6 @@
 // RUN: %compile -fopenmp-version=52 -O2 %s -lm -o %t && %run %t
 #include "Inputs/require.h"
 
-#define PRAGMA(...) _Pragma(#__VA_ARGS__)
-
 enum { Count = 150, Side = 12 };
 
 struct Data {

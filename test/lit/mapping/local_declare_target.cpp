@@ -32,7 +32,7 @@ static void use(int Value) {
   EXPECT(omp_target_is_present(&Local, omp_get_default_device()), "it is there from the start");
   Local = Unnamed.Width = Listed[2] = Linked = Value;
   Pointer = Data;
-#pragma omp target update to(Local, Listed[2 : 1])
+  UPDATE(to(Local, Listed [2:1]))
 #pragma omp target enter data map(always, to : Unnamed) map(to : Pointer[0 : 2])
 #pragma omp target map(from : Seen) map(to : Linked)
   Seen = sum() + linked();
@@ -59,25 +59,25 @@ template <typename T> void updateInTemplate(T Value) {
   Local = Value;
 #pragma omp parallel num_threads(1) default(none) shared(Local)
   {
-#pragma omp target update to(Local)
+    UPDATE(to(Local))
   }
 }
 
 int main() {
   updateInTemplate(3);
   Local = 0;
-#pragma omp target update from(Local)
+  UPDATE(from(Local))
   EXPECT_EQ(Local, 3, "an update in a template");
   use(10);
   useOthers();
-#pragma omp target update from(Local)
+  UPDATE(from(Local))
   EXPECT_EQ(Local, 11, "each file has its own");
 
   Hidden = Holder<int>::Member = 6;
-#pragma omp target update to(Hidden, Holder<int>::Member)
+  UPDATE(to(Hidden, Holder<int>::Member))
 #pragma omp target
   Hidden = twice();
-#pragma omp target update from(Hidden)
+  UPDATE(from(Hidden))
   EXPECT_EQ(Hidden, 12, "hidden variables");
 }
 #endif

@@ -17,10 +17,10 @@ static void large(void) {
   {
     for (int Row = 0; Row < Tall; ++Row)
       Large[Row][0] = Large[Row][Wide - 1] = Large[Row][Wide] = Row + 1;
-#pragma omp target update to(Large[ : ][0 : Wide])
+    UPDATE(to(Large[:] [0:Wide]))
     for (int Row = 0; Row < Tall; ++Row)
       Large[Row][0] = Large[Row][Wide - 1] = -1;
-#pragma omp target update from(Large[ : ][1 : Wide])
+    UPDATE(from(Large[:] [1:Wide]))
   }
   for (int Row = 0; Row < Tall; ++Row)
     EXPECT(Large[Row][0] == -1 && Large[Row][Wide - 1] == Row + 1 && Large[Row][Wide] == 0,

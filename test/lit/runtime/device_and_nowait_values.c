@@ -13,6 +13,10 @@ static void devices(void) {
 #pragma omp target device(initialDevice()) map(from : OnHost)
   OnHost = omp_is_initial_device();
   EXPECT(OnHost && Evaluations == 2, "a region on omp_initial_device");
+  const int Constant = -1;
+#pragma omp target device(Constant) map(from : OnHost)
+  OnHost = omp_is_initial_device();
+  EXPECT(OnHost, "a number that is no constant expression in C");
 #pragma omp target enter data device(Where) map(to : Data)
 #pragma omp target data device(Where) map(to : Data)
   EXPECT(!omp_target_is_present(&Data, 0), "data constructs on omp_initial_device");

@@ -11,7 +11,7 @@ struct Counted {
 int main() {
   Counted Many[2][3];
   int Gate = 0, Seen = 0;
-  omp_event_handle_t Opened{};
+  auto Opened = omp_event_handle_t(0);
 #pragma omp parallel num_threads(2)
 #pragma omp single
   {

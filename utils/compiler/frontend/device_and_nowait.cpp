@@ -25,7 +25,10 @@ void removeClause(const Builder &B, OMPExecutableDirective &Directive, const OMP
 void mendDeviceClause(const Builder &B, OMPExecutableDirective &Directive) {
   auto *Clause = const_cast<OMPDeviceClause *>(Directive.getSingleClause<OMPDeviceClause>());
   if (!Clause || Clause->getModifier() == OMPC_DEVICE_ancestor ||
-      B.Context.getLangOpts().OpenMPIsTargetDevice || Clause->getDevice()->isEvaluatable(B.Context))
+      B.Context.getLangOpts().OpenMPIsTargetDevice)
+    return;
+  if (Expr::EvalResult Known;
+      Clause->getDevice()->EvaluateAsInt(Known, B.Context) && Known.Val.getInt() != -1)
     return;
   // `((n + 1) ?: (omp_get_num_devices() + 1)) - 1` evaluates n once, and needs no variable.
   const QualType Word = B.Context.UnsignedLongTy;

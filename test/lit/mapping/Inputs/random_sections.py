@@ -38,8 +38,10 @@ static void fetch(char *Bytes, int Count) {
 
 static void compare(const char *Bytes, int Count, const char *Moved, const char *Case) {
   const int Size = Count / (int)strlen(Moved);
-  for (int At = 0; At < Count; ++At)
-    EXPECT_EQ(Bytes[At], Moved[At / Size] == '1' ? 1 + At % 101 : 0, "element %d of %s", At / Size, Case);
+  for (int At = 0; At < Count; ++At) {
+    const int Wanted = Moved[At / Size] == '1' ? 1 + At % 101 : 0;
+    EXPECT_EQ(Bytes[At], Wanted, "element %d of %s", At / Size, Case);
+  }
 }
 """
 
@@ -62,7 +64,9 @@ def random_axis(dice, extent, knows_extent):
     step = dice.choice([1, 1, 2, 3])
     rest = range(lower, extent, step)
     runs_to_end = knows_extent and dice.random() < 0.25
-    indices = rest if runs_to_end else rest[: dice.choice([1, len(rest), dice.randint(1, len(rest))])]
+    indices = (
+        rest if runs_to_end else rest[: dice.choice([1, len(rest), dice.randint(1, len(rest))])]
+    )
     text = "" if lower == 0 and dice.random() < 0.5 else number(dice, lower)
     text += " : " + ("" if runs_to_end else number(dice, len(indices)))
     if step > 1 or dice.random() < 0.15:
@@ -128,7 +132,8 @@ def region(array, item, axes):
     return (
         f"fillHost(Bytes, Count, 0);\n#pragma omp target map(from : {item})\n{loops}"
         f"for (long Byte = 0; Byte < (long)sizeof {first}; ++Byte)\n"
-        f"((char *)&{element})[Byte] = (char)(1 + ((char *)&{element} - (char *)&{first} + Byte) % 101);\n"
+        f"((char *)&{element})[Byte] = "
+        f"(char)(1 + ((char *)&{element} - (char *)&{first} + Byte) % 101);\n"
     )
 
 
@@ -141,7 +146,9 @@ def case(dice, name):
     if not is_update and holder in ("member", "arrow", "nested") and way != "region":
         return case(dice, name)
     make = random_axis if is_update else mapped_axis
-    named = len(extents) if way == "region" or dice.random() < 0.8 else dice.randint(1, len(extents))
+    named = (
+        len(extents) if way == "region" or dice.random() < 0.8 else dice.randint(1, len(extents))
+    )
     axes = [
         make(dice, extent, at > 0 or "pointer" not in holder)
         for at, extent in enumerate(extents[:named])

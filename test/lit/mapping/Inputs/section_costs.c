@@ -1,5 +1,6 @@
 // usage: section_costs CASE THREADS REPEATS
-#include <stdlib.h>
+#include "../../Inputs/expect.h"
+
 #include <string.h>
 
 enum { Rows = 300, Columns = 40 };
@@ -9,7 +10,7 @@ int main(int Count, char **Arguments) {
 #pragma omp target enter data map(alloc : Grid)
   for (long Left = strtol(Arguments[Count - 1], NULL, 10); Left > 0; --Left) {
     if (strcmp(Arguments[1], "column-to") == 0) {
-#pragma omp target update to(Grid[ : ][3])
+      UPDATE(to(Grid[:][3]))
     } else if (strcmp(Arguments[1], "column-from") == 0) {
 #pragma omp target update from(Grid[1 : Rows / 2 : 2][0 : Count])
     } else {
