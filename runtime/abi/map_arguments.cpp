@@ -1,10 +1,9 @@
 #include "runtime/abi/map_arguments.h"
 
+#include "runtime/abi/hulls.h"
 #include "runtime/abi/mappers.h"
 #include "runtime/abi/strided_descriptors.h"
 #include "support/errors.h"
-
-#include <absl/container/btree_map.h>
 
 namespace ferry::abi {
 namespace {
@@ -42,22 +41,6 @@ bool addReferenceMember(MapItem Item, const MapArguments &Maps, Construct &Into)
     }
   return Found;
 }
-
-/// The storage that several items name in one array or struct. Code indexes them from one base, so
-/// they must lie in one mapping.
-struct Hull {
-  uintptr_t Begin = UINTPTR_MAX, End = 0;
-  size_t Items = 0;
-  MapItem Like{};
-
-  void cover(uintptr_t From, size_t Bytes) {
-    if (!Bytes)
-      return;
-    Begin = std::min(Begin, From);
-    End = std::max(End, From + Bytes);
-    ++Items;
-  }
-};
 
 } // namespace
 
@@ -105,7 +88,7 @@ void ClangItems::addTo(Construct &Into) const {
 }
 
 void ClangItems::addWithLists(Construct &Into) const {
-  absl::btree_map<uintptr_t, Hull> HullByBase;
+  Hulls Groups;
   std::vector<const SectionList *> Replacements(Count);
   for (uint32_t Index = 0; Index < Count; ++Index) {
     const MapItem Carrier = itemAt(Index);
@@ -115,35 +98,22 @@ void ClangItems::addWithLists(Construct &Into) const {
     for (const Section &Each : List->Sections) {
       if (Each.ReplacedBegin)
         Replacements[findReplaced(*List, Carrier, Replacements)] = List;
-      if (!(List->Flags & SectionsAreScoped) && !Each.ReplacedBegin)
-        continue;
-      Hull &Around = HullByBase[Each.Base];
-      Around.cover(Each.Begin, Each.Pieces.spanBytes());
-      Around.Like = {Each.Base,  0,    0, Implicit | (Carrier.Type & (Hold | Close)),
-                     List->Name, Index};
+      if ((List->Flags & SectionsAreScoped) || Each.ReplacedBegin)
+        Groups.cover(Each, *List, Carrier);
     }
   }
 
   std::vector<MapItem> Items;
   for (uint32_t Index = 0; Index < Count; ++Index) {
     MapItem &Item = Items.emplace_back(itemAt(Index));
-    const auto Found = HullByBase.find(Item.Base);
-    if (Found == HullByBase.end() || Replacements[Index] || !Item.isMapped() ||
-        Item.has(PointerAndObject | Strided))
+    if (Replacements[Index] || !Item.isMapped() || Item.has(PointerAndObject | Strided))
       continue;
-    // Clang maps a whole variable of which it has been told nothing.
-    if (Item.has(Implicit) && Item.Begin <= Found->second.Begin &&
-        Found->second.End <= Item.Begin + Item.Bytes)
+    // Clang maps the whole of a variable if all its items have gone into lists.
+    if (Groups.coverIfNear(Item) && Item.has(Implicit))
       Item.Type &= ~(To | From);
-    Found->second.cover(Item.Begin, Item.Bytes);
   }
 
-  for (auto &[Base, Around] : HullByBase)
-    if (Around.Items > 1) {
-      Around.Like.Begin = Around.Begin;
-      Around.Like.Bytes = Around.End - Around.Begin;
-      Into.add(Around.Like);
-    }
+  Groups.addTo(Into);
   for (const MapItem &Item : Items) {
     if (const SectionList *Own = Replacements[Item.Argument])
       addSection(Own->Sections.front(), Item, mapperOf(Maps, Item), Own->CopyKernelId, Into);

@@ -1,6 +1,7 @@
 #include "runtime/abi/mappers.h"
 
 #include "runtime/abi/host_abi.h"
+#include "runtime/abi/hulls.h"
 #include "runtime/launch/strided_copy.h"
 #include "runtime/process/runtime.h"
 
@@ -107,6 +108,10 @@ FERRY_EXPORT void __tgt_push_mapper_component(MapperCall *Call, uintptr_t Base, 
                     Original.Argument};
   if (Base == SectionListMark) [[unlikely]] {
     auto *List = reinterpret_cast<SectionList *>(Begin);
+    Hulls Groups;
+    for (const Section &Each : List->Sections)
+      Groups.cover(Each, *List, Component);
+    Groups.addTo(Call->Into);
     addListed(*List, Component, nullptr, Call->Into);
     return List->release();
   }

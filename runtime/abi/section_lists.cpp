@@ -14,6 +14,21 @@ namespace {
   fatal(failure("the section {} {}; check its bounds", List.Name.text(), Why));
 }
 
+/// Takes \p Next into \p Last if it is one more of the single elements that an iterator names at
+/// equal distances. They then cost what a strided section does.
+bool extend(Section &Last, const Section &Next) {
+  const size_t Bytes = Next.Pieces.PieceBytes;
+  std::vector<Pattern::Axis> &Axes = Last.Pieces.Axes;
+  if (Last.Base != Next.Base || Last.Pointer != Next.Pointer || Next.Begin < Last.Begin + Bytes)
+    return false;
+  if (Axes.empty())
+    Axes.push_back({1, Next.Begin - Last.Begin});
+  if (Next.Begin != Last.Begin + Axes.front().Count * Axes.front().StrideBytes)
+    return false;
+  ++Axes.front().Count;
+  return true;
+}
+
 } // namespace
 
 void SectionList::release() {
@@ -58,7 +73,9 @@ FERRY_EXPORT void __tgt_ferry_add_section(SectionList *List, uintptr_t Pointer, 
   }
   if (IsEmpty)
     Made.Pieces.PieceBytes = 0;
-  List->Sections.push_back(std::move(Made));
+  if (!List->Axes.empty() || IsEmpty || List->Sections.empty() ||
+      !extend(List->Sections.back(), Made))
+    List->Sections.push_back(std::move(Made));
   List->Axes.clear();
 }
 

@@ -37,6 +37,8 @@ void Construct::addStrided(MapItem Item, Pattern Pieces, KernelRef Mover) {
   bool IsSpread = false;
   Set.Table->visit(Item.Begin, Item.Bytes,
                    [&](const Mapping &Map) { IsSpread = !Map.contains(Item.Begin, Item.Bytes); });
+  if (!IsSpread && Item.Bytes == Pieces.pieces() * Pieces.PieceBytes)
+    return add(Item);
   if (!IsSpread) {
     Set.Strided.push_back({std::move(Pieces), std::move(Mover)});
     Item.Strides = Set.Strided.size();

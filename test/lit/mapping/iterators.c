@@ -17,6 +17,11 @@ struct Row {
 };
 #pragma omp declare mapper(struct Row R) map(R, R.Cells[0 : R.Width])
 
+struct Pairs {
+  int *Cells;
+};
+#pragma omp declare mapper(struct Pairs P) map(iterator(I = 0 : 2), tofrom : P.Cells[4 * I : 2])
+
 static int isPresent(const void *Host) {
   return omp_target_is_present(Host, omp_get_default_device());
 }
@@ -88,6 +93,22 @@ static void withMappers(int **Table) {
 #pragma omp target map(iterator(I = 0 : 3 : 2), tofrom : Some[I])
   Some[0].Cells[1] = Some[2].Cells[3];
   EXPECT_EQ(Storage[0][1], 23, "items that have a mapper");
+
+  struct Pairs Spaced = {Table[1]};
+#pragma omp target
+  Spaced.Cells[5] = -Spaced.Cells[1];
+  EXPECT_EQ(Storage[1][5], -11, "parts of one array, in a mapper");
+}
+
+static void singleElements(int *Cells) {
+#pragma omp target enter data map(iterator(I = 0 : Columns - 2), to : Cells[I])
+#pragma omp target
+  for (int At = 0; At < Columns - 2; ++At)
+    Cells[At] = -1;
+#pragma omp target update from(iterator(I = 1 : Columns : 2) : Cells[I])
+#pragma omp target exit data map(iterator(I = 0 : Columns), delete : Cells[I])
+  for (int At = 0; At < Columns; ++At)
+    EXPECT(!isPresent(&Cells[At]) && (Cells[At] == -1) == (At % 2 && At < Columns - 2), "%d", At);
 }
 
 int main(void) {
@@ -97,4 +118,5 @@ int main(void) {
   onRegions();
   reset(Table);
   withMappers(Table);
+  singleElements(Table[4]);
 }

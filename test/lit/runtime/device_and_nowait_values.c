@@ -20,6 +20,9 @@ static void devices(void) {
 #pragma omp target enter data device(Where) map(to : Data)
 #pragma omp target data device(Where) map(to : Data)
   EXPECT(!omp_target_is_present(&Data, 0), "data constructs on omp_initial_device");
+  omp_interop_t Object = omp_interop_none;
+#pragma omp interop init(target : Object) device(Where)
+  EXPECT(Object == omp_interop_none, "interop on omp_initial_device");
   for (; Where <= 0; ++Where) {
 #pragma omp target device(Where) map(from : OnHost) nowait
     OnHost = omp_is_initial_device();

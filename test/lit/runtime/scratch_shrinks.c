@@ -14,6 +14,6 @@ static size_t held(void) { return mallinfo2().uordblks + mallinfo2().hblkhd; }
 int main(void) {
 #pragma omp target enter data map(to : Data)
   const size_t Before = held();
-#pragma omp target update to(iterator(At = 0 : Items) : Data[At])
+#pragma omp target update to(iterator(At = 0 : Items) : Data[At : 1])
   EXPECT(held() < Before + (1 << 20), "%zu bytes more", held() - Before);
 }

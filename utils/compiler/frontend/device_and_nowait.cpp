@@ -38,7 +38,8 @@ void mendDeviceClause(const Builder &B, OMPExecutableDirective &Directive) {
       B.compute(B.call("omp_get_num_devices", B.Context.IntTy, {}), BO_Add, B.number(1));
   Expr *Either = new (B.Context) BinaryConditionalOperator(
       Next, Known, Known, Known, AfterHost, B.Place, B.Place, Word, VK_PRValue, OK_Ordinary);
-  Clause->setDevice(B.convert(B.compute(Either, BO_Sub, B.number(1)), B.Context.LongTy));
+  Clause->setDevice(
+      B.convert(B.compute(Either, BO_Sub, B.number(1)), Clause->getDevice()->getType()));
 }
 
 Stmt *mendNowait(const Builder &B, OMPExecutableDirective &Directive) {

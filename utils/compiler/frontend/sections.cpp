@@ -136,6 +136,9 @@ Expr *hasGaps(const Builder &B, const SectionShape &Shape) {
 }
 
 bool mayBeStrided(const SectionShape &Shape) {
+  // The runtime joins the single elements that an iterator names.
+  if (Shape.Axes.empty())
+    return true;
   const ArrayRef<Axis> Varying = varyingAxes(Shape);
   return !all_of(Varying, std::mem_fn(&Axis::HasNoStep)) ||
          any_of(Varying.drop_front(!Varying.empty()),
