@@ -34,19 +34,19 @@ using ferry::host_device::Controls;
 
 struct Region {
   /// This thread has launched it.
-  bool IsHere;
+  bool IsHere = false;
   /// libomp is not asked until the region needs it: it crashes on a thread that is ending.
-  bool KnowsLevels;
+  bool KnowsLevels = false;
   /// How many of libomp's levels lie outside the region.
-  int OuterLevels;
-  bool HasOwnTeam, HasOwnControls;
+  int OuterLevels = 0;
+  bool HasOwnTeam = false, HasOwnControls = false;
   /// The clauses of its teams construct, or zero.
-  int Teams, ThreadLimit;
-  /// What to put back, if it has controls of its own.
-  Controls Hosts;
+  int Teams = 0, ThreadLimit = 0;
+  /// What to put back, if it has controls of its own. It is on the launch's stack.
+  Controls *Hosts = nullptr;
 };
 /// All zero on a thread that has not launched the region that it works for.
-thread_local Region Current;
+constinit thread_local Region Current;
 
 Controls InitialControls;
 /// The two control variables that the whole device has. Zero leaves the choice open.
@@ -97,9 +97,9 @@ void takeOwnControls() {
   if (!Current.IsHere || Current.HasOwnControls)
     return;
   Current.HasOwnControls = true;
-  Controls Own = Current.Hosts = Controls::ofThisTask();
+  Controls Own = *Current.Hosts = Controls::ofThisTask();
   Own.takeInitial(InitialControls);
-  Own.replace(Current.Hosts);
+  Own.replace(*Current.Hosts);
 }
 
 /// Call it before this thread starts others.
@@ -137,13 +137,13 @@ __ferry_run_region(void (*Kernel)(void *), void *Parameters, bool ThreadIsEnding
   if (!ThreadIsEnding && omp_get_num_teams_() > 1)
     return;
   const Region Outer = Current;
-  Current = {};
-  Current.IsHere = true;
+  Controls Hosts;
+  Current = {.IsHere = true, .Hosts = &Hosts};
   Kernel(Parameters);
   if (Current.HasOwnTeam)
     __kmpc_end_serialized_parallel(&Nowhere, LibompThreadId(&Nowhere));
   if (Current.HasOwnControls)
-    Current.Hosts.replace(Controls::ofThisTask());
+    Hosts.replace(Controls::ofThisTask());
   Current = Outer;
 }
 

@@ -83,8 +83,13 @@ void ClangItems::addPlain(MapItem Item, Construct &Into) const {
 void ClangItems::addTo(Construct &Into) const {
   if (HasLists) [[unlikely]]
     return addWithLists(Into);
-  for (uint32_t Index = 0; Index < Count; ++Index)
-    addPlain(itemAt(Index), Into);
+  for (uint32_t Index = 0; Index < Count; ++Index) {
+    const MapItem Item = itemAt(Index);
+    if (Maps.Mappers || Item.has(Strided | PointerAndObject)) [[unlikely]]
+      addPlain(Item, Into);
+    else
+      Into.add(Item);
+  }
 }
 
 void ClangItems::addWithLists(Construct &Into) const {

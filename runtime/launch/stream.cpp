@@ -104,9 +104,10 @@ void Stream::unpackCompleted() {
       Next->Scatter();
     else
       std::memcpy(Next->To, Next->From, Next->Bytes);
-  Unpacks.erase(Unpacks.begin(), Next);
-  if (Unpacks.empty())
+  if (Next == Unpacks.end())
     clearScratch(Unpacks);
+  else
+    Unpacks.erase(Unpacks.begin(), Next);
   OldestUnpack.store(Unpacks.empty() ? NothingToUnpack : Unpacks.front().Sequence,
                      std::memory_order_release);
 }

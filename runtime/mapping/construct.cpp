@@ -275,6 +275,8 @@ void Construct::remove(Use &Ours) {
 }
 
 void Construct::close() {
+  if (Set.Items.empty())
+    return;
   for (Use &Ours : Set.Touched) {
     if (Ours.Last)
       remove(Ours);

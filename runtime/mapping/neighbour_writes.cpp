@@ -54,13 +54,12 @@ Error NeighbourWrites::send(Stream &On) {
     if (Each.End)
       FERRY_TRY(On.upload(Each.Device.Address + Each.First, &Mirror[Each.Offset + Each.First],
                           Each.End - Each.First));
-  Runs.clear();
+  clearScratch(Runs);
   return {};
 }
 
-void NeighbourWrites::clear() {
-  if (!std::exchange(BlockBytes, 0)) [[likely]]
-    return;
+void NeighbourWrites::forgetBlocks() {
+  BlockBytes = 0;
   clearScratch(Blocks);
   clearScratch(Runs);
   clearScratch(Mirror);

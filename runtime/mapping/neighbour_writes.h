@@ -22,7 +22,10 @@ public:
     return !Runs.empty() && writeToRun(static_cast<std::byte *>(To), From, Bytes);
   }
   Error flush(Stream &On) { return Runs.empty() ? Error() : send(On); }
-  void clear();
+  void clear() {
+    if (BlockBytes) [[unlikely]]
+      forgetBlocks();
+  }
 
 private:
   /// Two or more blocks with no gap.
@@ -35,6 +38,7 @@ private:
   };
 
   void joinBlocks();
+  void forgetBlocks();
   bool writeToRun(std::byte *To, const void *From, size_t Bytes);
   Error send(Stream &On);
 

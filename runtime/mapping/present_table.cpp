@@ -31,6 +31,35 @@ PresentTable::ShardSet PresentTable::shardsOf(const Mapping &Listed) {
   return shardsOf(Listed.Begin, Listed.End - 1);
 }
 
+bool PresentTable::visitOtherShards(uintptr_t Begin, size_t Bytes, const AnyVisitor &Visit) {
+  const ShardSet Home = ShardSet{1} << shardOf(Begin >> GranuleShift);
+  for (ShardSet Rest = shardsOf(Begin, Begin + Bytes - 1) & ~Home; Rest; Rest &= Rest - 1) {
+    Shard &Part = Shards[std::countr_zero(Rest)];
+    std::scoped_lock Guard(Part.Lock);
+    if (Mapping *Found = Part.find(Begin, Bytes)) {
+      Visit(*Found);
+      return true;
+    }
+  }
+  return false;
+}
+
+bool PresentTable::visitByExtendedRange(uintptr_t Pointer, const AnyVisitor &Visit) {
+  // The mapping may go between the two steps, and its gap then follows at once.
+  for (Backoff Wait;; Wait.pause()) {
+    const std::optional<uintptr_t> Inside = endOfGapAround(Pointer);
+    if (!Inside)
+      return false;
+    Shard &Part = Shards[shardOf(*Inside >> GranuleShift)];
+    std::scoped_lock Guard(Part.Lock);
+    if (Mapping *Map = Part.find(*Inside, 0); Map && std::min(Map->Base, Map->Begin) <= Pointer &&
+                                              Pointer <= std::max(Map->Base, Map->End - 1)) {
+      Visit(*Map);
+      return true;
+    }
+  }
+}
+
 std::optional<uintptr_t> PresentTable::endOfGapAround(uintptr_t Pointer) {
   const std::optional<ExtendedRanges::Gap> Below = GapsBelow.find(Pointer);
   if (const auto Above = GapsAbove.find(~Pointer);

@@ -20,16 +20,19 @@ public:
   /// returns true. One that holds the range's start is preferred. With zero \p Bytes, looks for the
   /// mapping that a pointer with this value belongs to.
   template <typename Visitor> bool visit(uintptr_t Begin, size_t Bytes, Visitor &&Visit) {
-    if (visitShard(shardOf(Begin >> GranuleShift), Begin, Bytes, Visit))
-      return true;
-    if (!Bytes)
-      return visitByExtendedRange(Begin, Visit);
-    ShardSet Rest =
-        shardsOf(Begin, Begin + Bytes - 1) & ~(ShardSet{1} << shardOf(Begin >> GranuleShift));
-    for (; Rest; Rest &= Rest - 1)
-      if (visitShard(std::countr_zero(Rest), Begin, Bytes, Visit))
+    {
+      Shard &Home = Shards[shardOf(Begin >> GranuleShift)];
+      std::scoped_lock Guard(Home.Lock);
+      if (Mapping *Found = Home.find(Begin, Bytes)) {
+        Visit(*Found);
         return true;
-    return false;
+      }
+    }
+    // Most ranges lie in one granule.
+    if (Bytes && (Begin ^ (Begin + Bytes - 1)) >> GranuleShift == 0)
+      return false;
+    return Bytes ? visitOtherShards(Begin, Bytes, std::ref(Visit))
+                 : visitByExtendedRange(Begin, std::ref(Visit));
   }
 
   /// Takes \p Fresh over, unless a listed mapping overlaps it; then it stays the caller's.
@@ -65,33 +68,10 @@ private:
   static ShardSet shardsOf(const Mapping &Listed);
   template <typename Function> void forEachShard(ShardSet Set, Function &&Do);
 
-  template <typename Visitor>
-  bool visitShard(unsigned Index, uintptr_t Begin, size_t Bytes, Visitor &&Visit) {
-    Shard &Part = Shards[Index];
-    std::scoped_lock Guard(Part.Lock);
-    Mapping *Found = Part.find(Begin, Bytes);
-    if (Found)
-      Visit(*Found);
-    return Found != nullptr;
-  }
-
-  template <typename Visitor> bool visitByExtendedRange(uintptr_t Pointer, Visitor &Visit) {
-    // The mapping may go between the two steps, and its gap then follows at once.
-    for (Backoff Wait;; Wait.pause()) {
-      const std::optional<uintptr_t> Inside = endOfGapAround(Pointer);
-      if (!Inside)
-        return false;
-      bool Visited = false;
-      visitShard(shardOf(*Inside >> GranuleShift), *Inside, 0, [&](Mapping &Map) {
-        Visited =
-            std::min(Map.Base, Map.Begin) <= Pointer && Pointer <= std::max(Map.Base, Map.End - 1);
-        if (Visited)
-          Visit(Map);
-      });
-      if (Visited)
-        return true;
-    }
-  }
+  /// It holds a std::ref, so making one allocates nothing.
+  using AnyVisitor = std::function<void(Mapping &)>;
+  bool visitOtherShards(uintptr_t Begin, size_t Bytes, const AnyVisitor &Visit);
+  bool visitByExtendedRange(uintptr_t Pointer, const AnyVisitor &Visit);
   /// An address in a mapping whose extended range holds \p Pointer.
   std::optional<uintptr_t> endOfGapAround(uintptr_t Pointer);
   /// Calls \p Change for the gap between the mapping and its base, if there is one. The caller has

@@ -90,7 +90,7 @@ Expected<uint32_t> Resolver::pin(uintptr_t Begin, size_t Bytes, const MapItem &I
   for (;;) {
     uint32_t Index = NoUse;
     Mapping *Unusable = nullptr;
-    Set.Table->visit(Begin, Bytes, [&](Mapping &Map) {
+    Set.Table->visit(Begin, Bytes, [&](Mapping &Map) __attribute__((always_inline)) {
       std::scoped_lock Guard(Map.Lock);
       if (Map.phase() != Phase::Unloaded && Map.phase() <= Phase::Ready) [[likely]] {
         Index = addUse(Map, Item, Why);
@@ -107,7 +107,7 @@ Expected<uint32_t> Resolver::pin(uintptr_t Begin, size_t Bytes, const MapItem &I
   }
 }
 
-uint32_t Resolver::addUse(Mapping &Map, const MapItem &Item, Intent Why) {
+[[gnu::always_inline]] inline uint32_t Resolver::addUse(Mapping &Map, const MapItem &Item, Intent Why) {
   uint32_t Index = Set.Touched.indexOf(Map);
   if (Index == NoUse) {
     Index = Set.Touched.add(Map, Item.Name);

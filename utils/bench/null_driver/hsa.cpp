@@ -118,6 +118,8 @@ hsa_status_t hsa_agent_get_info(hsa_agent_t Agent, hsa_agent_info_t Which, void 
     return give<uint32_t>(Value, 1024);
   case HSA_AGENT_INFO_WORKGROUP_MAX_DIM:
     return give<std::array<uint16_t, 3>>(Value, {1024, 1024, 1024});
+  case HSA_AMD_AGENT_INFO_CHIP_ID:
+    return give<uint32_t>(Value, 0);
   case HSA_AGENT_INFO_GRID_MAX_DIM:
     return give<hsa_dim3_t>(Value, {UINT32_MAX, UINT32_MAX, UINT32_MAX});
   case HSA_AGENT_INFO_PROFILE:
