@@ -72,12 +72,15 @@ void Heap::giveBack(Block Unused) {
   {
     std::scoped_lock Lock(Mutex);
     Idle[Class].push_back(Unused.Address);
-    if (Class >= size_class::SmallCount) {
-      IdleLargeBytes += Unused.Bytes;
-      evictLarge(IdleLimit, Class, Surplus);
-    } else if (IdleSmallBytes += Unused.Bytes; IdleSmallBytes > IdleLimit + 2 * StrandedBytes) {
+    const bool IsSmall = Class < size_class::SmallCount;
+    (IsSmall ? IdleSmallBytes : IdleLargeBytes) += Unused.Bytes;
+    if (IsSmall && IdleSmallBytes > IdleLimit + 2 * StrandedBytes)
       evictEmptySlabs(Surplus);
-    }
+    // Slabs that are partly in use cannot go, so what they hold over the limit counts against
+    // these.
+    const size_t LargeLimit = 2 * IdleLimit - std::clamp(IdleSmallBytes, IdleLimit, 2 * IdleLimit);
+    if (IdleLargeBytes > LargeLimit)
+      evictLarge(LargeLimit, std::max(Class, size_class::SmallCount), Surplus);
   }
   release(Surplus);
 }
