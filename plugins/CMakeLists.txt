@@ -9,7 +9,8 @@ set_source_files_properties(
 if(FERRY_HAVE_CUDA)
   target_sources(ferry-plugins PRIVATE cuda/cuda_api.cpp cuda/cuda_assembler.cpp cuda/cuda_device.cpp
                                        cuda/cuda_module.cpp cuda/cuda_plugin.cpp cuda/cuda_stream.cpp
-                                       cuda/event_timer.cpp cuda/pageable_copier.cpp)
+                                       cuda/event_timer.cpp cuda/late_shutdown.cpp cuda/marks.cpp
+                                       cuda/pageable_copier.cpp)
   target_link_libraries(ferry-plugins PRIVATE ferry-cuda-headers)
 endif()
 if(FERRY_HAVE_HSA)

@@ -28,6 +28,7 @@ add_library(
   launch/stream.cpp
   launch/stream_events.cpp
   launch/stream_pool.cpp
+  launch/stream_pressure.cpp
   launch/strided_copy.cpp
   launch/structors.cpp
   launch/twins.cpp
@@ -36,6 +37,7 @@ add_library(
   mapping/construct.cpp
   mapping/data_environment.cpp
   mapping/extended_ranges.cpp
+  mapping/forecast.cpp
   mapping/host_locks.cpp
   mapping/item_copies.cpp
   mapping/item_report.cpp
@@ -74,13 +76,23 @@ add_library(
   abi/registration.cpp
   abi/section_lists.cpp
   abi/strided_descriptors.cpp
+  abi/task_hooks.cpp
   abi/unsupported.cpp
+  deferred/crew.cpp
+  deferred/dispatch.cpp
+  deferred/engine.cpp
+  deferred/lane.cpp
+  deferred/routine_tasks.cpp
+  deferred/schedule.cpp
+  deferred/stand_in.cpp
+  deferred/task_graph.cpp
+  deferred/waits.cpp
   process/constructs.cpp
-  process/copy_jobs.cpp
   process/execution.cpp
   process/interop_object.cpp
   process/pause.cpp
   process/program_memory.cpp
+  process/routine_work.cpp
   process/runtime.cpp
   process/stray_pointers.cpp
   tooling/ompt.cpp

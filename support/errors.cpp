@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include <thread>
 #include <unistd.h>
 
 namespace ferry {
@@ -11,7 +12,14 @@ void printLine(std::string_view Text) { std::fputs(format("ferry: {}\n", Text).c
 
 void warn(std::string_view Message) { printLine(format("warning: {}", Message)); }
 
+static constinit thread_local bool IsExiting = false;
+
+void noteExitingThread() { IsExiting = true; }
+
 void fatal(const Error &Failure) {
+  // Not for ever, since an exit handler may be waiting for this thread.
+  if (Failure.is(ErrorKind::ShutDown) && !IsExiting)
+    std::this_thread::sleep_for(std::chrono::seconds(10));
   static std::atomic<bool> Dying{false};
   while (Dying.exchange(true))
     pause();

@@ -24,8 +24,10 @@ template <typename... Ts>
 /// Prints `ferry: TEXT` as one line, which other threads' lines cannot split.
 void printLine(std::string_view Text);
 void warn(std::string_view Message);
-/// Prints the error and aborts. Of several threads that fail together, only the first prints.
+/// Prints the error and aborts. Of several threads that fail together, only the first prints. One
+/// that another thread's exit has overtaken first gives that exit time to end the process.
 [[noreturn]] void fatal(const Error &Failure);
+void noteExitingThread();
 
 /// For clean-up, where nobody can act on a failure. A driver that has shut down needs none.
 void warnOnFailure(Error Result);

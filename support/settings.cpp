@@ -135,7 +135,7 @@ Expected<CacheSettings> CacheSettings::fromEnvironment() {
 }
 
 bool Settings::startsEarly() {
-  bool Early = true;
+  bool Early = false;
   (void)read("FERRY_EARLY_START", Early, parseSwitch);
   return Early;
 }

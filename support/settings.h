@@ -52,7 +52,7 @@ struct Settings {
   bool ReusesMemory = true;
   /// With the rest of a launch's state, this fills one of the driver's 2 MiB pages.
   uint64_t OverflowBytes = 1792 << 10;
-  bool EarlyStart = true;
+  bool EarlyStart = false;
   /// Bits of log_topic.
   uint32_t Log = 0;
   /// GPUs that reach the host's memory use it, though the program does not require that. Unset,

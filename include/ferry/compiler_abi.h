@@ -88,6 +88,10 @@ struct TwinTable {
 inline constexpr const char *AtomicParametersSuffix = "_kernel_atomics";
 inline constexpr uint64_t FastAtomicsTag = 1;
 
+/// In place of the device number, which libomp ignores, these say what a target task's body does:
+/// it only calls an entry point, or it is a region's host version.
+inline constexpr int64_t TaskOffloads = 0x7e44'7a5c'0000'0001, TaskRunsOnHost = TaskOffloads + 1;
+
 /// A host device's image has this symbol if it is there only because the build found no GPU.
 inline constexpr const char *BuiltWithoutGpu = "__ferry_note_built_without_gpu";
 

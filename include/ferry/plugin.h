@@ -128,12 +128,15 @@ struct Grid {
   uint32_t DynamicSharedBytes = 0;
   /// For a device that is the CPU: the calling thread is unfit to run this kernel.
   bool AvoidsCallersThread = false;
+  /// Likewise: the calling thread is the runtime's own, so it is not in the middle of ending.
+  bool IsOnWorker = false;
 
   uint64_t blockCount() const { return uint64_t{Blocks[0]} * Blocks[1] * Blocks[2]; }
   uint64_t blockThreads() const { return uint64_t{Threads[0]} * Threads[1] * Threads[2]; }
 };
 
 class Device;
+class ForeignStream;
 class Stream;
 
 /// A point in a stream's work, and the one notion of completion. Making one costs no driver call.
@@ -164,8 +167,12 @@ public:
                              std::span<const std::byte> Parameters) = 0;
   /// Orders later work behind \p Other, a ticket of the same device, without blocking the host.
   virtual Error orderAfter(Ticket Other) = 0;
+  /// Orders the later work of each of the two streams behind the other's earlier work, likewise.
+  virtual Error join(ForeignStream &Other) = 0;
+  /// Without this, whatever waits for the present tail may also wait for work that comes later.
+  virtual Error mark() { return {}; }
 
-  /// Does not wait for the ticket. May answer no while later work of the stream is unfinished.
+  /// Never blocks.
   virtual Expected<bool> query(uint64_t Sequence) = 0;
   virtual Error wait(uint64_t Sequence) = 0;
 
@@ -259,9 +266,13 @@ public:
 
   virtual const char *name() const = 0;
   virtual Vendor vendor() const = 0;
-  /// Has the driver set up its exit handlers now, so that it outlasts the program's. This may run
-  /// under the loader's lock, so it waits for no other thread; findDevices reports any failure.
-  virtual void startEarly() {}
+  /// Loads the driver's library, so that it outlasts the program's exit handlers. A process may
+  /// still fork or choose its GPUs afterwards, unless \p Starts. This may run under the loader's
+  /// lock, so it waits for no other thread; findDevices reports any failure.
+  virtual void loadEarly(bool /*Starts*/) {}
+  /// Does all that takes the loader's lock, for a caller that is about to call findDevices under a
+  /// lock of its own. That reports any failure.
+  virtual void start() {}
   /// Loads the driver and lists its devices; call it once. If there are none, the error says why.
   virtual Expected<std::vector<std::unique_ptr<Device>>> findDevices() = 0;
   /// Empty until findDevices has reached a driver.

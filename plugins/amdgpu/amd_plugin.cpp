@@ -29,18 +29,27 @@ public:
   const char *name() const override { return "amdgpu"; }
   Vendor vendor() const override { return Vendor::Amd; }
   std::string driverVersion() const override { return Version; }
-  std::string driverFile() const override {
-    return Hsa.hsa_init ? fileOfCode(reinterpret_cast<void *>(Hsa.hsa_init)) : "";
-  }
+  std::string driverFile() const override { return File; }
 
   // Only the library's static destructors matter, so hsa_init can wait.
-  void startEarly() override { (void)Hsa.load(); }
+  void loadEarly(bool) override { (void)Hsa.load(); }
+
+  void start() override {
+    HasTried = true;
+    Outcome = Hsa.load();
+    File = fileOfCode(reinterpret_cast<void *>(Hsa.hsa_init));
+    if (Outcome)
+      return;
+    Outcome = Hsa.check(Hsa.hsa_init(), "hsa_init");
+    IsStarted = !Outcome;
+    if (Outcome.is(ErrorKind::OutOfMemory))
+      Outcome = explainFailedStart(Outcome);
+  }
 
   Expected<std::vector<std::unique_ptr<Device>>> findDevices() override {
-    FERRY_TRY(Hsa.load());
-    if (Error Failure = Hsa.check(Hsa.hsa_init(), "hsa_init"))
-      return Failure.is(ErrorKind::OutOfMemory) ? explainFailedStart(Failure) : std::move(Failure);
-    IsStarted = true;
+    if (!HasTried)
+      start();
+    FERRY_TRY(Outcome.copy());
     uint16_t Major = 0, Minor = 0;
     FERRY_TRY(FERRY_HSA(Hsa, hsa_system_get_info, HSA_SYSTEM_INFO_VERSION_MAJOR, &Major));
     FERRY_TRY(FERRY_HSA(Hsa, hsa_system_get_info, HSA_SYSTEM_INFO_VERSION_MINOR, &Minor));
@@ -63,8 +72,9 @@ public:
 private:
   Api Hsa;
   Machine Whole;
-  bool IsStarted = false;
-  std::string Version;
+  bool HasTried = false, IsStarted = false;
+  Error Outcome;
+  std::string Version, File;
 };
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "plugins/amdgpu/amd_device.h"
 #include "plugins/amdgpu/dispatch.h"
+#include "plugins/amdgpu/foreign_queue.h"
 
 namespace ferry::plugin::amdgpu {
 namespace {
@@ -94,6 +95,27 @@ Error AmdStream::orderAfter(Ticket Other) {
     return Done.takeError();
   Expected<Lock> Holding = lockForEnqueue();
   return Holding ? enqueue(*Holding, Other) : Holding.takeError();
+}
+
+Error AmdStream::join(ForeignStream &Other) {
+  Expected<Lock> Holding = lockForEnqueue();
+  if (!Holding)
+    return Holding.takeError();
+  Meeting Barrier{};
+  for (Signal **Each : {&Barrier.Go, &Barrier.Passed}) {
+    Expected<Signal *> Idle = Work->Signals.idle();
+    if (!Idle)
+      return Idle.takeError();
+    ++(*Each = *Idle)->Users;
+  }
+  // The ring may be full of packets behind an earlier meeting, which only this stream can end.
+  for (Backoff ForRoom; !ringOf(Other).tryMarkEnd(Barrier.Passed->Raw, Barrier.Go->Raw);) {
+    FERRY_TRY(advance(*Holding));
+    Holding->unlock();
+    ForRoom.pause();
+    Holding->lock();
+  }
+  return enqueue(*Holding, Barrier);
 }
 
 Expected<AmdStream::Lock> AmdStream::lockForEnqueue() {

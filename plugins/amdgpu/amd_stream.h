@@ -23,6 +23,7 @@ public:
   Error launchPacked(Kernel &Code, const Grid &Shape,
                      std::span<const std::byte> Parameters) override;
   Error orderAfter(Ticket Other) override;
+  Error join(ForeignStream &Other) override;
   Expected<bool> query(uint64_t Sequence) override;
   Error wait(uint64_t Sequence) override;
 

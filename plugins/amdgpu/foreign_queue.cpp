@@ -1,6 +1,5 @@
 #include "plugins/amdgpu/foreign_queue.h"
 
-#include "plugins/amdgpu/queue.h"
 #include "plugins/amdgpu/stream_resources.h"
 #include "support/spin_lock.h"
 
@@ -13,6 +12,7 @@ public:
   Error open() { return Ring.open(Gpu, Log); }
 
   void *handle() const override { return Ring.raw(); }
+  Queue &ring() { return Ring; }
 
   Error finish() override {
     FERRY_TRY(Gpu.Hsa.refuseForkedChild());
@@ -42,5 +42,7 @@ Expected<std::unique_ptr<ForeignStream>> makeForeignQueue(const Agent &Gpu, Faul
   FERRY_TRY(Made->open());
   return std::move(Made);
 }
+
+Queue &ringOf(ForeignStream &Made) { return static_cast<ForeignQueue &>(Made).ring(); }
 
 } // namespace ferry::plugin::amdgpu

@@ -80,7 +80,7 @@ Error Pipeline::retireFinished() {
   return {};
 }
 
-Error Pipeline::readTime(const Step &Finished) const {
+Error Pipeline::readTime(const Step &Finished) {
   hsa_amd_profiling_dispatch_time_t Kernel{};
   hsa_amd_profiling_async_copy_time_t Copy{};
   FERRY_TRY(Finished.Code ? FERRY_HSA(Gpu.Hsa, hsa_amd_profiling_get_dispatch_time, Gpu.Handle,
@@ -94,8 +94,11 @@ Error Pipeline::readTime(const Step &Finished) const {
     return Now - static_cast<int64_t>(static_cast<int64_t>(Ticks - Then) * 1e9 /
                                       Gpu.Whole.TicksPerSecond);
   };
-  Finished.Timed->cover(OnHost(Finished.Code ? Kernel.start : Copy.start),
-                        OnHost(Finished.Code ? Kernel.end : Copy.end));
+  // The two clocks are matched anew each time, but a stream's steps cannot overlap.
+  const uint64_t Start =
+      std::max(OnHost(Finished.Code ? Kernel.start : Copy.start), EndOfLastTimed);
+  EndOfLastTimed = std::max(OnHost(Finished.Code ? Kernel.end : Copy.end), Start);
+  Finished.Timed->cover(Start, EndOfLastTimed);
   return {};
 }
 
@@ -151,6 +154,17 @@ Expected<bool> Pipeline::issue(const Launch &Kernel) {
     return false;
   }
   track(Next);
+  return true;
+}
+
+Expected<bool> Pipeline::issue(const Meeting &Barrier) {
+  if (!InFlight.empty())
+    return false;
+  Gpu.Hsa.hsa_signal_store_screlease(Barrier.Go->Raw, 0);
+  if (Gpu.Hsa.hsa_signal_load_scacquire(Barrier.Passed->Raw) > 0)
+    return false;
+  --Barrier.Go->Users;
+  --Barrier.Passed->Users;
   return true;
 }
 

@@ -44,8 +44,13 @@ struct Launch {
   std::span<std::byte> Arguments;
 };
 
+/// A barrier packet in a queue of the program's. It waits for Go, and then completes Passed.
+struct Meeting {
+  Signal *Go, *Passed;
+};
+
 /// A ticket is a wait for another stream.
-using Operation = std::variant<Transfer, Launch, Ticket>;
+using Operation = std::variant<Transfer, Launch, Ticket, Meeting>;
 
 /// Nothing here blocks, and nothing moves but in advance(). Threads: one at a time.
 class Pipeline {
@@ -97,6 +102,7 @@ private:
   // These say whether the whole operation has been issued.
   Expected<bool> issue(Transfer &Copy);
   Expected<bool> issue(const Launch &Kernel);
+  Expected<bool> issue(const Meeting &Barrier);
   static Expected<bool> issue(Ticket Other) { return Other.On->knownComplete(Other.Sequence); }
 
   /// Says whether it issued the next part of \p Copy.
@@ -105,7 +111,7 @@ private:
   Expected<Signal *> nextSignal();
   void track(const Step &Issued);
   Error retireFinished();
-  Error readTime(const Step &Finished) const;
+  Error readTime(const Step &Finished);
   bool hasKernelInFlight() { return !InFlight.empty() && InFlight.back().Code; }
   void releaseQueueIfIdle();
 
@@ -115,6 +121,8 @@ private:
   /// Copies, then kernels.
   Fifo<Step> InFlight;
   uint64_t Completed = 0;
+  /// On the host's clock.
+  uint64_t EndOfLastTimed = 0;
   /// Where the kernels in flight are.
   SharedQueue *Borrowed = nullptr;
   bool HasQueueToItself = false;

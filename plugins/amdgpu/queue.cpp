@@ -81,12 +81,13 @@ bool Queue::trySubmit(const hsa_kernel_dispatch_packet_t &Dispatch, Dependence A
   return true;
 }
 
-bool Queue::tryMarkEnd(hsa_signal_t Done) {
+bool Queue::tryMarkEnd(hsa_signal_t Done, hsa_signal_t After) {
   std::optional<uint64_t> Index = claim(1);
   if (!Index)
     return false;
   hsa_barrier_and_packet_t Barrier{};
   Barrier.header = header(HSA_PACKET_TYPE_BARRIER_AND, true, HSA_FENCE_SCOPE_SYSTEM);
+  Barrier.dep_signal[0] = After;
   Barrier.completion_signal = Done;
   publish(*Raw, *Index, Barrier);
   ring(*Index);

@@ -23,8 +23,9 @@ public:
 
   // These give false, with nothing done, if the ring is full.
   bool trySubmit(const hsa_kernel_dispatch_packet_t &Dispatch, Dependence After);
-  /// \p Done falls by one when all earlier packets are complete.
-  bool tryMarkEnd(hsa_signal_t Done);
+  /// \p Done falls by one when all earlier packets are complete, and \p After, unless it is null,
+  /// is zero. No later packet starts before.
+  bool tryMarkEnd(hsa_signal_t Done, hsa_signal_t After = {});
 
   hsa_queue_t *raw() const { return Raw; }
 

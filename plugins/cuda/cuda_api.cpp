@@ -1,10 +1,16 @@
 #include "plugins/cuda/cuda_api.h"
 
+#include "plugins/cuda/late_shutdown.h"
+
+#include <atomic>
 #include <dlfcn.h>
 #include <unistd.h>
 
 namespace ferry::plugin::cuda {
 namespace {
+
+/// The process that started the driver, or zero.
+std::atomic<pid_t> Starter{0};
 
 template <typename Function> Error bind(void *Library, const char *Name, Function &Slot) {
   Slot = reinterpret_cast<Function>(dlsym(Library, Name));
@@ -39,8 +45,9 @@ const char *adviceFor(CUresult Result) {
   case CUDA_ERROR_NO_DEVICE:
     return "check nvidia-smi and CUDA_VISIBLE_DEVICES";
   case CUDA_ERROR_DEINITIALIZED:
-    return "the driver shuts down before exit handlers and static destructors that are older than "
-           "its start; leave FERRY_EARLY_START on, or offload once before they are set up";
+    return "the process is exiting, and the driver has shut down before this exit handler or "
+           "destructor; offload before main returns, or set FERRY_EARLY_START=on and link the "
+           "code that offloads into the program";
   case CUDA_ERROR_JIT_COMPILER_NOT_FOUND:
     return "install the driver's libnvidia-ptxjitcompiler, or build the program for this GPU";
   case CUDA_ERROR_JIT_COMPILATION_DISABLED:
@@ -68,16 +75,22 @@ Error Api::load() {
   void *Library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
   if (!Library)
     return {ErrorKind::Absent, format("no NVIDIA driver was found ({})", dlerror())};
-  LoadedByProcess = getpid();
 #define FERRY_QUOTE(Name) #Name
 #define FERRY_BIND(Function) FERRY_TRY(bind(Library, FERRY_QUOTE(Function), Function));
   FERRY_CUDA_FUNCTIONS(FERRY_BIND)
 #undef FERRY_BIND
 #undef FERRY_QUOTE
+  postponeExitHandlers(reinterpret_cast<void *>(cuInit));
   (void)bind(Library, "cuFuncGetParamInfo", cuFuncGetParamInfo);
   if (bind(Library, "cuEventElapsedTime_v2", elapsedTime))
     return bind(Library, "cuEventElapsedTime", elapsedTime);
   return {};
+}
+
+Error Api::start() const {
+  pid_t Nobody = 0;
+  Starter.compare_exchange_strong(Nobody, getpid());
+  return FERRY_CUDA(*this, cuInit, 0);
 }
 
 Error Api::describe(CUresult Result, const char *Call) const {
@@ -87,9 +100,9 @@ Error Api::describe(CUresult Result, const char *Call) const {
                             : format("{}: CUDA error {}", Call, static_cast<int>(Result));
   if (cuGetErrorString(Result, &Meaning) == CUDA_SUCCESS && Meaning)
     Message += format(" ({})", Meaning);
-  if (getpid() != LoadedByProcess)
-    Message += "; a forked child cannot use its parent's GPU: set FERRY_EARLY_START=off, and fork "
-               "before the first offload";
+  if (getpid() != Starter)
+    Message += "; a forked child cannot use its parent's GPU: fork before the first offload, and "
+               "leave FERRY_EARLY_START off";
   else if (const char *Advice = adviceFor(Result))
     Message += format("; {}", Advice);
   return {kindOf(Result), std::move(Message)};

@@ -51,11 +51,11 @@
   X(cuLaunchKernel)                                                                                \
   X(cuStreamCreate)                                                                                \
   X(cuStreamDestroy)                                                                               \
-  X(cuStreamQuery)                                                                                 \
   X(cuStreamSynchronize)                                                                           \
   X(cuStreamWaitEvent)                                                                             \
   X(cuEventCreate)                                                                                 \
   X(cuEventDestroy)                                                                                \
+  X(cuEventQuery)                                                                                  \
   X(cuEventSynchronize)                                                                            \
   X(cuEventRecord)
 
@@ -77,6 +77,8 @@ struct Api {
 
   /// Opens libcuda.so.1, for good, and fills the table.
   Error load();
+  /// After load(). The driver starts once in a process, and a failure is final.
+  Error start() const;
 
   Error check(CUresult Result, const char *Call) const {
     if (Result == CUDA_SUCCESS) [[likely]]
@@ -86,8 +88,6 @@ struct Api {
 
 private:
   Error describe(CUresult Result, const char *Call) const;
-
-  int LoadedByProcess = 0;
 };
 
 /// A device's primary context, which Ferry shares with the CUDA libraries in the process.

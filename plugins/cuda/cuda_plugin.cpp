@@ -14,24 +14,8 @@ std::optional<std::string> visibleDevices() {
   return List ? std::optional<std::string>(List) : std::nullopt;
 }
 
-/// The driver starts once in a process, and a failure is final.
-struct Driver {
-  Driver() : Failure(Cuda.load()) {
-    if (!Failure)
-      Failure = FERRY_CUDA(Cuda, cuInit, 0);
-  }
-
-  static const Driver &get() {
-    HasBegun = true;
-    static const auto *Only = new Driver;
-    return *Only;
-  }
-
-  static inline std::atomic<bool> HasBegun{false};
-  Api Cuda;
-  Error Failure;
-  const std::optional<std::string> VisibleAtStart = visibleDevices();
-};
+/// What the driver saw, if it was started before main.
+std::atomic<const std::optional<std::string> *> VisibleAtEarlyStart{nullptr};
 
 class CudaPlugin final : public Plugin {
 public:
@@ -43,20 +27,29 @@ public:
   }
   std::string driverFile() const override { return File; }
 
-  void startEarly() override {
-    // cuInit sets up the exit handler that shuts the driver down.
-    if (!Driver::HasBegun.exchange(true))
-      Driver::get();
+  void loadEarly(bool Starts) override {
+    static std::atomic<bool> HasBegun{false};
+    if (HasBegun.exchange(true) || Cuda.load() || !Starts)
+      return;
+    VisibleAtEarlyStart = new std::optional(visibleDevices());
+    (void)Cuda.start();
+  }
+
+  void start() override {
+    HasTried = true;
+    Outcome = Cuda.load();
+    if (!Outcome)
+      Outcome = Cuda.start();
+    File = fileOfCode(reinterpret_cast<void *>(Cuda.cuInit));
   }
 
   Expected<std::vector<std::unique_ptr<Device>>> findDevices() override {
-    const Driver &Started = Driver::get();
-    const Api &Cuda = Started.Cuda;
-    File = fileOfCode(reinterpret_cast<void *>(Cuda.cuInit));
-    if (Cuda.cuInit && visibleDevices() != Started.VisibleAtStart)
+    if (!HasTried)
+      start();
+    if (const auto *Early = VisibleAtEarlyStart.load(); Early && visibleDevices() != *Early)
       warn("the driver had started before the program changed CUDA_VISIBLE_DEVICES, so the change "
            "has no effect; set FERRY_EARLY_START=off");
-    FERRY_TRY(Started.Failure.copy());
+    FERRY_TRY(Outcome.copy());
     FERRY_TRY(FERRY_CUDA(Cuda, cuDriverGetVersion, &Version));
     int Count = 0;
     FERRY_TRY(FERRY_CUDA(Cuda, cuDeviceGetCount, &Count));
@@ -74,6 +67,9 @@ public:
   }
 
 private:
+  Api Cuda;
+  bool HasTried = false;
+  Error Outcome;
   int Version = 0;
   std::string File;
 };

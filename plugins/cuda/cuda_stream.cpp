@@ -3,6 +3,7 @@
 #include "plugins/cuda/cuda_device.h"
 #include "plugins/cuda/cuda_module.h"
 #include "plugins/cuda/event_timer.h"
+#include "plugins/cuda/marks.h"
 #include "plugins/cuda/pageable_copier.h"
 
 namespace ferry::plugin::cuda {
@@ -11,7 +12,7 @@ namespace {
 class CudaStream final : public Stream {
 public:
   CudaStream(const Context &In, CUstream Raw)
-      : In(In), Raw(Raw), Pageable(In, Raw), Timer(In, Raw) {}
+      : In(In), Raw(Raw), Pageable(In, Raw), Timer(In, Raw), Points(In, Raw) {}
   ~CudaStream() override {
     if (Link)
       warnOnFailure(FERRY_CUDA_IN(In, cuEventDestroy, Link));
@@ -78,27 +79,42 @@ public:
   Error orderAfter(Ticket Other) override {
     if (Other.On == this || Other.On->knownComplete(Other.Sequence))
       return {};
-    if (!Link)
-      FERRY_TRY(FERRY_CUDA_IN(In, cuEventCreate, &Link, CU_EVENT_DISABLE_TIMING));
-    // The other stream's present end covers the ticket. A wait binds to the latest record, so
-    // one event serves every time.
-    FERRY_TRY(FERRY_CUDA_IN(In, cuEventRecord, Link, static_cast<CudaStream *>(Other.On)->Raw));
-    return submit([&] { return FERRY_CUDA(In.Cuda, cuStreamWaitEvent, Raw, Link, 0); });
+    return submit([&] {
+      Expected<Marks::Mark> Point = static_cast<CudaStream *>(Other.On)->cover(Other.Sequence);
+      return Point ? FERRY_CUDA(In.Cuda, cuStreamWaitEvent, Raw, Point->Event.get(), 0)
+                   : Point.takeError();
+    });
+  }
+
+  Error join(ForeignStream &Other) override {
+    auto *const Foreign = static_cast<CUstream>(Other.handle());
+    return submit([&]() -> Error {
+      if (!Link)
+        FERRY_TRY(FERRY_CUDA(In.Cuda, cuEventCreate, &Link, CU_EVENT_DISABLE_TIMING));
+      // A wait binds to the latest record, so one event serves every time.
+      for (const auto [First, Second] : {std::pair{Foreign, Raw}, {Raw, Foreign}}) {
+        FERRY_TRY(FERRY_CUDA(In.Cuda, cuEventRecord, Link, First));
+        FERRY_TRY(FERRY_CUDA(In.Cuda, cuStreamWaitEvent, Second, Link, 0));
+      }
+      return {};
+    });
+  }
+
+  Error mark() override {
+    if (knownComplete(tail().Sequence))
+      return {};
+    return In.run([&] { return cover(tail().Sequence).takeError(); });
   }
 
   Expected<bool> query(uint64_t Sequence) override {
     if (knownComplete(Sequence))
       return true;
-    uint64_t Covered = tail().Sequence;
     FERRY_TRY(In.run([&]() -> Error {
-      CUresult Result = In.Cuda.cuStreamQuery(Raw);
-      if (Result != CUDA_SUCCESS)
-        return Result == CUDA_ERROR_NOT_READY ? Error() : In.Cuda.check(Result, "cuStreamQuery");
-      // Only a wait delivers what kernels have printed. If more work has come, its end does that.
-      if (tail().Sequence == Covered)
-        FERRY_TRY(FERRY_CUDA(In.Cuda, cuStreamSynchronize, Raw));
-      noteComplete(Covered);
-      return {};
+      Expected<Marks::Mark> Point = cover(Sequence);
+      if (Point)
+        Point = Points.lastPassed(*Point);
+      // Only a wait delivers what kernels have printed. This one is over already.
+      return Point && Point->Event ? waitFor(*Point) : Point.takeError();
     }));
     return knownComplete(Sequence);
   }
@@ -107,7 +123,9 @@ public:
     if (knownComplete(Sequence))
       return {};
     // Read first: the wait says nothing of what is enqueued while it lasts.
-    uint64_t Covered = tail().Sequence;
+    const uint64_t Covered = tail().Sequence;
+    if (const Marks::Mark Point = Points.find(Sequence); Point.Event)
+      return In.run([&] { return waitFor(Point); });
     FERRY_TRY(FERRY_CUDA_IN(In, cuStreamSynchronize, Raw));
     noteComplete(Covered);
     return {};
@@ -118,6 +136,16 @@ public:
   }
 
 private:
+  // These two need the context to be current.
+  Expected<Marks::Mark> cover(uint64_t Sequence) {
+    return Points.findOrRecord(Sequence, tail().Sequence, completed());
+  }
+  Error waitFor(const Marks::Mark &Point) {
+    FERRY_TRY(FERRY_CUDA(In.Cuda, cuEventSynchronize, Point.Event.get()));
+    noteComplete(Point.Sequence);
+    return {};
+  }
+
   template <typename Function> Error submit(Function &&Enqueue) {
     return In.run([&]() -> Error {
       if (Timed) [[unlikely]]
@@ -135,7 +163,8 @@ private:
   CUstream Raw;
   PageableCopier Pageable;
   EventTimer Timer;
-  /// Carries this stream's waits for others. Only the enqueuing thread touches it.
+  Marks Points;
+  /// Carries a join. Only the enqueuing thread touches it.
   CUevent Link = nullptr;
 };
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 #include <dlfcn.h>
+#include <link.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <unordered_map>
@@ -39,11 +40,12 @@ public:
 
   /// A name that no loaded object has: the loader matches by name, and descriptors are reused.
   Expected<std::string> unusedPath() const {
-    // A debugger opens this name too, and "self" would then be the debugger.
-    std::array<char, 32> Process{};
-    if (readlink("/proc/self", Process.data(), Process.size() - 1) < 0)
+    // A debugger opens this name too, and "self" would then be the debugger. The folder is this
+    // thread's, since the first thread's is empty once that has ended.
+    std::array<char, 64> Thread{};
+    if (readlink("/proc/thread-self", Thread.data(), Thread.size() - 1) < 0)
       return systemError("the host device needs /proc: readlink");
-    std::string Folder = format("/proc/{}/fd/", Process.data());
+    std::string Folder = format("/proc/{}/fd/", Thread.data());
     for (;; Folder += "./") {
       std::string Path = format("{}{}", Folder, Descriptor);
       void *Namesake = dlopen(Path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
@@ -78,9 +80,13 @@ class HostModule final : public Module {
 public:
   HostModule(MemoryFile File, void *Library, const ElfFile &Elf)
       : File(std::move(File)), Library(Library) {
+    // No dlsym later: a worker must not need the loader's lock, whose holder may be waiting for it.
+    link_map *Loaded = nullptr;
+    dlinfo(Library, RTLD_DI_LINKMAP, static_cast<void *>(&Loaded));
     Elf.forEachSymbol([&](std::string_view Name, const Elf64_Sym &Symbol) {
       if (ELF64_ST_BIND(Symbol.st_info) != STB_LOCAL)
-        Sizes.emplace(Name, Symbol.st_size);
+        Exports.emplace(Name, Global{reinterpret_cast<void *>(Loaded->l_addr + Symbol.st_value),
+                                     Symbol.st_size});
     });
   }
   ~HostModule() override { dlclose(Library); }
@@ -98,16 +104,13 @@ public:
 
 private:
   std::optional<Global> find(const std::string &Name) const {
-    // dlsym also searches the libraries that the image needs, whose symbols are the host's.
-    const auto Own = Sizes.find(Name);
-    void *Address = Own == Sizes.end() ? nullptr : dlsym(Library, Name.c_str());
-    return Address ? std::optional(Global{Address, Own->second}) : std::nullopt;
+    const auto Found = Exports.find(Name);
+    return Found == Exports.end() ? std::nullopt : std::optional(Found->second);
   }
 
   MemoryFile File;
   void *Library;
-  /// Of the symbols that the image exports.
-  std::unordered_map<std::string_view, size_t> Sizes;
+  std::unordered_map<std::string_view, Global> Exports;
 };
 
 constexpr size_t InRegisters = 6;
@@ -165,14 +168,17 @@ Expected<std::unique_ptr<Module>> loadModule(const Image &Code) {
   return std::make_unique<HostModule>(std::move(File), Library, *Elf);
 }
 
-Expected<bool> callKernel(Kernel &Code, std::span<void *const> Parameters) {
+Expected<bool> callKernel(Kernel &Code, std::span<void *const> Parameters, bool ThreadMayBeEnding) {
   if (Parameters.size() > InRegisters + MostOnStack)
     return failure("the kernel has {} parameters, and the host device takes at most {}; gather "
                    "them in a struct",
                    Parameters.size(), InRegisters + MostOnStack);
   auto &Target = static_cast<HostKernel &>(Code);
   Call Pending{Target.Entry, Parameters};
-  thread_local const EndWatch Watch;
+  // Setting the watch up takes the loader's lock.
+  if (ThreadMayBeEnding) {
+    thread_local const EndWatch Watch;
+  }
   if (Target.Around)
     Target.Around(makeCall, &Pending, ThreadIsEnding);
   else

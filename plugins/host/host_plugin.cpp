@@ -37,9 +37,9 @@ public:
                      "on a simulated one");
     return perform([&] {
       if (!Shape.AvoidsCallersThread)
-        if (Expected<bool> Ran = callKernel(Code, Parameters); !Ran || *Ran)
+        if (Expected<bool> Ran = callKernel(Code, Parameters, !Shape.IsOnWorker); !Ran || *Ran)
           return Ran.takeError();
-      return Elsewhere.run([&] { return callKernel(Code, Parameters).takeError(); });
+      return Elsewhere.run([&] { return callKernel(Code, Parameters, false).takeError(); });
     });
   }
   Error launchPacked(Kernel &, const Grid &, std::span<const std::byte>) override {
@@ -47,6 +47,7 @@ public:
                    "a simulated one");
   }
   Error orderAfter(Ticket) override { return {}; }
+  Error join(ForeignStream &) override { return {}; }
   Expected<bool> query(uint64_t) override { return true; }
   Error wait(uint64_t) override { return {}; }
 

@@ -1,6 +1,7 @@
 // The entry points of target, target data, enter data, exit data and update.
 #include "runtime/process/constructs.h"
 #include "runtime/abi/map_arguments.h"
+#include "runtime/deferred/dispatch.h"
 #include "support/errors.h"
 
 namespace ferry::abi {
@@ -8,6 +9,10 @@ namespace {
 
 /// What __tgt_target_kernel returns. The second makes the program run its host version.
 constexpr int Offloaded = 0, RunOnHost = 1;
+
+/// A nowait construct is no job's in a final task, or in a binary that has registered no device
+/// code. It then runs to its end, in the task that libomp has made for it.
+bool isDeferred(bool NoWait) { return NoWait && deferred::Describing; }
 
 } // namespace
 
@@ -27,22 +32,25 @@ FERRY_EXPORT int __tgt_target_kernel(const Ident *Location, int64_t DeviceNumber
   if (Asked.Teams[0] == KernelArguments::NoTeamsConstruct)
     Asked.Teams[0] = 1;
   else // libomp hangs or crashes if it is handed a task while one of its helpers is inside teams.
-    Asked.AvoidsCallersThread = NoWait;
-  return runTarget({placeOf(Location), DeviceNumber, NoWait}, RegionId, Asked,
-                   ClangItems(Arguments->Maps, Arguments->Count))
+    Asked.AvoidsCallersThread = NoWait && !isDeferred(NoWait);
+  const auto Run = isDeferred(NoWait) ? deferred::describeTarget : runTarget;
+  return Run({placeOf(Location), DeviceNumber, NoWait}, RegionId, Asked,
+             ClangItems(Arguments->Maps, Arguments->Count))
              ? Offloaded
              : RunOnHost;
 }
 
-FERRY_EXPORT void __tgt_target_nowait_query(void **Handle) { pollDeferred(Handle); }
+/// libomp calls this for a task that a runtime has left it to poll. Ferry leaves none.
+FERRY_EXPORT void __tgt_target_nowait_query(void **) {}
 
 // The nowait forms take four more arguments, for dependences, which clang leaves to libomp.
 #define FERRY_DATA_ENTRY(Symbol, Name, NoWait)                                                     \
   FERRY_EXPORT void Symbol(const Ident *Location, int64_t DeviceNumber, int32_t Count,             \
                            void **Bases, void **Begins, const int64_t *Sizes,                      \
                            const uint64_t *Types, const char **Names, void **Mappers) {            \
-    runData({placeOf(Location), DeviceNumber, NoWait}, Episode::Name,                              \
-            ClangItems({Bases, Begins, Sizes, Types, Names, Mappers}, Count));                     \
+    const auto Run = isDeferred(NoWait) ? deferred::describeData : runData;                        \
+    Run({placeOf(Location), DeviceNumber, NoWait}, Episode::Name,                                  \
+        ClangItems({Bases, Begins, Sizes, Types, Names, Mappers}, Count));                         \
   }
 FERRY_DATA_ENTRY(__tgt_target_data_begin_mapper, EnterData, false)
 FERRY_DATA_ENTRY(__tgt_target_data_end_mapper, ExitData, false)

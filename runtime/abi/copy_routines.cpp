@@ -1,6 +1,6 @@
 // omp_target_memcpy, omp_target_memset and their rectangular and asynchronous forms.
 #include "runtime/abi/routines.h"
-#include "runtime/process/copy_jobs.h"
+#include "runtime/deferred/routine_tasks.h"
 
 #include <climits>
 
@@ -9,12 +9,13 @@ namespace {
 
 using DependObject = Dependence *;
 
-int runNow(const char *Routine, Expected<Job> Work) {
+int runAtOnce(const char *Routine, Expected<RoutineWork> Work) {
   return statusOf(Routine, Work ? (*Work)() : Work.takeError());
 }
 
 /// Makes a target task of \p Work, ordered by the depend objects.
-int runAsTask(const char *Routine, Expected<Job> Work, int Count, const DependObject *Objects) {
+int runAsTask(const char *Routine, Expected<RoutineWork> Work, int Count,
+              const DependObject *Objects) {
   if (!Work)
     return statusOf(Routine, Work.takeError());
   if (Count < 0 || (Count && !Objects))
@@ -23,7 +24,7 @@ int runAsTask(const char *Routine, Expected<Job> Work, int Count, const DependOb
   for (DependObject Object : std::span(Objects, Count))
     Dependences.insert(Dependences.end(), Object, Object + Object[-1].Address);
 
-  runAsTargetTask(Routine, std::move(*Work), Dependences);
+  deferred::submitRoutine(Routine, std::move(*Work), Dependences);
   return 0;
 }
 
@@ -31,8 +32,8 @@ int runAsTask(const char *Routine, Expected<Job> Work, int Count, const DependOb
 
 FERRY_EXPORT int omp_target_memcpy(void *To, const void *From, size_t Bytes, size_t ToOffset,
                                    size_t FromOffset, int ToDevice, int FromDevice) {
-  return runNow(__func__, copyJob(locate(To, ToOffset, ToDevice),
-                                  locate(From, FromOffset, FromDevice), Bytes));
+  return runAtOnce(__func__, copyWork(locate(To, ToOffset, ToDevice),
+                                      locate(From, FromOffset, FromDevice), Bytes));
 }
 
 FERRY_EXPORT int omp_target_memcpy_async(void *To, const void *From, size_t Bytes, size_t ToOffset,
@@ -40,7 +41,7 @@ FERRY_EXPORT int omp_target_memcpy_async(void *To, const void *From, size_t Byte
                                          const DependObject *Objects) {
   return runAsTask(
       __func__,
-      copyJob(locate(To, ToOffset, ToDevice), locate(From, FromOffset, FromDevice), Bytes), Count,
+      copyWork(locate(To, ToOffset, ToDevice), locate(From, FromOffset, FromDevice), Bytes), Count,
       Objects);
 }
 
@@ -51,11 +52,11 @@ FERRY_EXPORT int omp_target_memcpy_rect(void *To, const void *From, size_t Eleme
                                         const size_t *FromExtents, int ToDevice, int FromDevice) {
   if (!To && !From)
     return INT_MAX;
-  return runNow(
+  return runAtOnce(
       __func__,
-      subarrayJob(view(locate(To, 0, ToDevice), Rank, Volume, ToOffsets, ToExtents),
-                  view(locate(From, 0, FromDevice), Rank, Volume, FromOffsets, FromExtents), Volume,
-                  ElementBytes));
+      subarrayWork(view(locate(To, 0, ToDevice), Rank, Volume, ToOffsets, ToExtents),
+                   view(locate(From, 0, FromDevice), Rank, Volume, FromOffsets, FromExtents),
+                   Volume, ElementBytes));
 }
 
 FERRY_EXPORT int omp_target_memcpy_rect_async(void *To, const void *From, size_t ElementBytes,
@@ -68,20 +69,21 @@ FERRY_EXPORT int omp_target_memcpy_rect_async(void *To, const void *From, size_t
     return INT_MAX;
   return runAsTask(
       __func__,
-      subarrayJob(view(locate(To, 0, ToDevice), Rank, Volume, ToOffsets, ToExtents),
-                  view(locate(From, 0, FromDevice), Rank, Volume, FromOffsets, FromExtents), Volume,
-                  ElementBytes),
+      subarrayWork(view(locate(To, 0, ToDevice), Rank, Volume, ToOffsets, ToExtents),
+                   view(locate(From, 0, FromDevice), Rank, Volume, FromOffsets, FromExtents),
+                   Volume, ElementBytes),
       Count, Objects);
 }
 
 FERRY_EXPORT void *omp_target_memset(void *To, int Value, size_t Bytes, int Number) {
-  return runNow(__func__, fillJob(locate(To, 0, Number), Value, Bytes)) ? nullptr : To;
+  return runAtOnce(__func__, fillWork(locate(To, 0, Number), Value, Bytes)) ? nullptr : To;
 }
 
 FERRY_EXPORT void *omp_target_memset_async(void *To, int Value, size_t Bytes, int Number, int Count,
                                            const DependObject *Objects) {
-  return runAsTask(__func__, fillJob(locate(To, 0, Number), Value, Bytes), Count, Objects) ? nullptr
-                                                                                           : To;
+  return runAsTask(__func__, fillWork(locate(To, 0, Number), Value, Bytes), Count, Objects)
+             ? nullptr
+             : To;
 }
 
 } // namespace ferry::abi

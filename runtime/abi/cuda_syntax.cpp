@@ -25,13 +25,6 @@ struct Configuration {
 };
 constinit thread_local Configuration *Pushed = nullptr;
 
-Error issueLaunch(Execution &Run, const void *Stub, const LaunchRequest &Asked,
-                  const PackedParameters &Parameters) {
-  FERRY_TRY(findCode(Run, Stub));
-  FERRY_TRY(launchPacked(*Run.On, *Run.Code, Asked, {Parameters.Data, Parameters.Bytes}));
-  return Run.On->finish();
-}
-
 } // namespace
 
 FERRY_EXPORT unsigned __llvmPushCallConfiguration(Extent Blocks, Extent Threads, size_t SharedBytes,
@@ -69,9 +62,11 @@ FERRY_EXPORT unsigned llvmLaunchKernel(const void *Stub, Extent Blocks, Extent T
                       {Threads.X, Threads.Y, Threads.Z},
                       0,
                       static_cast<uint32_t>(std::min<size_t>(SharedBytes, UINT32_MAX))};
-  Issue Holder(*Target, Episode::Region, {}, false);
-  if (Execution *Run = Holder.execution())
-    Holder.finish(issueLaunch(*Run, Stub, Asked, *Parameters));
+  runNow(*Target, Episode::Region, {}, [&](Execution &Run) -> Error {
+    FERRY_TRY(Run.findCode(Stub));
+    FERRY_TRY(launchPacked(*Run.On, *Run.Code, Asked, {Parameters->Data, Parameters->Bytes}));
+    return Run.On->finish();
+  });
   return 0;
 }
 

@@ -24,7 +24,7 @@ FERRY_EXPORT int __tgt_print_device_info(int64_t Number) {
   if (Info.WarpSize)
     Text +=
         format("  warp size: {}\n  resident threads: {}\n", Info.WarpSize, Info.MaxResidentThreads);
-  Text += format("  streams: {}\n", Target->Hardware.streamCount());
+  Text += format("  streams: {}\n", Target->Hardware.streams().size());
   Text += format("  unified shared memory: {}\n", Info.ReachesPageableMemory ? "yes" : "no");
   std::fputs(Text.c_str(), stdout);
   return 1;

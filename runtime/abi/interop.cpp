@@ -1,9 +1,7 @@
 // The interop construct, and the routines that read its objects.
-//
-// Each action waits for its dependences, and then for the foreign stream. That orders the foreign
-// work with the program's tasks on both sides, and is a valid way to run `nowait` as well.
 #include "runtime/abi/routines.h"
-#include "runtime/process/interop_object.h"
+#include "runtime/deferred/routine_tasks.h"
+#include "runtime/deferred/waits.h"
 
 namespace ferry::abi {
 namespace {
@@ -31,8 +29,10 @@ struct Dependences {
 };
 
 void waitFor(const Ident *Location, int32_t Thread, const Dependences *On) {
-  if (On && (On->Count || On->NoAliasCount))
-    __kmpc_omp_wait_deps(Location, Thread, On->Count, On->List, On->NoAliasCount, On->NoAliasList);
+  if (!On || !(On->Count || On->NoAliasCount))
+    return;
+  deferred::beforeWaitFor(Thread, {On->List, static_cast<size_t>(On->Count)});
+  __kmpc_omp_wait_deps(Location, Thread, On->Count, On->List, On->NoAliasCount, On->NoAliasList);
 }
 
 Interop *create(const Ident *Location, int32_t Thread, int64_t Number, const Dependences *After) {
@@ -73,22 +73,31 @@ template <typename T> T property(Interop *Object, int Property, int *Code) {
 
 FERRY_EXPORT void __tgt_interop_init(const Ident *Location, int32_t Thread, Interop **Object,
                                      int32_t, int32_t Number, int32_t Count, Dependence *List,
-                                     int32_t) {
-  Dependences After{Count, 0, List, nullptr};
-  *Object = create(Location, Thread, Number, &After);
+                                     int32_t NoWait) {
+  const Dependences After{Count, 0, List, nullptr};
+  *Object = create(Location, Thread, Number, NoWait ? nullptr : &After);
+  if (NoWait && Count)
+    deferred::submitInterop(Location, Thread, *Object, /*Destroys=*/false, {List, List + Count});
 }
 
 FERRY_EXPORT void __tgt_interop_use(const Ident *Location, int32_t Thread, Interop **Object,
-                                    int32_t, int32_t Count, Dependence *List, int32_t) {
-  Dependences After{Count, 0, List, nullptr};
+                                    int32_t, int32_t Count, Dependence *List, int32_t NoWait) {
+  if (NoWait && !(*Object && (*Object)->hasCallbacks()))
+    return deferred::submitInterop(Location, Thread, *Object, /*Destroys=*/false,
+                                   {List, List + Count});
+  const Dependences After{Count, 0, List, nullptr};
   use(Location, Thread, *Object, &After);
 }
 
 FERRY_EXPORT void __tgt_interop_destroy(const Ident *Location, int32_t Thread, Interop **Object,
-                                        int32_t Number, int32_t Count, Dependence *List,
-                                        int32_t NoWait) {
-  __tgt_interop_use(Location, Thread, Object, Number, Count, List, NoWait);
-  delete std::exchange(*Object, nullptr);
+                                        int32_t, int32_t Count, Dependence *List, int32_t NoWait) {
+  Interop *Ending = std::exchange(*Object, nullptr);
+  if (NoWait)
+    return deferred::submitInterop(Location, Thread, Ending, /*Destroys=*/true,
+                                   {List, List + Count});
+  const Dependences After{Count, 0, List, nullptr};
+  use(Location, Thread, Ending, &After);
+  delete Ending;
 }
 
 // A device has one foreign runtime, so the list of preferred ones changes nothing.

@@ -92,6 +92,14 @@ void ClangItems::addTo(Construct &Into) const {
   }
 }
 
+std::vector<const void *> ClangItems::objectsWithMappers() const {
+  std::vector<const void *> Objects;
+  for (uint32_t Index = 0; Maps.Mappers && Index < Count; ++Index)
+    if (Maps.Mappers[Index])
+      Objects.push_back(Maps.Begins[Index]);
+  return Objects;
+}
+
 void ClangItems::addWithLists(Construct &Into) const {
   Hulls Groups;
   std::vector<const SectionList *> Replacements(Count);

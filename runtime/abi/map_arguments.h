@@ -22,6 +22,7 @@ public:
 
   /// Runs user-defined mappers and puts the sections that the program has listed in place.
   void addTo(Construct &Into) const override;
+  std::vector<const void *> objectsWithMappers() const override;
   void returnAddress(const MapItem &Item, uintptr_t Device) const override {
     Maps.Bases[Item.Argument] = reinterpret_cast<void *>(Device);
   }

@@ -1,12 +1,12 @@
 // The entry points through which a binary hands over its device code.
 #include "runtime/abi/host_abi.h"
+#include "runtime/abi/task_hooks.h"
+#include "runtime/deferred/waits.h"
 #include "runtime/image/program_images.h"
 #include "runtime/process/runtime.h"
 #include "support/errors.h"
 
 #include <ferry/compiler_abi.h>
-
-#include <link.h>
 
 namespace ferry::abi {
 namespace {
@@ -44,50 +44,30 @@ void readEntries(std::span<const OffloadEntry> Entries, Library &Into) {
   Into.Refusal = refusalFor(Into.Requirements);
 }
 
-struct Segment {
-  /// Empty if no loaded file has the address.
-  ByteSpan Bytes;
-  bool IsOfExecutable = true;
-};
-
-Segment segmentWith(const void *Address) {
-  using Search = std::pair<uintptr_t, Segment>;
-  // The first object is the executable, and a non-zero result ends the walk.
-  auto Check = [](dl_phdr_info *Object, size_t, void *Context) {
-    auto &[Wanted, Found] = *static_cast<Search *>(Context);
-    for (const Elf64_Phdr &Each : std::span(Object->dlpi_phdr, Object->dlpi_phnum))
-      if (const uintptr_t Start = Object->dlpi_addr + Each.p_vaddr;
-          Each.p_type == PT_LOAD && Wanted - Start < Each.p_memsz) {
-        Found.Bytes = {reinterpret_cast<const std::byte *>(Start), Each.p_memsz};
-        return 1;
-      }
-    Found.IsOfExecutable = false;
-    return 0;
-  };
-  Search State{reinterpret_cast<uintptr_t>(Address), {}};
-  dl_iterate_phdr(Check, &State);
-  return State.second;
-}
-
 } // namespace
 
 FERRY_EXPORT void __tgt_register_lib(const BinaryDescriptor *Binary) {
   Runtime &Process = Runtime::get();
   auto Added = std::make_shared<Library>(Process.liveDeviceCount());
+  Added->File = LoadedFile::holding(Binary);
   for (const DeviceImage &Image : std::span(Binary->Images, Binary->ImageCount))
     Added->Images.push_back(
-        registeredImage({Image.Begin, Image.End}, segmentWith(Image.Begin).Bytes));
+        registeredImage({Image.Begin, Image.End}, Added->File.segmentWith(Image.Begin)));
   readEntries({Binary->EntriesBegin, Binary->EntriesEnd}, *Added);
-  startDriversEarly(Added->Images);
+  loadDriversEarly(Added->Images);
+  if (Error Failure = takeOverTasks(Binary))
+    fatal(std::move(Failure).context("taking over a binary's nowait constructs"));
   Process.add(Binary, Added);
 }
 
 FERRY_EXPORT void __tgt_unregister_lib(const BinaryDescriptor *Binary) {
   // The executable goes only when the process does, and other threads may offload until then.
-  if (!segmentWith(Binary).IsOfExecutable)
+  if (const LoadedFile File = LoadedFile::holding(Binary); !File.IsExecutable) {
+    deferred::releaseLibrary(File);
     Runtime::get().remove(Binary);
-  else if (std::shared_ptr<Library> Program = Runtime::get().library(Binary))
+  } else if (std::shared_ptr<Library> Program = Runtime::get().library(Binary)) {
     Program->runDestructors();
+  }
 }
 
 // The runtime starts on first use and lasts as long as the process, so it keeps no use count.

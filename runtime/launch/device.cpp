@@ -10,8 +10,13 @@ namespace ferry {
 Device::Device(int Number, std::unique_ptr<plugin::Device> Plugged, const Settings &Chosen)
     : Number(Number), Native(std::move(Plugged)), Info(Native->info()), Chosen(Chosen),
       DeviceHeap(*Native, plugin::MemoryKind::Device, Chosen.PoolBytes, Chosen.ReusesMemory),
-      PinnedHeap(*Native, plugin::MemoryKind::Pinned, Chosen.PoolBytes),
-      Deferred(Chosen.DeferredStreams) {}
+      PinnedHeap(*Native, plugin::MemoryKind::Pinned, Chosen.PoolBytes) {
+  [[maybe_unused]] static const int Watched = pthread_atfork(nullptr, nullptr, [] { ++Forks; });
+}
+
+Error Device::describeFork() {
+  return failure("a forked child cannot use its parent's GPU: fork before the first offload");
+}
 
 std::string Device::describe() const {
   return format("device {} ({}, {})", Number, Info.Name, Info.Arch);
@@ -22,6 +27,7 @@ Expected<Stream *> Device::makeStream() {
     FERRY_TRY(Native->open(
         {Chosen.StackBytes, Chosen.HeapBytes, static_cast<unsigned>(Chosen.HsaQueues)}));
     IsOpen = true;
+    ForksAtOpen = Forks;
   }
   Expected<std::unique_ptr<plugin::Stream>> Made = Native->makeStream();
   if (lacksMemory(Made)) {
@@ -32,6 +38,8 @@ Expected<Stream *> Device::makeStream() {
     return Made.takeError();
   std::scoped_lock Lock(StreamsMutex);
   Streams.push_back(std::make_unique<Stream>(*this, Streams.size(), std::move(*Made)));
+  if (Streams.size() == 2)
+    HasSeveralStreams = true;
   return Streams.back().get();
 }
 
@@ -68,44 +76,17 @@ void Device::endLeases(void *OfEndingThread) {
     }
 }
 
-DeferredStream &Device::borrowDeferred() {
-  DeferredStream *LeastShared = &Deferred.front();
-  unsigned Fewest = UINT32_MAX;
-  for (DeferredStream &Candidate : Deferred) {
-    unsigned Borrowers = Candidate.Borrowers.load(std::memory_order_relaxed);
-    if (Borrowers == 0 && Candidate.Borrowers.compare_exchange_strong(Borrowers, 1))
-      return Candidate;
-    if (Borrowers < Fewest) {
-      Fewest = Borrowers;
-      LeastShared = &Candidate;
-    }
-  }
-  ++LeastShared->Borrowers;
-  return *LeastShared;
-}
-
-bool Device::hasDeferredWork() const {
-  return std::ranges::any_of(Deferred,
-                             [](const DeferredStream &Each) { return Each.Borrowers != 0; });
-}
-
-Error Device::prepare(DeferredStream &Borrowed) {
-  if (Borrowed.Queue) [[likely]]
-    return {};
-  Expected<Stream *> Made = makeStream();
-  if (Made)
-    Borrowed.Queue = *Made;
-  return Made.takeError();
+std::vector<Stream *> Device::streams() {
+  std::vector<Stream *> All;
+  std::scoped_lock Lock(StreamsMutex);
+  All.reserve(Streams.size());
+  for (const std::unique_ptr<Stream> &Each : Streams)
+    All.push_back(Each.get());
+  return All;
 }
 
 void Device::releaseIdleMemory() {
-  std::vector<Stream *> All;
-  {
-    std::scoped_lock Lock(StreamsMutex);
-    for (const std::unique_ptr<Stream> &Each : Streams)
-      All.push_back(Each.get());
-  }
-  for (Stream *Each : All)
+  for (Stream *Each : streams())
     Each->flushPools();
   DeviceHeap.trim();
   PinnedHeap.trim();

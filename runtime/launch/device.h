@@ -6,17 +6,6 @@
 
 namespace ferry {
 
-/// A stream for deferred regions. Whoever holds the mutex is its holder.
-struct alignas(64) DeferredStream {
-  std::mutex Mutex;
-  /// Null until Device::prepare.
-  Stream *Queue = nullptr;
-  /// The regions that have borrowed it; more than one only when every stream is taken.
-  std::atomic<unsigned> Borrowers{0};
-
-  void giveBack() { Borrowers.fetch_sub(1, std::memory_order_release); }
-};
-
 /// Threads: any. Ownership: owns its streams and their memory, and is never destroyed while a
 /// thread that has leased a stream is alive.
 class Device {
@@ -29,7 +18,7 @@ public:
   plugin::Device &native() const { return *Native; }
   /// Whether small items may share a block and a copy.
   bool packs() const {
-    return Info.PrefersPinnedCopies && DeviceHeap.idleLimit() && !Observers.wantTimes();
+    return Info.PrefersPinnedCopies && DeviceHeap.idleLimit() && !Observers.wantSeparateCopies();
   }
   /// Such as "device 0 (NVIDIA H100, sm_90)".
   std::string describe() const;
@@ -41,18 +30,20 @@ public:
     return leaseToThread();
   }
 
-  /// An unborrowed stream if there is one, else the least shared. Takes no lock.
-  DeferredStream &borrowDeferred();
-  bool hasDeferredWork() const;
-  size_t streamCount() {
-    std::scoped_lock Lock(StreamsMutex);
-    return Streams.size();
-  }
-  /// Gives \p Borrowed its Queue, if it has none yet. The caller holds its mutex.
-  Error prepare(DeferredStream &Borrowed);
+  /// A stream for the caller to keep.
+  Expected<Stream *> makeStream();
+  std::vector<Stream *> streams();
+  bool hasSeveralStreams() const { return HasSeveralStreams.load(std::memory_order_relaxed); }
 
-  /// Whether some library has no machine code for it, so that a first use may have to compile.
-  std::atomic<bool> MayCompile{false};
+  /// Fails in a forked child of the process that opened the GPU.
+  Error refuseForkedChild() const {
+    return Forks == ForksAtOpen || Info.CompletesAtOnce ? Error() : describeFork();
+  }
+
+  /// If set, a stream that lacks memory calls it to end deferred constructs whose work is done.
+  std::atomic<void (*)(Stream &Starved)> EndsFinishedConstructs{nullptr};
+  /// The streams that wait for memory. No deferred construct with large items starts meanwhile.
+  std::atomic<unsigned> StarvedStreams{0};
 
   /// Returns what the pools hold but do not use to the driver.
   void releaseIdleMemory();
@@ -63,8 +54,10 @@ private:
 
   Expected<Stream *> leaseToThread();
   static void endLeases(void *OfEndingThread);
-  Expected<Stream *> makeStream();
+  static Error describeFork();
 
+  /// How many forks lie between the first process and this one.
+  static inline constinit unsigned Forks = 0;
   static inline constinit thread_local ThreadLeases *Leases = nullptr;
 
   const int Number;
@@ -72,16 +65,17 @@ private:
   const plugin::DeviceInfo &Info;
   const Settings &Chosen;
   Heap DeviceHeap, PinnedHeap;
-  std::vector<DeferredStream> Deferred;
 
   /// Opening takes a GPU's driver a long time, so it waits for the first stream.
   std::mutex OpenMutex;
   bool IsOpen = false;
+  unsigned ForksAtOpen = 0;
 
   /// Never held across a driver call, so that an ending thread does not wait.
   std::mutex StreamsMutex;
   std::vector<std::unique_ptr<Stream>> Streams;
   std::vector<Stream *> Unleased;
+  std::atomic<bool> HasSeveralStreams{false};
 };
 
 } // namespace ferry

@@ -32,21 +32,31 @@ bool wasBuiltWithoutGpu(const plugin::Image &Code) {
 
 } // namespace
 
-void startDriversEarly(std::span<const plugin::Image> Images) {
+void loadDriversEarly(std::span<const plugin::Image> Images) {
   // libomp could say this too, but only by starting up before the program has set it up.
   const char *Policy = std::getenv("OMP_TARGET_OFFLOAD");
-  if ((Policy && lowercase(trim(Policy)) == "disabled") || !Settings::startsEarly())
+  if (Policy && lowercase(trim(Policy)) == "disabled")
     return;
   for (const std::unique_ptr<plugin::Plugin> &Kind : plugin::makeGpuPlugins())
     if (hasImage(Images, Kind->vendor()))
-      Kind->startEarly();
+      Kind->loadEarly(Settings::startsEarly());
 }
 
-DeviceFinder::DeviceFinder(const Settings &Chosen)
-    : Chosen(Chosen), Unprobed(plugin::makeGpuPlugins()) {}
+DeviceFinder::DeviceFinder(const Settings &Chosen) : Chosen(Chosen) {}
+
+Plugins DeviceFinder::startDrivers(std::span<const plugin::Image> Images) const {
+  const bool LooksForAnyGpu =
+      !Chosen.HostDevices && std::ranges::any_of(Images, wasBuiltWithoutGpu);
+  Plugins Started;
+  for (std::unique_ptr<plugin::Plugin> &Kind : plugin::makeGpuPlugins())
+    if (!wasProbed(*Kind) && (LooksForAnyGpu || hasImage(Images, Kind->vendor())))
+      Started.emplace_back(std::move(Kind))->start();
+  return Started;
+}
 
 DeviceFinder::Devices DeviceFinder::probe(std::unique_ptr<plugin::Plugin> Kind, bool &Broken) {
   plugin::Plugin &Kept = *Probed.emplace_back(std::move(Kind));
+  ProbedVendors |= 1U << int(Kept.vendor());
   Expected<Devices> Found = Kept.findDevices();
   if (Found)
     return std::move(*Found);
@@ -77,10 +87,10 @@ void DeviceFinder::rotateByRank(std::span<const plugin::Image> Images) {
     fatal(Rank.error());
 }
 
-void DeviceFinder::warnIfThereIsAGpu() {
+void DeviceFinder::warnIfThereIsAGpu(Plugins &Started) {
   bool Broken = false;
-  for (std::unique_ptr<plugin::Plugin> &Kind : Unprobed)
-    if (Kind)
+  for (std::unique_ptr<plugin::Plugin> &Kind : Started)
+    if (Kind && !wasProbed(*Kind))
       moveAll(probe(std::move(Kind), Broken), Unused);
   if (Unused.empty())
     return;
@@ -92,14 +102,15 @@ void DeviceFinder::warnIfThereIsAGpu() {
               Best.Name, Best.Arch));
 }
 
-DeviceFinder::Devices DeviceFinder::findNew(std::span<const plugin::Image> Images) {
+DeviceFinder::Devices DeviceFinder::findNew(std::span<const plugin::Image> Images,
+                                            Plugins &Started) {
   bool Broken = false;
   for (std::unique_ptr<plugin::Device> &Gpu : Unused)
     if (hasImage(Images, Gpu->info().Maker))
       SetAside.push_back(std::move(Gpu));
   std::erase(Unused, nullptr);
-  for (std::unique_ptr<plugin::Plugin> &Kind : Unprobed)
-    if (Kind && hasImage(Images, Kind->vendor()))
+  for (std::unique_ptr<plugin::Plugin> &Kind : Started)
+    if (!wasProbed(*Kind) && hasImage(Images, Kind->vendor()))
       moveAll(probe(std::move(Kind), Broken), SetAside);
 
   sortStably(SetAside, [](const auto &Gpu) { return Gpu->info().Use; });
@@ -129,7 +140,7 @@ DeviceFinder::Devices DeviceFinder::findNew(std::span<const plugin::Image> Image
   else if (Broken)
     warn(format("using the host device, since no GPU can be used{}", Reasons));
   else if (!Chosen.HostDevices && std::ranges::any_of(Images, wasBuiltWithoutGpu))
-    warnIfThereIsAGpu();
+    warnIfThereIsAGpu(Started);
   GaveHost = true;
   moveAll(probe(plugin::makeHostPlugin(HostDevices), Broken), New);
   return New;

@@ -7,9 +7,11 @@
 
 namespace ferry {
 
-/// Starts the drivers for \p Images ahead of the program's constructors, so that they are still
+using Plugins = std::vector<std::unique_ptr<plugin::Plugin>>;
+
+/// Loads the drivers for \p Images ahead of the program's constructors, so that they are still
 /// there for its destructors and exit handlers. It is safe under the loader's lock.
-void startDriversEarly(std::span<const plugin::Image> Images);
+void loadDriversEarly(std::span<const plugin::Image> Images);
 
 /// GPUs come first, by role. Within one, NVIDIA's precede AMD's, each in its driver's order.
 /// The host device stands in when none can run the program, and never silently
@@ -20,8 +22,13 @@ class DeviceFinder {
 public:
   explicit DeviceFinder(const Settings &Chosen);
 
-  /// The devices to add, now that the program has \p Images. None is given twice.
-  std::vector<std::unique_ptr<plugin::Device>> findNew(std::span<const plugin::Image> Images);
+  /// Starts the drivers that findNew would. That needs the loader's lock, so any thread may call
+  /// this at any time, ahead of its turn.
+  Plugins startDrivers(std::span<const plugin::Image> Images) const;
+  /// The devices to add, now that the program has \p Images. None is given twice. It takes those of
+  /// \p Started that it needs.
+  std::vector<std::unique_ptr<plugin::Device>> findNew(std::span<const plugin::Image> Images,
+                                                       Plugins &Started);
 
   /// Why findNew has given nothing.
   std::string explainAbsence(std::span<const plugin::Image> Images) const;
@@ -34,10 +41,15 @@ private:
   bool fits(const plugin::Device &Gpu, std::span<const plugin::Image> Images) const;
   /// Gives each of a node's ranks the next GPU as its first.
   void rotateByRank(std::span<const plugin::Image> Images);
-  void warnIfThereIsAGpu();
+  bool wasProbed(const plugin::Plugin &Kind) const {
+    return ProbedVendors >> int(Kind.vendor()) & 1;
+  }
+  void warnIfThereIsAGpu(Plugins &Started);
 
   const Settings &Chosen;
-  std::vector<std::unique_ptr<plugin::Plugin>> Unprobed, Probed;
+  Plugins Probed;
+  /// A bit for each.
+  std::atomic<unsigned> ProbedVendors{0};
   std::string Reasons;
   /// GPUs that no image fits, passed over for the host device.
   Devices SetAside;

@@ -69,6 +69,7 @@ plugin::Grid chooseGrid(const Kernel &Code, const LaunchRequest &Asked,
   plugin::Grid Shape;
   Shape.DynamicSharedBytes = Asked.DynamicSharedBytes;
   Shape.AvoidsCallersThread = Asked.AvoidsCallersThread;
+  Shape.IsOnWorker = Asked.IsOnWorker;
   if (!Gpu.WarpSize)
     return Shape;
   Shape.DynamicSharedBytes =

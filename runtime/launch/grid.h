@@ -13,7 +13,7 @@ struct LaunchRequest {
   /// Iterations of the distributed loop.
   uint64_t TripCount = 0;
   uint32_t DynamicSharedBytes = 0;
-  bool AvoidsCallersThread = false;
+  bool AvoidsCallersThread = false, IsOnWorker = false;
 };
 
 plugin::Grid chooseGrid(const Kernel &Code, const LaunchRequest &Asked,

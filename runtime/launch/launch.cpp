@@ -20,6 +20,13 @@ size_t reductionBytes(const Kernel &Code, size_t Teams) {
 
 } // namespace
 
+Error reserveLaunchState(Stream &On, const Kernel &Code, const LaunchRequest &Asked) {
+  const Device &Target = On.device();
+  const size_t ForReduction =
+      reductionBytes(Code, chooseGrid(Code, Asked, Target.info(), Target.settings()).Blocks[0]);
+  return Code.KnowsLaunchState || ForReduction ? On.States.reserve(On, ForReduction) : Error();
+}
+
 Error launchKernel(Stream &On, const Kernel &Code, const LaunchRequest &Asked,
                    KernelParameters &Parameters) {
   const size_t Passed = Parameters.all().size();
@@ -32,7 +39,7 @@ Error launchKernel(Stream &On, const Kernel &Code, const LaunchRequest &Asked,
   Device &Target = On.device();
   plugin::Grid Shape = chooseGrid(Code, Asked, Target.info(), Target.settings());
   const auto Launch = [&] {
-    const Stream::Timing Timed = On.announce(Code.Name, Shape, Asked.Teams[0]);
+    const Stream::Announcement Told = On.announce(Code.Name, Shape, Asked.Teams[0]);
     return On.reclaiming([&] { return On.native().launch(*Code.Native, Shape, Parameters.all()); });
   };
 
@@ -50,7 +57,7 @@ Error launchKernel(Stream &On, const Kernel &Code, const LaunchRequest &Asked,
       State.Memory.Address +
       (Code.AtomicParameters && Parameters.AllowsFastAtomics ? abi::FastAtomicsTag : 0));
   Error Result = Launch();
-  LaunchStates::giveBack(On, State, Code.KnowsLaunchState && !Result);
+  On.States.giveBack(On, State, Code.KnowsLaunchState && !Result);
   return Result;
 }
 

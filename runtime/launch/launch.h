@@ -26,6 +26,8 @@ private:
   std::vector<void *> All{nullptr};
 };
 
+/// Gets the device memory that the stream's next launch, which is to be this one, needs.
+Error reserveLaunchState(Stream &On, const Kernel &Code, const LaunchRequest &Asked);
 /// Chooses the grid, gives \p Parameters the launch's own environment, and launches.
 Error launchKernel(Stream &On, const Kernel &Code, const LaunchRequest &Asked,
                    KernelParameters &Parameters);

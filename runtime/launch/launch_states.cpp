@@ -29,7 +29,7 @@ Error prepare(Stream &On, LaunchStates::Buffer &Idle, size_t ReductionBytes) {
   size_t ReductionAt = aligned(OverflowAt + OverflowBytes);
   if (!Idle.Memory.Address || Idle.ReductionBytes < ReductionBytes) {
     if (Idle.Memory.Address)
-      On.free(takeMemory(Idle));
+      On.freeAfterTail(takeMemory(Idle));
     size_t Bytes = ReductionAt + std::max(ReductionBytes, LeastReductionBytes);
     Expected<Block> Memory = On.allocate(Bytes);
     if (!Memory)
@@ -49,6 +49,8 @@ Error prepare(Stream &On, LaunchStates::Buffer &Idle, size_t ReductionBytes) {
 } // namespace
 
 Expected<LaunchStates::Buffer *> LaunchStates::claim(Stream &On) {
+  if (InheritsLast && Latest && Latest->LastUse.exchange(Taken) != Taken)
+    return Latest;
   for (Backoff Wait;; Wait.pause()) {
     uint64_t Oldest = Taken;
     for (Buffer &Each : Buffers) {
@@ -63,6 +65,8 @@ Expected<LaunchStates::Buffer *> LaunchStates::claim(Stream &On) {
 }
 
 Expected<LaunchStates::Buffer *> LaunchStates::take(Stream &On, size_t ReductionBytes) {
+  if (Reserved) [[unlikely]]
+    return std::exchange(Reserved, nullptr);
   Expected<Buffer *> Found = claim(On);
   if (!Found || ((*Found)->Ready && (*Found)->ReductionBytes >= ReductionBytes)) [[likely]]
     return Found;
@@ -73,7 +77,15 @@ Expected<LaunchStates::Buffer *> LaunchStates::take(Stream &On, size_t Reduction
   return Failure;
 }
 
+Error LaunchStates::reserve(Stream &On, size_t ReductionBytes) {
+  Expected<Buffer *> Found = take(On, ReductionBytes);
+  if (Found)
+    Reserved = *Found;
+  return Found.takeError();
+}
+
 void LaunchStates::giveBack(Stream &On, Buffer &Used, bool StaysReady) {
+  Latest = &Used;
   Used.Ready = StaysReady;
   if (Used.ReductionBytes > MostKeptReductionBytes) [[unlikely]]
     On.freeAfterTail(takeMemory(Used));

@@ -8,8 +8,8 @@ namespace ferry {
 class Stream;
 
 /// One stream's abi::LaunchState buffers. A buffer goes to a new launch only when the ticket of
-/// its last one is done. Kernels leave it ready, so a warm launch costs no copy.
-/// Threads: the stream's holder, but for releaseIdle().
+/// its last one is done, or that launch is one that the new one depends on. Kernels leave it ready,
+/// so a warm launch costs no copy. Threads: the stream's holder, but for releaseIdle().
 class LaunchStates {
 public:
   struct Buffer {
@@ -21,10 +21,17 @@ public:
     std::atomic<uint64_t> LastUse{0};
   };
 
+  /// Only unrelated deferred regions that share a stream need more than one. Past these, they wait.
+  static constexpr unsigned Count = 4;
+
   /// The caller hands the result to giveBack().
   Expected<Buffer *> take(Stream &On, size_t ReductionBytes);
+  /// Allocates now what the next take() gives.
+  Error reserve(Stream &On, size_t ReductionBytes);
+  /// The next launch depends on the last, so it may have that one's buffer at once.
+  bool InheritsLast = false;
   /// Call it after the launch. \p StaysReady says that the kernel resets its counters.
-  static void giveBack(Stream &On, Buffer &Used, bool StaysReady);
+  void giveBack(Stream &On, Buffer &Used, bool StaysReady);
   /// Frees the buffers of finished launches. Any thread may call it.
   void releaseIdle(uint64_t DoneThrough, StreamPool &Into);
 
@@ -33,8 +40,8 @@ private:
 
   Expected<Buffer *> claim(Stream &On);
 
-  /// Only deferred regions that share a stream need more than one. Past these, they wait.
-  std::array<Buffer, 4> Buffers;
+  std::array<Buffer, Count> Buffers;
+  Buffer *Latest = nullptr, *Reserved = nullptr;
 };
 
 } // namespace ferry

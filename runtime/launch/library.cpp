@@ -15,8 +15,9 @@ Error Library::ensureLoaded(OnDevice &Slot, std::unique_lock<std::mutex> &Lock, 
     return failure("{}", Refusal);
   Slot.IsLoading = true;
   Lock.unlock();
-  Expected<std::unique_ptr<LoadedImage>> Loaded =
-      LoadedImage::load(Images, On, NumDevices, {Variables, VirtualTables});
+  // A shared object can be closed while a deferred region of its own still runs.
+  Expected<std::unique_ptr<LoadedImage>> Loaded = LoadedImage::load(
+      Images, /*ImagesMayGo=*/!File.IsExecutable, On, NumDevices, {Variables, VirtualTables});
   Lock.lock();
   Slot.IsLoading = false;
   Slot.Settled.notify_all();

@@ -3,6 +3,7 @@
 
 #include "runtime/launch/kernel_cache.h"
 #include "runtime/launch/loaded_image.h"
+#include "support/loaded_file.h"
 #include "support/settings.h"
 
 #include <condition_variable>
@@ -21,6 +22,7 @@ public:
 
   // Constant once the library is registered.
   std::vector<plugin::Image> Images;
+  LoadedFile File;
   std::vector<Symbol> Kernels, Variables, VirtualTables;
   /// Kernels that are Ferry's, and no region's.
   std::vector<Symbol> Helpers;

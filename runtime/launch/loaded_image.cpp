@@ -46,11 +46,18 @@ Loading loadIr(Stream &On, const plugin::Image &Source) {
   return loadCode(On, identifyImage(*Code->Bytes), Code->Bytes);
 }
 
-Loading loadBest(Stream &On, std::span<const plugin::Image> Images) {
+Loading loadCopy(Stream &On, const plugin::Image &Code) {
+  auto Copy = std::make_shared<const Blob>(Code.Bytes.begin(), Code.Bytes.end());
+  plugin::Image Same = Code;
+  Same.Bytes = *Copy;
+  return loadCode(On, Same, std::move(Copy));
+}
+
+Loading loadBest(Stream &On, std::span<const plugin::Image> Images, bool ImagesMayGo) {
   Device &Target = On.device();
   std::string Refusals;
   for (const plugin::Image *Code : imagesFor(Target.native(), Images)) {
-    Loading Loaded = loadCode(On, *Code);
+    Loading Loaded = ImagesMayGo ? loadCopy(On, *Code) : loadCode(On, *Code);
     if (!Loaded.error().is(ErrorKind::WrongImage))
       return Loaded ? std::move(Loaded)
                     : Loaded.takeError().context(format("loading the {} image", Code->Arch));
@@ -72,9 +79,9 @@ Loading loadBest(Stream &On, std::span<const plugin::Image> Images) {
 
 } // namespace
 
-Loading LoadedImage::load(std::span<const plugin::Image> Images, Stream &On, unsigned NumDevices,
-                          SharedSymbols Shared) {
-  Loading Loaded = loadBest(On, Images);
+Loading LoadedImage::load(std::span<const plugin::Image> Images, bool ImagesMayGo, Stream &On,
+                          unsigned NumDevices, SharedSymbols Shared) {
+  Loading Loaded = loadBest(On, Images, ImagesMayGo);
   Error Failure = Loaded ? (*Loaded)->setUp(On, NumDevices, Shared) : Error();
   if (!Failure)
     return Loaded;

@@ -30,10 +30,10 @@ struct Kernel {
 class LoadedImage {
 public:
   /// Loads the best of \p Images that the stream's device takes, or else compiles their IR. Then
-  /// sets its device runtime up, and runs its constructors.
+  /// sets its device runtime up, and runs its constructors. With \p ImagesMayGo, it keeps a copy.
   static Expected<std::unique_ptr<LoadedImage>> load(std::span<const plugin::Image> Images,
-                                                     Stream &On, unsigned NumDevices,
-                                                     SharedSymbols Shared);
+                                                     bool ImagesMayGo, Stream &On,
+                                                     unsigned NumDevices, SharedSymbols Shared);
 
   LoadedImage(plugin::Device &Target, std::shared_ptr<const Blob> Compiled,
               std::unique_ptr<plugin::Module> Native, ElfFile Elf);

@@ -126,15 +126,11 @@ void Stream::flushPools() {
 }
 
 Expected<Block> Stream::takeStaging(size_t Bytes) {
+  // A forked child may not have its parent's pinned pages at all.
+  FERRY_TRY(Owner.refuseForkedChild());
   if (PinnedMemory.waitingBytes() > MostStagingInFlight)
     FERRY_TRY(finish());
   return take(PinnedMemory, Bytes);
-}
-
-Error Stream::reclaim() {
-  FERRY_TRY(finish());
-  Owner.releaseIdleMemory();
-  return {};
 }
 
 } // namespace ferry

@@ -5,6 +5,10 @@
 #include "runtime/launch/launch_states.h"
 #include "runtime/launch/stream_pool.h"
 #include "runtime/tooling/observer.h"
+#include "support/errors.h"
+#include "support/guarded_count.h"
+
+#include <absl/functional/function_ref.h>
 
 #include <functional>
 
@@ -30,8 +34,8 @@ struct Scratch {
   virtual ~Scratch() = default;
 };
 
-/// Threads: one holder at a time, who is the leasing thread or holds the DeferredStream's mutex.
-/// Others only use its tickets, and flushPools().
+/// Threads: one holder at a time, who is the leasing thread or holds a lane's mutex.
+/// Others only use its tickets, flushPools() and the members that say how far it is.
 /// Ownership: belongs to its Device.
 class alignas(64) Stream {
 public:
@@ -44,27 +48,29 @@ public:
   unsigned id() const { return Id; }
   plugin::Stream &native() const { return *Native; }
 
-  /// While it lasts, what is enqueued counts towards the time of the operation that was announced.
-  class [[nodiscard]] Timing {
+  /// While it lasts, what is enqueued belongs to the operation that was announced.
+  class [[nodiscard]] Announcement {
   public:
-    explicit Timing(plugin::Stream *Timed = nullptr) : Timed(Timed) {}
-    Timing(const Timing &) = delete;
-    ~Timing() {
-      if (Timed) [[unlikely]]
-        Timed->timeInto(nullptr);
+    explicit Announcement(Stream *On = nullptr, Operation *Issued = nullptr)
+        : On(On), Issued(Issued) {}
+    Announcement(const Announcement &) = delete;
+    ~Announcement() {
+      if (On) [[unlikely]]
+        On->tellIssued(*Issued);
     }
 
   private:
-    plugin::Stream *const Timed;
+    Stream *const On;
+    Operation *const Issued;
   };
 
   // These tell the observers, if there are any.
   void report(const DataEvent &Event) { (void)announce(Event); }
-  Timing announce(const DataEvent &Event) {
-    return Observers ? tell({.Kernel = {}, .Shape = {}, .Data = Event}) : Timing();
+  Announcement announce(const DataEvent &Event) {
+    return Observers ? tell({.Kernel = {}, .Shape = {}, .Data = Event}) : Announcement();
   }
-  Timing announce(std::string_view Kernel, const plugin::Grid &Shape, uint32_t TeamsAsked) {
-    return Observers ? tell({Kernel, Shape, TeamsAsked}) : Timing();
+  Announcement announce(std::string_view Kernel, const plugin::Grid &Shape, uint32_t TeamsAsked) {
+    return Observers ? tell({Kernel, Shape, TeamsAsked}) : Announcement();
   }
   EventSite site() const;
 
@@ -114,16 +120,19 @@ public:
   /// Hands idle blocks and launch states to the heaps.
   void flushPools();
 
-  /// Calls \p Attempt, which gives an Error or an Expected. If it lacks memory, frees all that is
-  /// idle on the device, and calls it again.
+  /// Calls \p Attempt, which gives an Error or an Expected. While it lacks memory, frees all that
+  /// is idle on the device, waits for other constructs to end, and calls it again.
   template <typename Function> auto reclaiming(Function &&Attempt) -> decltype(Attempt()) {
     auto Result = Attempt();
-    if (!lacksMemory(Result)) [[likely]]
-      return Result;
-    if (Error Failure = reclaim())
-      return Failure;
-    return Attempt();
+    if (lacksMemory(Result)) [[unlikely]]
+      FERRY_TRY(retryUntilItFits([&] { return !lacksMemory(Result = Attempt()); }));
+    return Result;
   }
+
+  /// Constructs that have started here, and that have ended and given their memory back.
+  GuardedCount Started, Ended;
+  /// Its holder waits for memory, or for another thread that may.
+  std::atomic<bool> IsStalled{false};
 
   LaunchStates States;
   KernelCache Kernels;
@@ -147,13 +156,15 @@ private:
     uint64_t Completed = Native->completed();
     return std::min(Completed, OldestUnpack.load(std::memory_order_acquire) - 1);
   }
-  Timing tell(Operation Issued);
+  Announcement tell(Operation Issued);
+  void tellIssued(Operation &Issued);
   void addUnpack(Unpack Next);
   void unpackCompleted();
   Expected<Block> take(StreamPool &Pool, size_t Bytes) {
     return reclaiming([&] { return Pool.take(Bytes); });
   }
-  Error reclaim();
+  /// Only a failure of the stream is an error.
+  Error retryUntilItFits(absl::FunctionRef<bool()> Fits);
 
   Device &Owner;
   const unsigned Id;

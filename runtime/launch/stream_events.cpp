@@ -16,7 +16,8 @@ void Stream::beginEpisode(Episode &Fresh) {
   Fresh.Info = &Owner.info();
   Fresh.Stream = Id;
   Fresh.Thread = gettid();
-  Fresh.Caller = programsCaller();
+  if (!Fresh.Caller)
+    Fresh.Caller = programsCaller();
   Fresh.Id = nextEventId();
   Fresh.BeganAt = steadyNow();
   Fresh.Outer = std::exchange(Current, &Fresh);
@@ -29,9 +30,13 @@ void Stream::endEpisode(Episode &Done) {
   Observers.tell(&Observer::onEnd, Done);
 }
 
-Stream::Timing Stream::tell(Operation Issued) {
+Stream::Announcement Stream::tell(Operation Issued) {
   const bool IsWork = Issued.isLaunch() || Issued.Data.isCopy();
-  const RoutineEpisode Alone(Current || IsWork ? nullptr : this);
+  if (!Current && !IsWork) {
+    const RoutineEpisode Alone(this);
+    (void)tell(std::move(Issued));
+    return Announcement();
+  }
   if (Current) {
     Issued.Id = nextEventId();
     Issued.IssuedAt = steadyNow();
@@ -43,10 +48,18 @@ Stream::Timing Stream::tell(Operation Issued) {
     Observers.tell(&Observer::onLaunch, site(), Issued.Kernel, Issued.Shape);
   else
     Observers.tell(&Observer::onData, site(), Issued.Data);
-  if (!Issued.OnDevice)
-    return Timing();
-  Native->timeInto(std::move(Issued.OnDevice));
-  return Timing(Native.get());
+  if (!Current)
+    return Announcement();
+  Operation &Listed = Current->Operations.back();
+  if (Listed.OnDevice)
+    Native->timeInto(Listed.OnDevice);
+  return Announcement(this, &Listed);
+}
+
+void Stream::tellIssued(Operation &Issued) {
+  if (Issued.OnDevice)
+    Native->timeInto(nullptr);
+  Observers.tell(&Observer::onIssued, site(), Issued);
 }
 
 } // namespace ferry

@@ -17,7 +17,7 @@ void Construct::begin(PresentTable &Mappings, Stream &Queue) {
   Set.On = &Queue;
   Set.AllTypes = 0;
   Pending = {};
-  ReleasesAfterKernel = false;
+  ReleasesAfterKernel = WritesForOthers = false;
   Set.SharesMemory = sharesHostMemory(Queue.device());
 }
 
@@ -64,29 +64,33 @@ bool Construct::takesFastAtomics(const MapItem &Item) {
   return Set.On->device().native().takesFastAtomics(reinterpret_cast<void *>(Address));
 }
 
-Error Construct::enterRegion() {
-  if (Set.Items.empty())
+Error Construct::enterRegion(std::unique_lock<std::mutex> *Turn) {
+  if (Set.Items.empty() && !Turn)
     return {};
   // On shared memory, a mapping that ends with the region matters only if a pointer is
   // attached.
   const bool NeedsNoMappings =
       Set.SharesMemory && !(Set.AllTypes & (PointerAndObject | Attach | Close));
   Storage.useLayout(Set.On->device().packs() ? Layout::Packed : Layout::Apart);
-  FERRY_TRY(enter(NeedsNoMappings ? Intent::EnterIfPresent : Intent::Enter));
+  FERRY_TRY(enter(NeedsNoMappings ? Intent::EnterIfPresent : Intent::Enter, Turn));
   ReleasesAfterKernel = true;
   return {};
 }
 
 Error Construct::followKernel() {
-  if ((Set.AllTypes & From) && !Set.On->tail().done() && !Observers.wantTimes())
+  if ((Set.AllTypes & From) && !Set.On->tail().done() && !Observers.wantSeparateCopies())
     FERRY_TRY(Ahead.fetch());
   Pending = Set.On->tail();
   return {};
 }
 
-Error Construct::enterData() {
+Error Construct::enterData(std::unique_lock<std::mutex> *Turn) {
   Storage.useLayout(Set.On->device().packs() ? Layout::Neighbouring : Layout::Apart);
-  FERRY_TRY(enter(Intent::Enter));
+  FERRY_TRY(enter(Intent::Enter, Turn));
+  for (const Use &Ours : Set.Touched) {
+    std::scoped_lock Guard(Ours.Map->Lock);
+    Ours.Map->DataReferences += Ours.Referenced + Ours.Held;
+  }
   Pending = Set.On->tail();
   return {};
 }
@@ -94,7 +98,7 @@ Error Construct::enterData() {
 Error Construct::exitData() {
   FERRY_TRY(Finder.resolveAll(Intent::Exit));
   FERRY_TRY(Finder.orderAfterOthers(Phase::Ready));
-  FERRY_TRY(release());
+  FERRY_TRY(release(/*OfDataConstruct=*/true));
   Pending = Set.On->tail();
   return {};
 }
@@ -123,7 +127,7 @@ Error Construct::lookUp() {
 Expected<bool> Construct::advance() {
   if (std::exchange(ReleasesAfterKernel, false)) {
     uint64_t Before = Set.On->tail().Sequence;
-    FERRY_TRY(release());
+    FERRY_TRY(release(/*OfDataConstruct=*/false));
     if (Set.On->tail().Sequence != Before) {
       Pending = Set.On->tail();
       return false;
@@ -143,21 +147,39 @@ void Construct::abandon() {
   close();
 }
 
-Error Construct::enter(Intent Why) {
+Error Construct::allocate(Intent Why) {
   FERRY_TRY(Finder.resolveAll(Why));
+  if (!(Set.AllTypes & Private))
+    return {};
+  for (MapItem &Item : Set.Items)
+    if (Item.has(Private)) {
+      Expected<uintptr_t> Device = Storage.allocate(Item, Item.PrivateStorage);
+      if (!Device)
+        return Device.takeError();
+      Item.PrivateCopy = *Device;
+    }
+  return {};
+}
+
+Error Construct::enter(Intent Why, std::unique_lock<std::mutex> *Turn) {
+  FERRY_TRY(allocate(Why));
+  if (Turn) [[unlikely]]
+    Turn->unlock();
   Set.Neighbours.findRuns();
   bool SetsPointers = Set.AllTypes & (PointerAndObject | Attach);
   if (SetsPointers)
     FERRY_TRY(Pointers.findPointers(Finder));
 
   for (const MapItem &Item : Set.Items)
-    if (Item.has(To) && Item.isMapped() && Item.Use != NoUse && Set.Touched[Item.Use].Created)
+    if (Item.has(To) && Item.isMapped() && Item.Use != NoUse && Set.Touched[Item.Use].Created) {
+      WritesForOthers = true;
       FERRY_TRY(fill(Set, Item));
+    }
 
   if (Set.AllTypes & Private) {
     for (MapItem &Item : Set.Items)
       if (Item.has(Private))
-        FERRY_TRY(makePrivate(Item));
+        FERRY_TRY(fillPrivate(Item));
     FERRY_TRY(Pointers.patchCaptures());
   }
 
@@ -168,7 +190,9 @@ Error Construct::enter(Intent Why) {
       FERRY_TRY(publishCreated(&Mapping::markFilled));
       FERRY_TRY(Finder.orderAfterOthers(Phase::Filled));
     }
+    const uint64_t Before = Set.On->tail().Sequence;
     FERRY_TRY(Pointers.attachAll());
+    WritesForOthers |= Set.On->tail().Sequence != Before;
   }
   FERRY_TRY(publishCreated(&Mapping::markReady));
   FERRY_TRY(Finder.orderAfterOthers(Phase::Ready));
@@ -181,16 +205,12 @@ Error Construct::enter(Intent Why) {
   return {};
 }
 
-Error Construct::makePrivate(MapItem &Item) {
-  Expected<uintptr_t> Device = Storage.allocate(Item, Item.PrivateStorage);
-  if (!Device)
-    return Device.takeError();
-  Item.PrivateCopy = *Device;
+Error Construct::fillPrivate(MapItem &Item) {
   if (Item.has(Attach))
-    return Pointers.writePointer(*Device, Item);
+    return Pointers.writePointer(Item.PrivateCopy, Item);
   if (!Item.has(To) || !Item.Bytes)
     return {};
-  return Set.write(reinterpret_cast<void *>(*Device), reinterpret_cast<void *>(Item.Begin),
+  return Set.write(reinterpret_cast<void *>(Item.PrivateCopy), reinterpret_cast<void *>(Item.Begin),
                    Item.Bytes);
 }
 
@@ -205,7 +225,7 @@ Error Construct::publishCreated(void (Mapping::*Mark)(Ticket)) {
   return {};
 }
 
-void Construct::lowerCounts(Use &Ours) {
+void Construct::lowerCounts(Use &Ours, bool OfDataConstruct) {
   Mapping &Map = *Ours.Map;
   std::scoped_lock Guard(Map.Lock);
   Ours.Lost = Map.phase() != Phase::Ready;
@@ -216,6 +236,10 @@ void Construct::lowerCounts(Use &Ours) {
     Map.References = 0;
   Map.References -= Ours.Referenced && Map.References;
   Map.Holds -= Ours.Held && Map.Holds;
+  if (OfDataConstruct) {
+    const uint32_t Dropped = Ours.Deletes ? UINT32_MAX : Ours.Referenced + Ours.Held;
+    Map.DataReferences -= std::min(Map.DataReferences, Dropped);
+  }
   Ours.Last = !Map.Permanent && !Map.References && !Map.Holds;
   if (Ours.Last && Ours.CopiesBack) {
     Map.markLeaving();
@@ -228,10 +252,10 @@ void Construct::lowerCounts(Use &Ours) {
 }
 
 // All counts settle before any copy, so the order of the clauses does not matter.
-Error Construct::release() {
+Error Construct::release(bool OfDataConstruct) {
   bool AnyLeft = false;
   for (Use &Ours : Set.Touched) {
-    lowerCounts(Ours);
+    lowerCounts(Ours, OfDataConstruct);
     AnyLeft |= Ours.Map != nullptr;
   }
   if (!AnyLeft)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/mapping/attacher.h"
+#include "runtime/mapping/forecast.h"
 #include "runtime/mapping/prefetcher.h"
 
 namespace ferry {
@@ -26,9 +27,16 @@ public:
   void addStrided(MapItem Item, Pattern Pieces, KernelRef Mover);
   Stream &stream() const { return *Set.On; }
 
-  Error enterRegion();
+  // Before the work is issued.
+  void moveTo(Stream &Queue) { Set.On = &Queue; }
+  bool mayBlock(Episode::Kind Which, HostWriters Before) const {
+    return issueMayBlock(Set, Which, Before);
+  }
+
+  // \p Turn, unless it is null, is unlocked as soon as all items have their storage.
+  Error enterRegion(std::unique_lock<std::mutex> *Turn = nullptr);
+  Error enterData(std::unique_lock<std::mutex> *Turn = nullptr);
   Error followKernel();
-  Error enterData();
   Error exitData();
   Error update();
   /// Finds the items, and changes nothing.
@@ -46,20 +54,26 @@ public:
   /// Whether a kernel's fast atomics work on what the item's device base leads to.
   bool takesFastAtomics(const MapItem &Item);
 
+  // After the work is issued.
+  /// Whether it has enqueued copies that another construct on its mappings would wait for.
+  bool hasWrittenForOthers() const { return WritesForOthers; }
+  bool endsOnDevice(Episode::Kind Which) { return ferry::endsOnDevice(Set, Which); }
+
   Ticket pending() const { return Pending; }
   Expected<bool> advance();
   /// Instead of advance(), after a failure: unpins all, so that no other thread waits for it.
   void abandon();
 
 private:
-  Error enter(Intent Why);
-  Error makePrivate(MapItem &Item);
+  Error allocate(Intent Why);
+  Error enter(Intent Why, std::unique_lock<std::mutex> *Turn);
+  Error fillPrivate(MapItem &Item);
   /// Moves the mappings that this construct has created on, through \p Mark.
   Error publishCreated(void (Mapping::*Mark)(Ticket));
 
   /// Lowers the counts, and copies back what then has to.
-  Error release();
-  void lowerCounts(Use &Ours);
+  Error release(bool OfDataConstruct);
+  void lowerCounts(Use &Ours, bool OfDataConstruct);
   void remove(Use &Ours);
   /// Unpins the mappings, frees the construct's own storage, and forgets the items.
   void close();
@@ -70,7 +84,7 @@ private:
   Attacher Pointers{Set};
   Prefetcher Ahead{Set};
   Ticket Pending;
-  bool ReleasesAfterKernel = false;
+  bool ReleasesAfterKernel = false, WritesForOthers = false;
 };
 
 } // namespace ferry

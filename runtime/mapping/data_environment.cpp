@@ -194,7 +194,9 @@ Error DataEnvironment::free(const Allocation &Made) {
   Expected<Stream *> Queue = Hardware.threadStream();
   if (!Queue)
     return Queue.takeError();
-  (*Queue)->report({DataEvent::Freed, nullptr, Address, Made.Bytes, {}});
+  const RoutineEpisode Call(*Queue);
+  const Stream::Announcement Told =
+      (*Queue)->announce({DataEvent::Freed, nullptr, Address, Made.Bytes, {}});
   if (Made.Kind != MemoryKind::Device)
     return Hardware.native().free(Made.Kind, Address);
   (*Queue)->free({static_cast<std::byte *>(Address), Made.Bytes});

@@ -42,7 +42,7 @@ Error copyPieces(ItemSet &Set, const MapItem &Item, DataEvent::Kind Way) {
   const bool IsIn = Way == DataEvent::ToDevice;
   if (const uintptr_t End = Item.Begin + Item.Bytes;
       Mover && nextAttached(Map, Item.Begin, End) >= End) {
-    const Stream::Timing Timed =
+    const Stream::Announcement Told =
         Set.announce(Way, Map, Item.Begin, Pieces.pieces() * Pieces.PieceBytes, Item.Name);
     auto *Host = reinterpret_cast<std::byte *>(Item.Begin);
     const uintptr_t Device = Map.translate(Item.Begin);
@@ -78,7 +78,7 @@ Error copyIn(ItemSet &Set, const MapItem &Item) {
     return {};
   if (Item.Strides) [[unlikely]]
     return copyPieces(Set, Item, DataEvent::ToDevice);
-  const Stream::Timing Timed =
+  const Stream::Announcement Told =
       Set.announce(DataEvent::ToDevice, Map, Item.Begin, Item.Bytes, Item.Name);
   if (Error Failure = forEachStretch(Map, Item, [&](std::byte *Host, void *Device, size_t Bytes) {
         return Set.write(Device, Host, Bytes);
@@ -93,7 +93,7 @@ Error copyOut(ItemSet &Set, const MapItem &Item) {
     return {};
   if (Item.Strides) [[unlikely]]
     return copyPieces(Set, Item, DataEvent::ToHost);
-  const Stream::Timing Timed =
+  const Stream::Announcement Told =
       Set.announce(DataEvent::ToHost, Map, Item.Begin, Item.Bytes, Item.Name);
   if (Error Failure = forEachStretch(Map, Item, [&](std::byte *Host, void *Device, size_t Bytes) {
         return Set.On->copyToHost(Host, Device, Bytes);

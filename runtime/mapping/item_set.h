@@ -57,10 +57,10 @@ struct ItemSet {
       dispose(*On, Unused);
   }
 
-  Stream::Timing announce(DataEvent::Kind What, const Mapping &Map, uintptr_t Host, size_t Bytes,
-                          VariableName Name) const {
+  Stream::Announcement announce(DataEvent::Kind What, const Mapping &Map, uintptr_t Host,
+                                size_t Bytes, VariableName Name) const {
     if (!Observers) [[likely]]
-      return Stream::Timing();
+      return Stream::Announcement();
     return On->announce({What, reinterpret_cast<void *>(Host),
                          reinterpret_cast<void *>(Map.translate(Host)), Bytes, Name});
   }

@@ -72,6 +72,8 @@ struct Mapping {
 
   /// OpenMP's reference count, and the second one of ompx_hold.
   uint32_t References = 0, Holds = 0;
+  /// At least this many of those are of data constructs, which outlast any one region.
+  uint32_t DataReferences = 0;
   /// Unfinished constructs that touch the storage. They keep it alive, whatever the counts say.
   uint32_t Pins = 0;
   /// Counts the pins ever taken, so that a construct can tell whether another has used it.
@@ -89,7 +91,7 @@ struct Mapping {
     change({Phase::Unloaded}, Phase::Ready);
   }
   void markUnloaded() {
-    DeviceBegin = References = Holds = 0;
+    DeviceBegin = References = Holds = DataReferences = 0;
     change({Phase::Unloaded, Phase::Ready}, Phase::Unloaded);
   }
   void markFilled(Ticket CopyIn) {
@@ -114,6 +116,8 @@ struct Mapping {
   MappedStorage storage() const {
     return {Storage, InPack, LocksHost ? reinterpret_cast<void *>(Begin) : nullptr};
   }
+  /// No region's end removes it.
+  bool outlastsRegions() const { return Permanent || DataReferences; }
   bool contains(uintptr_t Start, size_t Bytes) const {
     return Start >= Begin && Start + Bytes <= End;
   }

@@ -29,8 +29,8 @@ public:
       return {};
     if (Source && Target)
       Source->report({DataEvent::ToHost, nullptr, From, Bytes, {}});
-    const Stream::Timing Timed =
-        !used()   ? Stream::Timing()
+    const Stream::Announcement Told =
+        !used()   ? Stream::Announcement()
         : !Target ? Source->announce({DataEvent::ToHost, To, From, Bytes, {}})
         : !Source
             ? Target->announce({DataEvent::ToDevice, From, To, Bytes, {}})
@@ -172,7 +172,7 @@ Error fillBytes(Location To, uint8_t Value, size_t Bytes) {
   if (!Queue)
     return Queue.takeError();
   const RoutineEpisode Observed(*Queue);
-  const Stream::Timing Timed =
+  const Stream::Announcement Told =
       (*Queue)->announce({DataEvent::ToDevice, nullptr, To.Address, Bytes, {}});
   FERRY_TRY((*Queue)->native().fill(To.Address, Value, Bytes));
   return (*Queue)->finish();

@@ -107,7 +107,8 @@ Expected<uint32_t> Resolver::pin(uintptr_t Begin, size_t Bytes, const MapItem &I
   }
 }
 
-[[gnu::always_inline]] inline uint32_t Resolver::addUse(Mapping &Map, const MapItem &Item, Intent Why) {
+[[gnu::always_inline]] inline uint32_t Resolver::addUse(Mapping &Map, const MapItem &Item,
+                                                        Intent Why) {
   uint32_t Index = Set.Touched.indexOf(Map);
   if (Index == NoUse) {
     Index = Set.Touched.add(Map, Item.Name);
@@ -187,7 +188,10 @@ Error Resolver::orderAfterOthers(Phase Reached) {
   for (Use &Ours : Set.Touched) {
     if (Ours.Settled) [[likely]]
       continue;
+    // Its creator may be waiting for memory.
+    Set.On->IsStalled = true;
     Ours.Map->await(Reached);
+    Set.On->IsStalled = false;
     std::unique_lock Guard(Ours.Map->Lock);
     Ticket CopyIn = Ours.Map->Pending;
     Ours.Settled = Ours.Map->phase() >= Phase::Ready;

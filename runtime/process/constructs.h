@@ -1,4 +1,4 @@
-// Running a construct, whichever entry point it came through.
+// Running a construct to its end on the calling thread, whichever entry point it came through.
 #pragma once
 
 #include "runtime/process/execution.h"
@@ -16,6 +16,8 @@ struct Directive {
 class ItemSource {
 public:
   virtual void addTo(Construct &Work) const = 0;
+  /// Where addTo() has the program's mappers read.
+  virtual std::vector<const void *> objectsWithMappers() const = 0;
   /// Gives the program the device address that a `use_device_ptr` or `use_device_addr` asks for.
   virtual void returnAddress(const MapItem &Item, uintptr_t Device) const = 0;
 
@@ -29,7 +31,26 @@ bool runTarget(const Directive &Met, const void *RegionId, const LaunchRequest &
 /// \p Which is EnterData, ExitData or Update.
 void runData(const Directive &Met, Episode::Kind Which, const ItemSource &Items);
 
-/// Sets the Code of \p Run, if its device is fit for the program.
-Error findCode(Execution &Run, const void *RegionId);
+/// Lends \p Steps an Execution that has begun on the thread's stream, and ends it with the Error
+/// that they give.
+template <typename Function>
+void runNow(DataEnvironment &Target, Episode::Kind Which, const Directive &Met, Function &&Steps) {
+  Expected<Stream *> Own = Target.Hardware.threadStream();
+  std::unique_ptr<Scratch> Lent;
+  if (Own && !(*Own)->SpareScratch.empty()) [[likely]] {
+    Lent = std::move((*Own)->SpareScratch.back());
+    (*Own)->SpareScratch.pop_back();
+  } else {
+    Lent = std::make_unique<Execution>();
+  }
+  auto &Run = static_cast<Execution &>(*Lent);
+  Run.describe(Target, Which, Met.Place, Met.NoWait);
+  if (!Own) [[unlikely]]
+    return Run.end(Own.takeError());
+  Run.begin(**Own);
+  Run.start();
+  Run.end(Steps(Run));
+  (*Own)->SpareScratch.push_back(std::move(Lent));
+}
 
 } // namespace ferry

@@ -1,4 +1,4 @@
-// Running a construct to its end: at once, or as a deferred task that libomp polls.
+// One construct on its way through a stream, whether or not its thread waits for it.
 #pragma once
 
 #include "runtime/launch/launch.h"
@@ -7,42 +7,84 @@
 
 namespace ferry {
 
-/// Lives with a stream between constructs, so that a warm one allocates nothing.
+/// Call describe() and begin(), add the items to Work, and then call start() and issue(). Once the
+/// work is done, or anything has failed, call end(). A failure ends the program, for the data on
+/// the device is then in doubt. Threads: the holder of its stream. It is reused, so that a warm
+/// construct allocates nothing.
 struct Execution final : Scratch {
+  void describe(DataEnvironment &Device, Episode::Kind Which, SourcePlace Met, bool IsNoWait) {
+    Target = &Device;
+    Directive = Which;
+    Place = Met;
+    NoWait = IsNoWait;
+    Foreign = nullptr;
+    Caller = nullptr;
+  }
+  void begin(Stream &Queue) {
+    On = &Queue;
+    Work.begin(Target->Table, Queue);
+  }
+  /// Before issue().
+  void moveTo(Stream &Queue) {
+    On = &Queue;
+    Work.moveTo(Queue);
+  }
+  /// From here on it is at work in its stream, and what that reports belongs to it.
+  void start() {
+    HasStarted = true;
+    On->Started.add(1);
+    if (Observers) [[unlikely]]
+      On->beginEpisode(Observed.emplace(
+          Episode{.What = Directive, .NoWait = NoWait, .Place = Place, .Caller = Caller}));
+  }
+  /// For a target region: sets Code, if the device is fit for the program.
+  Error findCode(const void *RegionId);
+
+  bool mayBlock(HostWriters Before) const { return Work.mayBlock(Directive, Before); }
+  /// \p Turn, unless it is null, is unlocked as soon as the construct has its device memory.
+  Error issue(const LaunchRequest &Asked, std::unique_lock<std::mutex> *Turn = nullptr);
+  /// After issue(): whether later work in the stream sees all that the construct does.
+  bool endsOnDevice() { return Work.endsOnDevice(Directive); }
+  /// Blocks until all its work is done.
+  Error wait();
+  void end(Error Result) {
+    if (Result) [[unlikely]]
+      fail(std::move(Result));
+    if (Observed) [[unlikely]] {
+      On->endEpisode(*Observed);
+      Observed.reset();
+    }
+    if (std::exchange(HasStarted, false))
+      On->Ended.add(1);
+    Code.reset();
+  }
+
+  // A construct that nobody waits for holds its stream only now and then.
+  void leave();
+  /// Gives the episode that the stream was in.
+  Episode *resume() { return std::exchange(On->Current, Observed ? &*Observed : nullptr); }
+
   Construct Work;
   Stream *On = nullptr;
-  /// For a target region.
   KernelRef Code;
-  KernelParameters Parameters;
-  /// For messages.
   Episode::Kind Directive = Episode::Region;
-  SourcePlace Place;
+  /// For an interop construct: the program's own stream, to be joined with this one.
+  plugin::ForeignStream *Foreign = nullptr;
+  /// Where the program's call returned to, if that was before start().
+  const void *Caller = nullptr;
 
-  DeferredStream *Borrowed = nullptr;
-  Backoff Polls;
+private:
+  Error issueRegion(const LaunchRequest &Asked, std::unique_lock<std::mutex> *Turn);
+  Error issueData(std::unique_lock<std::mutex> *Turn);
+  Error markCopies();
+  void fail(Error Failure);
+
+  DataEnvironment *Target = nullptr;
+  SourcePlace Place;
+  bool NoWait = false, HasStarted = false;
+  KernelParameters Parameters;
   /// Empty unless there were observers when it began.
   std::optional<Episode> Observed;
 };
-
-/// Holds a stream while the caller issues the work, until it hands the result to finish().
-/// A failure ends the program, for the data on the device is then in doubt.
-class Issue {
-public:
-  Issue(DataEnvironment &Target, Episode::Kind Directive, SourcePlace Place, bool NoWait);
-
-  /// Null if the construct has been dropped, because the process is exiting.
-  Execution *execution() const { return Running; }
-  /// Waits for the work, or else leaves it for libomp to poll.
-  void finish(Error Issued);
-
-private:
-  Execution *Running = nullptr;
-  /// Where libomp looks for an unfinished task's handle; null if the construct must block.
-  void **TaskHandle = nullptr;
-};
-
-/// Advances the construct behind a task's \p Handle, and clears the handle when it has ended.
-/// libomp calls this, on any thread, for as long as the handle is set.
-void pollDeferred(void **Handle);
 
 } // namespace ferry

@@ -100,13 +100,16 @@ Expected<Interop::Value> Interop::value(int Property) {
   case ContextHandle:
     return valueOf(Handles.Context);
   case TargetSync:
-    return stream();
+    if (Expected<plugin::ForeignStream *> Queue = stream())
+      return (*Queue)->handle();
+    else
+      return Queue.takeError();
   default:
     return Value();
   }
 }
 
-Expected<Interop::Value> Interop::stream() {
+Expected<plugin::ForeignStream *> Interop::stream() {
   std::scoped_lock Lock(Mutex);
   if (!Stream) {
     Expected<std::unique_ptr<plugin::ForeignStream>> Made = Target.native().makeForeignStream();
@@ -114,7 +117,7 @@ Expected<Interop::Value> Interop::stream() {
       return Made.takeError();
     Stream = std::move(*Made);
   }
-  return Stream->handle();
+  return Stream.get();
 }
 
 const char *Interop::name(int Property) {
@@ -148,6 +151,11 @@ Error Interop::finish() {
   for (auto [Call, Data] : Due)
     Call(this, Data);
   return {};
+}
+
+bool Interop::hasCallbacks() {
+  std::scoped_lock Lock(Mutex);
+  return !Callbacks.empty();
 }
 
 void Interop::onCompletion(Callback Call, void *Data) {

@@ -34,10 +34,12 @@ public:
   /// Waits for what the program has put in the stream, and then calls the callbacks.
   Error finish();
   void onCompletion(Callback Call, void *Data);
+  bool hasCallbacks();
+
+  int deviceNumber() const { return Target.number(); }
+  Expected<plugin::ForeignStream *> stream();
 
 private:
-  Expected<Value> stream();
-
   Device &Target;
   std::mutex Mutex;
   /// Made when it is first asked for: clang passes `init(target, targetsync)` as plain `target`.

@@ -13,12 +13,6 @@ namespace {
 /// Found at once, since the loader's path may be relative to a folder that the program leaves.
 const std::string &OwnFile = *new std::string(fileOfCode(reinterpret_cast<void *>(&fatalAt)));
 
-void introduce(const std::shared_ptr<Library> &Added, DataEnvironment &To) {
-  To.addVariables(Added);
-  if (imagesFor(To.Hardware.native(), Added->Images).empty())
-    To.Hardware.MayCompile = true;
-}
-
 } // namespace
 
 void fatalAt(SourcePlace Place, Error Failure) {
@@ -34,7 +28,7 @@ void Runtime::add(const void *Key, const std::shared_ptr<Library> &Added) {
     for (const Symbol &Code : *Kind)
       Regions.emplace(Code.Host, Region{Added, &Code});
   for (int Number = 0; Number < Count; ++Number)
-    introduce(Added, *Devices[Number]);
+    Devices[Number]->addVariables(Added);
   ++Registered;
 }
 
@@ -78,27 +72,35 @@ std::vector<plugin::Image> Runtime::allImages() {
 }
 
 void Runtime::discover() {
-  // Asked before the lock is taken, since libomp may start up and need the loader.
-  bool Disabled = __kmpc_get_target_offload() == OffloadPolicy::Disabled;
-  std::scoped_lock Lock(DiscoveryMutex);
-  uint64_t Seen = Registered;
-  if (Discovered == Seen || Disabled) {
+  const uint64_t Seen = Registered;
+  if (__kmpc_get_target_offload() == OffloadPolicy::Disabled) {
     Discovered = Seen;
     return;
   }
-  if (!Finder) {
+  std::call_once(SettingsRead, [&] {
     Expected<Settings> Read = Settings::fromEnvironment();
     if (!Read)
       fatal(Read.error());
     Chosen = *Read;
     Chosen.Jit.useInstallation(OwnFile.substr(0, OwnFile.rfind('/')));
-    startLog(Chosen);
-    if (Error Failure = startTools(Chosen))
-      fatal(Failure);
-    Finder = std::make_unique<DeviceFinder>(Chosen);
-  }
+  });
+  Expected<std::vector<StartTool>> Tools = loadTools(Chosen);
+  if (!Tools)
+    fatal(Tools.error());
+  const std::vector<plugin::Image> Images = allImages();
+  Plugins Started = Finder.startDrivers(Images);
 
-  std::vector<std::unique_ptr<plugin::Device>> Found = Finder->findNew(allImages());
+  std::scoped_lock Lock(DiscoveryMutex);
+  if (Discovered >= Seen)
+    return;
+  if (!Discovered) {
+    startLog(Chosen);
+    if (Error Failure = startTools(Chosen, *Tools))
+      fatal(Failure);
+  }
+  std::vector<std::unique_ptr<plugin::Device>> Found = Finder.findNew(Images, Started);
+  if (!Found.empty())
+    std::atexit(noteExitingThread); // It runs before any handler that the driver has set up.
   std::scoped_lock Adding(LibrariesMutex);
   int Number = Count;
   if (Number + Found.size() > MaxDevices)
@@ -110,16 +112,11 @@ void Runtime::discover() {
       Observers.tell(&Observer::onDevice, Number, Native->info());
     Devices[Number] = std::make_unique<DataEnvironment>(Number, std::move(Native), Chosen);
     for (const auto &[Key, Each] : Libraries)
-      introduce(Each, *Devices[Number]);
+      Devices[Number]->addVariables(Each);
     ++Number;
   }
   Count = Number;
   Discovered = Seen;
-}
-
-bool Runtime::hasDeferredWork() const {
-  return std::ranges::any_of(std::span(Devices).first(Count),
-                             [](const auto &Each) { return Each->Hardware.hasDeferredWork(); });
 }
 
 Error Runtime::noSuchDevice(int64_t Number, int Devices) {
@@ -133,7 +130,7 @@ void Runtime::reportNoDevice(SourcePlace Place) {
       (Policy == OffloadPolicy::Default && WarnedOfFallback.exchange(true)))
     return;
   std::scoped_lock Lock(DiscoveryMutex);
-  std::string Why = Finder->explainAbsence(allImages());
+  std::string Why = Finder.explainAbsence(allImages());
   if (Policy == OffloadPolicy::Mandatory)
     fatalAt(Place, failure("OMP_TARGET_OFFLOAD is mandatory, but there is no device: {}", Why));
   warn(format("target regions run on the host, since there is no device: {}", Why));
@@ -165,6 +162,15 @@ Expected<DataEnvironment *> Runtime::deviceForRoutine(int Number) {
   if (__kmpc_get_target_offload() == OffloadPolicy::Mandatory)
     fatal(noSuchDevice(Number, Available));
   return noSuchDevice(Number, Available);
+}
+
+void Runtime::loadLibraryOf(const void *HostCode, Stream &On) {
+  if (On.Kernels.find(HostCode)) [[likely]]
+    return;
+  for (const std::shared_ptr<Library> &Each : libraries())
+    if (!Each->Kernels.empty() && !Each->File.segmentWith(HostCode).empty())
+      if (Expected<KernelRef> Any = Each->kernel(On, Each->Kernels.front()))
+        On.Kernels.remember(HostCode, *Any);
 }
 
 Expected<KernelRef> Runtime::findKernel(Stream &On, const void *RegionId) {

@@ -37,15 +37,15 @@ public:
   /// \p Number is below a result of deviceCount().
   DataEnvironment &device(int Number) { return *Devices[Number]; }
 
-  /// Whether some nowait construct is unfinished. It looks for no new device.
-  bool hasDeferredWork() const;
-
   /// The device of a construct, or null if the construct is to run on the host.
   DataEnvironment *deviceForConstruct(int64_t Number, SourcePlace Place);
   /// The device of a routine, or null for the host.
   Expected<DataEnvironment *> deviceForRoutine(int Number);
 
   Expected<KernelRef> findKernel(Stream &On, const void *RegionId);
+  /// Loads the image of the library that has \p HostCode. A failure comes again at its first
+  /// kernel.
+  void loadLibraryOf(const void *HostCode, Stream &On);
 
 private:
   struct Region {
@@ -66,10 +66,11 @@ private:
   /// Only then can an unknown region be one that the process's exit has overtaken.
   bool AnyRemoved = false;
 
-  /// Held across the driver's start-up, which loads libraries.
+  /// Never held across a call of the loader, since a library's constructor may offload.
   std::mutex DiscoveryMutex;
+  std::once_flag SettingsRead;
   Settings Chosen;
-  std::unique_ptr<DeviceFinder> Finder;
+  DeviceFinder Finder{Chosen};
   std::atomic<bool> WarnedOfFallback{false};
 
   /// Counts of registrations: all of them, and those that discover() has seen.

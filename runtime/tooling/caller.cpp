@@ -32,7 +32,8 @@ std::string describeCall(const void *ReturnAddress) {
   link_map *Module = nullptr;
   if (!dladdr1(ReturnAddress, &Symbol, reinterpret_cast<void **>(&Module), RTLD_DL_LINKMAP))
     return "a library that has been closed";
-  const std::string File = *Module->l_name ? Module->l_name : format("/proc/{}/exe", getpid());
+  const std::string File =
+      *Module->l_name ? Module->l_name : format("/proc/{}/task/{}/exe", getpid(), gettid());
   // A return address may already be in the next line.
   const std::string Offset =
       format("{:#x}", reinterpret_cast<uintptr_t>(ReturnAddress) - Module->l_addr - 1);

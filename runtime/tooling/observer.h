@@ -56,6 +56,8 @@ public:
   virtual void onCompiledCode(int /*Device*/, const CompileEvent &) {}
   virtual void onLaunch(const EventSite &, std::string_view /*Kernel*/, const plugin::Grid &) {}
   virtual void onData(const EventSite &, const DataEvent &) {}
+  /// The driver has been given the launch or the copy that one of those two announced.
+  virtual void onIssued(const EventSite &, Operation &) {}
   virtual void onItem(const EventSite &, const ItemEvent &) {}
   virtual void onImage(const ImageEvent &) {}
   virtual void onBegin(Episode &) {}
@@ -92,6 +94,11 @@ public:
   /// While this is not zero, each copy and launch is timed on its own. Whoever adds takes it back.
   std::atomic<int> TimingDemands{0};
   bool wantTimes() const { return TimingDemands.load(std::memory_order_relaxed); }
+  /// Set by an observer that expects a call of the driver between onData and onIssued.
+  std::atomic<bool> BracketsCopies{false};
+  bool wantSeparateCopies() const {
+    return wantTimes() || BracketsCopies.load(std::memory_order_relaxed);
+  }
 
 private:
   std::atomic<uint32_t> Count{0};

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 extern "C" void ompt_libomp_connect(ompt_start_tool_result_t *);
+extern "C" int32_t __kmpc_global_thread_num(const void *);
 
 namespace ferry::ompt {
 namespace {
@@ -86,8 +87,7 @@ public:
       return;
     Operation &Launch = Site.Within->Operations.back();
     if (auto Emi = FERRY_CALLBACK(target_submit_emi))
-      for (auto End : {ompt_scope_begin, ompt_scope_end})
-        Emi(End, targetOf(*Site.Within), &Launch.ToolId, Launch.TeamsAsked);
+      Emi(ompt_scope_begin, targetOf(*Site.Within), &Launch.ToolId, Launch.TeamsAsked);
     else if (auto Plain = FERRY_CALLBACK(target_submit))
       Plain(Site.Within->Id, Launch.Id, Launch.TeamsAsked);
   }
@@ -97,14 +97,21 @@ public:
       return;
     Episode &Within = *Site.Within;
     Operation &Issued = Within.Operations.back();
+    if (tellOfData(Within, Issued, ompt_scope_begin))
+      return;
     const ompt_record_target_data_op_t D = describe(Within, Issued);
-    if (auto Emi = FERRY_CALLBACK(target_data_op_emi))
-      for (auto End : {ompt_scope_begin, ompt_scope_end})
-        Emi(End, targetTaskOf(Within), targetOf(Within), &Issued.ToolId, D.optype, D.src_addr,
-            D.src_device_num, D.dest_addr, D.dest_device_num, D.bytes, D.codeptr_ra);
-    else if (auto Plain = FERRY_CALLBACK(target_data_op))
+    if (auto Plain = FERRY_CALLBACK(target_data_op))
       Plain(idOf(Within), Issued.Id, D.optype, D.src_addr, D.src_device_num, D.dest_addr,
             D.dest_device_num, D.bytes, D.codeptr_ra);
+  }
+
+  void onIssued(const EventSite &Site, Operation &Issued) override {
+    if (!Issued.isLaunch()) {
+      if (!isSourceHalf(Issued.Data))
+        tellOfData(*Site.Within, Issued, ompt_scope_end);
+    } else if (auto Emi = FERRY_CALLBACK(target_submit_emi)) {
+      Emi(ompt_scope_end, targetOf(*Site.Within), &Issued.ToolId, Issued.TeamsAsked);
+    }
   }
 
   void onEnd(Episode &Done) override {
@@ -148,6 +155,8 @@ private:
     Trace.Processors = std::max(Info.ComputeUnits, 1U);
     if (auto Call = FERRY_CALLBACK(device_initialize))
       Call(Number, Info.Arch.c_str(), &Trace, DeviceTrace::lookUp, nullptr);
+    if (FERRY_CALLBACK(target_data_op_emi))
+      Observers.BracketsCopies = true;
     IsIntroduced[Number] = true;
   }
 
@@ -157,6 +166,17 @@ private:
       Emi(kindOf(Of), End, Of.Device, Task, targetTaskOf(Of), targetOf(Of), Of.Caller);
     else if (auto Plain = FERRY_CALLBACK(target))
       Plain(kindOf(Of), End, Of.Device, Task, Of.Id, Of.Caller);
+  }
+
+  /// False if the tool has no callback of the form that has a begin and an end.
+  bool tellOfData(Episode &Within, Operation &Issued, ompt_scope_endpoint_t End) const {
+    auto Emi = FERRY_CALLBACK(target_data_op_emi);
+    if (!Emi)
+      return false;
+    const ompt_record_target_data_op_t D = describe(Within, Issued);
+    Emi(End, targetTaskOf(Within), targetOf(Within), &Issued.ToolId, D.optype, D.src_addr,
+        D.src_device_num, D.dest_addr, D.dest_device_num, D.bytes, D.codeptr_ra);
+    return true;
   }
 
   /// A copy between devices is one operation to OMPT, which its destination reports.
@@ -250,6 +270,9 @@ void connectNow(const std::atomic<int> &DeviceCount) {
       },
       [](ompt_data_t *) { Started->IsActive = false; },
       {.ptr = const_cast<std::atomic<int> *>(&DeviceCount)}};
+  // libomp looks started to other threads while it is still starting the tool. It has a thread wait
+  // for that only when it first numbers it.
+  __kmpc_global_thread_num(nullptr);
   static std::once_flag Once;
   std::call_once(Once, ompt_libomp_connect, &Connection);
   IsConnected.store(true, std::memory_order_release);

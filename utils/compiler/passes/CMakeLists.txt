@@ -13,6 +13,7 @@ add_library(
   lowering/library_calls.cpp
   lowering/lock_step.cpp
   lowering/plain_kernels.cpp
+  lowering/target_tasks.cpp
   lowering/team_blocks.cpp
   lowering/unused_features.cpp
   mending/deferred_captures.cpp

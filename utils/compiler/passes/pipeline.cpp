@@ -9,6 +9,7 @@
 #include "utils/compiler/passes/lowering/library_calls.h"
 #include "utils/compiler/passes/lowering/lock_step.h"
 #include "utils/compiler/passes/lowering/plain_kernels.h"
+#include "utils/compiler/passes/lowering/target_tasks.h"
 #include "utils/compiler/passes/lowering/team_blocks.h"
 #include "utils/compiler/passes/lowering/unused_features.h"
 #include "utils/compiler/passes/mending/deferred_captures.h"
@@ -55,6 +56,7 @@ constexpr Step Steps[] = {
     {FlangFile, Nvidia, "nvvm-reflect"},
 
     {File, Any, listTheTasksCopies},
+    {File, Any, describeTargetTasks},
     {File, Any, addCopyKernel},
     {File, Any, pairLocalVariables},
     {File, Any, pairVirtualTables},

@@ -50,7 +50,8 @@ Profile Profile::fromSettings() {
           .FewThreads = hasProfile("few-threads"),
           .NoJit = hasProfile("no-jit"),
           .JitDisabled = hasProfile("jit-disabled"),
-          .Display = hasProfile("display")};
+          .Display = hasProfile("display"),
+          .EarlyShutdown = hasProfile("early-shutdown")};
 }
 
 std::string Device::name() const { return fmt::format("Ferry simulated sm_{}", Sm); }

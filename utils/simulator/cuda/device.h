@@ -23,7 +23,7 @@ struct Profile {
   bool Stub = false, NoDevice = false, Mismatch = false, OldDriver = false;
   bool Serial = false, NoPools = false, Pageable = false, HostAlias = false;
   bool ExclusiveManaged = false, NoPeers = false, FewThreads = false;
-  bool NoJit = false, JitDisabled = false, Display = false;
+  bool NoJit = false, JitDisabled = false, Display = false, EarlyShutdown = false;
 
   /// An unknown name ends the process.
   static Profile fromSettings();

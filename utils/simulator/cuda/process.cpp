@@ -3,6 +3,7 @@
 #include "utils/simulator/engine/host_memory.h"
 
 #include <cstdlib>
+#include <dlfcn.h>
 #include <pthread.h>
 
 namespace ferry::sim::cuda {
@@ -116,7 +117,11 @@ std::vector<Context *> &contextStack() {
 bool isForkedChild() { return Forked; }
 
 void attachToProcess() {
-  on_exit(shutDown, nullptr);
+  // No client can redirect a call that goes past this library's table of imports.
+  if (Driver::get().Traits.EarlyShutdown)
+    reinterpret_cast<decltype(&on_exit)>(dlsym(RTLD_DEFAULT, "on_exit"))(shutDown, nullptr);
+  else
+    on_exit(shutDown, nullptr);
   pthread_atfork(nullptr, nullptr, [] { Forked = true; });
   watchHostFaults(reportHostFault);
 }

@@ -58,7 +58,7 @@ std::string describeHostTouch(uint64_t Address) {
 
 size_t readHostMemory(void *To, const void *From, size_t Bytes) {
   iovec Local{To, Bytes}, Remote{const_cast<void *>(From), Bytes};
-  ssize_t Read = process_vm_readv(getpid(), &Local, 1, &Remote, 1, 0);
+  ssize_t Read = process_vm_readv(gettid(), &Local, 1, &Remote, 1, 0);
   if (Read >= 0 || errno == EFAULT)
     return std::max<ssize_t>(Read, 0);
   // Some containers forbid that call.
@@ -72,7 +72,7 @@ size_t readHostMemory(void *To, const void *From, size_t Bytes) {
 HostAccess hostAccessTo(uint64_t Address, uint64_t Bytes) {
   uint64_t Limit = Address + Bytes;
   HostAccess Access = HostAccess::ReadWrite;
-  std::ifstream Maps("/proc/self/maps");
+  std::ifstream Maps("/proc/thread-self/maps");
   uint64_t Begin = 0, End = 0;
   char Dash = 0;
   for (std::string Rights, Rest;

@@ -11,8 +11,8 @@ constexpr std::string_view Profiles[] = {
     // Both drivers have these,
     "no-device", "old-driver", "serial", "no-peers",
     // CUDA these,
-    "stub", "mismatch", "no-pools", "pageable", "host-alias", "exclusive-managed", "few-threads",
-    "no-jit", "jit-disabled", "display",
+    "stub", "mismatch", "no-pools", "pageable", "host-alias", "exclusive-managed", "early-shutdown",
+    "few-threads", "no-jit", "jit-disabled", "display",
     // and HSA these.
     "small-ring", "few-queues", "no-event-handler", "svm-locks", "apu"};
 

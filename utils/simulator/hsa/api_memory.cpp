@@ -2,6 +2,8 @@
 #include "utils/simulator/engine/host_memory.h"
 #include "utils/simulator/hsa/driver.h"
 
+#include <sys/mman.h>
+
 using namespace ferry::sim;
 using namespace ferry::sim::hsa;
 
@@ -51,6 +53,9 @@ hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t Handle, size_t S
     MemoryKind Kind = P.Owner.isGpu() ? MemoryKind::Device : MemoryKind::Pinned;
     *Result =
         reinterpret_cast<void *>(C.D.allocate(Kind, Size, P.Owner, PageBytes, &P)->Memory->Base);
+    // H3: a forked child does not have these pages.
+    if (Kind == MemoryKind::Pinned)
+      madvise(*Result, Size, MADV_DONTFORK);
     ++C.D.Slow.PoolAllocations;
   });
 }

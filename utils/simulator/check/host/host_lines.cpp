@@ -34,7 +34,7 @@ bool isRuntime(StringRef Path) {
 DebugFile open(StringRef Path) {
   if (isRuntime(Path))
     return {};
-  auto File = object::ObjectFile::createObjectFile(Path.empty() ? "/proc/self/exe" : Path);
+  auto File = object::ObjectFile::createObjectFile(Path.empty() ? "/proc/thread-self/exe" : Path);
   if (!File) {
     consumeError(File.takeError());
     return {};

@@ -2,14 +2,13 @@
 #pragma once
 
 #include "runtime/mapping/raw_copy.h"
-#include "runtime/process/libomp.h"
 
 #include <functional>
 
 namespace ferry {
 
 /// A copy or a fill whose arguments have been checked and captured.
-using Job = std::function<Error()>;
+using RoutineWork = std::function<Error()>;
 
 /// Where \p Offset bytes past \p Address lie, which the program says is on the device \p Number.
 Expected<Location> locate(const void *Address, size_t Offset, int Number);
@@ -17,12 +16,9 @@ Expected<Location> locate(const void *Address, size_t Offset, int Number);
 Expected<ArrayView> view(Expected<Location> Start, int Rank, const size_t *Volume,
                          const size_t *Offsets, const size_t *Extents);
 
-Expected<Job> copyJob(Expected<Location> To, Expected<Location> From, size_t Bytes);
-Expected<Job> fillJob(Expected<Location> To, int Value, size_t Bytes);
-Expected<Job> subarrayJob(Expected<ArrayView> To, Expected<ArrayView> From, const size_t *Volume,
-                          size_t ElementBytes);
-
-/// If \p Work fails, the program ends with an error that names \p Routine.
-void runAsTargetTask(const char *Routine, Job Work, std::span<Dependence> Dependences);
+Expected<RoutineWork> copyWork(Expected<Location> To, Expected<Location> From, size_t Bytes);
+Expected<RoutineWork> fillWork(Expected<Location> To, int Value, size_t Bytes);
+Expected<RoutineWork> subarrayWork(Expected<ArrayView> To, Expected<ArrayView> From,
+                                   const size_t *Volume, size_t ElementBytes);
 
 } // namespace ferry

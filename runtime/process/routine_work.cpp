@@ -1,4 +1,4 @@
-#include "runtime/process/copy_jobs.h"
+#include "runtime/process/routine_work.h"
 
 #include "runtime/mapping/shared_memory.h"
 #include "runtime/process/runtime.h"
@@ -28,7 +28,7 @@ Expected<Location> locate(const void *Address, size_t Offset, int Number) {
   return Location{Owner, static_cast<std::byte *>(const_cast<void *>(Address)) + Offset};
 }
 
-Expected<Job> copyJob(Expected<Location> To, Expected<Location> From, size_t Bytes) {
+Expected<RoutineWork> copyWork(Expected<Location> To, Expected<Location> From, size_t Bytes) {
   if (!Bytes)
     return [] { return Error(); };
   FERRY_TRY(To.takeError());
@@ -36,7 +36,7 @@ Expected<Job> copyJob(Expected<Location> To, Expected<Location> From, size_t Byt
   return [To = *To, From = *From, Bytes] { return copyBytes(To, From, Bytes); };
 }
 
-Expected<Job> fillJob(Expected<Location> To, int Value, size_t Bytes) {
+Expected<RoutineWork> fillWork(Expected<Location> To, int Value, size_t Bytes) {
   if (!Bytes)
     return [] { return Error(); };
   FERRY_TRY(To.takeError());
@@ -55,37 +55,14 @@ Expected<ArrayView> view(Expected<Location> Start, int Rank, const size_t *Volum
   return ArrayView{*Start, {Offsets, Offsets + Rank}, {Extents, Extents + Rank}};
 }
 
-Expected<Job> subarrayJob(Expected<ArrayView> To, Expected<ArrayView> From, const size_t *Volume,
-                          size_t ElementBytes) {
+Expected<RoutineWork> subarrayWork(Expected<ArrayView> To, Expected<ArrayView> From,
+                                   const size_t *Volume, size_t ElementBytes) {
   FERRY_TRY(To.takeError());
   FERRY_TRY(From.takeError());
   std::vector<size_t> Counts(Volume, Volume + To->Extents.size());
   return [To = std::move(*To), From = std::move(*From), Counts = std::move(Counts), ElementBytes] {
     return copySubarray(To, From, Counts, ElementBytes);
   };
-}
-
-void runAsTargetTask(const char *Routine, Job Work, std::span<Dependence> Dependences) {
-  struct JobTask {
-    Task Header;
-    Job *Work;
-    const char *Routine;
-  };
-  auto Entry = [](int32_t, Task *Self) {
-    auto &Mine = *reinterpret_cast<JobTask *>(Self);
-    // The routine has returned long ago, so a failure has nowhere else to go.
-    if (Error Failure = (*std::unique_ptr<Job>(Mine.Work))())
-      fatal(std::move(Failure).context(Mine.Routine));
-    return 0;
-  };
-  constexpr int32_t Tied = 1;
-  int32_t Thread = __kmpc_global_thread_num(nullptr);
-  Task *Made = __kmpc_omp_target_task_alloc(nullptr, Thread, Tied, sizeof(JobTask), 0, Entry,
-                                            MinusOneDevice);
-  reinterpret_cast<JobTask *>(Made)->Work = new Job(std::move(Work));
-  reinterpret_cast<JobTask *>(Made)->Routine = Routine;
-  __kmpc_omp_task_with_deps(nullptr, Thread, Made, Dependences.size(), Dependences.data(), 0,
-                            nullptr);
 }
 
 } // namespace ferry

@@ -1,0 +1,77 @@
+#include "runtime/deferred/engine.h"
+
+#include "runtime/deferred/dispatch.h"
+
+#include <pthread.h>
+
+namespace ferry::deferred {
+
+std::atomic<Engine *> Engine::Current = [] {
+  pthread_atfork(nullptr, nullptr, [] { Current = new Engine; });
+  return new Engine;
+}();
+
+template <typename Function> bool Engine::anyLane(Function &&Holds) {
+  return std::ranges::any_of(
+      ByDevice, [&](Lanes *Each) { return Each && std::ranges::any_of(Each->All, Holds); });
+}
+
+Engine::Engine()
+    : Threads({.Work = workOn, .Look = look, .IsAnyLaneBusy = [] {
+                 return get().anyLane([](const Lane &Each) { return Each.load() != 0; });
+               }}) {}
+
+Lanes &Engine::lanesOf(Device &Target) {
+  std::atomic<Lanes *> &Slot = ByDevice[Target.number()];
+  Lanes *Found = Slot.load(std::memory_order_acquire);
+  if (Found) [[likely]]
+    return *Found;
+  Target.EndsFinishedConstructs = relieve;
+  auto Made = std::make_unique<Lanes>(Target);
+  return Slot.compare_exchange_strong(Found, Made.get()) ? *Made.release() : *Found;
+}
+
+bool Engine::look() {
+  bool AnyPolled = false;
+  get().anyLane([&](Lane &Each) {
+    if (Each.load() && !Each.isAttended()) {
+      Agenda Todo;
+      Each.poll(Todo);
+      attend(Todo);
+      AnyPolled = true;
+    }
+    return false;
+  });
+  return AnyPolled;
+}
+
+void Engine::relieve(Stream &Starved) {
+  Agenda Todo;
+  for (Lane &Each : get().lanesOf(Starved.device()).All)
+    if (Each.stream() == &Starved)
+      Each.pollHeld(Todo);
+    else if (Each.load())
+      Each.poll(Todo);
+  delegate(Todo);
+}
+
+Schedule &Engine::lendSchedule() {
+  const std::scoped_lock Lock(SchedulesMutex);
+  if (Unlent.empty())
+    return *Schedules.emplace_back(new Schedule);
+  Schedule &Reused = *Unlent.back();
+  Unlent.pop_back();
+  return Reused;
+}
+
+void Engine::takeBack(Schedule &Lent) {
+  const std::scoped_lock Lock(SchedulesMutex);
+  Unlent.push_back(&Lent);
+}
+
+std::vector<Schedule *> Engine::schedules() {
+  const std::scoped_lock Lock(SchedulesMutex);
+  return Schedules;
+}
+
+} // namespace ferry::deferred
