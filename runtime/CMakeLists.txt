@@ -34,6 +34,7 @@ add_library(
   launch/twins.cpp
   mapping/allocations.cpp
   mapping/attacher.cpp
+  mapping/cargo.cpp
   mapping/construct.cpp
   mapping/data_environment.cpp
   mapping/extended_ranges.cpp

@@ -88,6 +88,17 @@ struct TwinTable {
 inline constexpr const char *AtomicParametersSuffix = "_kernel_atomics";
 inline constexpr uint64_t FastAtomicsTag = 1;
 
+/// A kernel may have a twin, named with CarrierSuffix. For these parameters, that does not follow
+/// the address but takes the object's words, in order, after all the kernel's own parameters.
+/// `<kernel>` with CarriedParametersSuffix is the array of them.
+struct CarriedParameter {
+  uint32_t Parameter, Bytes;
+
+  uint32_t words() const { return (Bytes + 7) / 8; }
+};
+inline constexpr const char *CarrierSuffix = "_carrying";
+inline constexpr const char *CarriedParametersSuffix = "_kernel_carries";
+
 /// In place of the device number, which libomp ignores, these say what a target task's body does:
 /// it only calls an entry point, or it is a region's host version.
 inline constexpr int64_t TaskOffloads = 0x7e44'7a5c'0000'0001, TaskRunsOnHost = TaskOffloads + 1;

@@ -185,6 +185,15 @@ Expected<const Kernel *> LoadedImage::kernel(const std::string &Name) {
     std::memcpy(&Made.Environment, Bytes.data(), Bytes.size());
   }
   Made.AtomicParameters = readAt<uint64_t>(noteOn(Name, abi::AtomicParametersSuffix)).value_or(0);
+  if (const ByteSpan List = noteOn(Name, abi::CarriedParametersSuffix); !List.empty()) {
+    Found = Native->findKernel(Name + abi::CarrierSuffix);
+    if (!Found)
+      return Found.takeError();
+    Made.Carrier = std::make_unique<Kernel>(Name, std::move(*Found), Made.Environment,
+                                            KnowsLaunchState, Made.AtomicParameters);
+    Made.Carried.resize(List.size() / sizeof(abi::CarriedParameter));
+    std::memcpy(Made.Carried.data(), List.data(), std::span(Made.Carried).size_bytes());
+  }
   return &Kernels.emplace(Name, std::move(Made)).first->second;
 }
 

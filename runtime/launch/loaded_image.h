@@ -24,6 +24,9 @@ struct Kernel {
   bool KnowsLaunchState = false;
   /// See abi::AtomicParametersSuffix.
   uint64_t AtomicParameters = 0;
+  /// Null unless it has a twin that takes the Carried parameters by value.
+  std::unique_ptr<Kernel> Carrier = nullptr;
+  std::vector<abi::CarriedParameter> Carried = {};
 };
 
 /// Threads: its Library lets one thread at a time in.

@@ -16,6 +16,7 @@ void Construct::begin(PresentTable &Mappings, Stream &Queue) {
   Set.Table = &Mappings;
   Set.On = &Queue;
   Set.AllTypes = 0;
+  Set.Carried.clear();
   Pending = {};
   ReleasesAfterKernel = WritesForOthers = false;
   Set.SharesMemory = sharesHostMemory(Queue.device());
@@ -152,7 +153,7 @@ Error Construct::allocate(Intent Why) {
   if (!(Set.AllTypes & Private))
     return {};
   for (MapItem &Item : Set.Items)
-    if (Item.has(Private)) {
+    if (Item.has(Private) && !Item.IsCarried) {
       Expected<uintptr_t> Device = Storage.allocate(Item, Item.PrivateStorage);
       if (!Device)
         return Device.takeError();

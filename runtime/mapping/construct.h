@@ -33,6 +33,12 @@ public:
     return issueMayBlock(Set, Which, Before);
   }
 
+  /// See Cargo. Call it before enterRegion(), which fills the words in.
+  bool carry(std::span<const abi::CarriedParameter> Wanted) {
+    return Set.Carried.take(Set.Items, Wanted);
+  }
+  std::span<const uint64_t> carriedWords() const { return Set.Carried.words(); }
+
   // \p Turn, unless it is null, is unlocked as soon as all items have their storage.
   Error enterRegion(std::unique_lock<std::mutex> *Turn = nullptr);
   Error enterData(std::unique_lock<std::mutex> *Turn = nullptr);
@@ -46,6 +52,8 @@ public:
   /// The item's base on the device, or its host value if it is not mapped. Valid from the issue
   /// until advance().
   uintptr_t deviceBase(const MapItem &Item) {
+    if (Item.IsCarried)
+      return 0;
     if (Item.has(map_type::Private))
       return Item.PrivateCopy - (Item.has(map_type::Attach) ? 0 : Item.Begin - Item.Base);
     return Item.has(map_type::Literal) ? Item.Base : Set.translatedBase(Item);

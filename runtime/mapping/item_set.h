@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/launch/pattern.h"
+#include "runtime/mapping/cargo.h"
 #include "runtime/mapping/neighbour_writes.h"
 #include "runtime/mapping/present_table.h"
 #include "runtime/mapping/uses.h"
@@ -26,6 +27,7 @@ struct ItemSet {
   uint64_t AllTypes = 0;
   Uses Touched;
   Packer Small;
+  Cargo Carried;
   NeighbourWrites Neighbours;
   /// The device can work on the host's own storage.
   bool SharesMemory = false;
@@ -41,7 +43,8 @@ struct ItemSet {
 
   /// Keeps a copy to the device for flushWrites(), if it can travel with others.
   bool absorb(void *To, const void *From, size_t Bytes) {
-    return Small.absorb(To, From, Bytes) || Neighbours.absorb(To, From, Bytes);
+    return Small.absorb(To, From, Bytes) || Neighbours.absorb(To, From, Bytes) ||
+           Carried.absorb(To, From, Bytes);
   }
   Error write(void *To, const void *From, size_t Bytes) {
     return absorb(To, From, Bytes) ? Error() : On->copyToDevice(To, From, Bytes);

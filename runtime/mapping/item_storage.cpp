@@ -32,7 +32,7 @@ Error StorageProvider::planPack(const MapItem &First) {
   Chosen = Layout::Apart;
   size_t Bytes = 0, Slots = 0;
   for (const MapItem &Item : Set.Items) {
-    if (Item.has(map_type::Literal) || Item.Bytes > Packer::LargestItem ||
+    if (Item.has(map_type::Literal) || Item.IsCarried || Item.Bytes > Packer::LargestItem ||
         Bytes + Packer::slotBytes(storageBytes(Item)) > Limit)
       continue;
     if (&Item == &First || Item.has(map_type::Private) ||

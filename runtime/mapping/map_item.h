@@ -23,6 +23,8 @@ struct MapItem {
   bool LookUpOnly = false;
 
   // The Construct fills in the rest.
+  /// A private item that is in the construct's Cargo, and has no storage on the device.
+  bool IsCarried = false;
   uint32_t Use = NoUse;
   /// For an item with gaps: one more than its index among the construct's strided items. Its range
   /// then runs from its first byte to its last.

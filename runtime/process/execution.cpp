@@ -34,8 +34,9 @@ Error Execution::markCopies() {
 }
 
 Error Execution::issueRegion(const LaunchRequest &Asked, std::unique_lock<std::mutex> *Turn) {
+  const Kernel &Chosen = Code->Carrier && Work.carry(Code->Carried) ? *Code->Carrier : *Code;
   if (Turn) [[unlikely]]
-    FERRY_TRY(reserveLaunchState(*On, *Code, Asked));
+    FERRY_TRY(reserveLaunchState(*On, Chosen, Asked));
   FERRY_TRY(Work.enterRegion(Turn));
   if (Work.hasWrittenForOthers())
     FERRY_TRY(markCopies());
@@ -49,7 +50,9 @@ Error Execution::issueRegion(const LaunchRequest &Asked, std::unique_lock<std::m
     if (UsesAtomics & 1) [[unlikely]]
       Parameters.AllowsFastAtomics &= Work.takesFastAtomics(Item);
   }
-  FERRY_TRY(launchKernel(*On, *Code, Asked, Parameters));
+  for (const uint64_t Word : Work.carriedWords())
+    Parameters.addVariable(Word);
+  FERRY_TRY(launchKernel(*On, Chosen, Asked, Parameters));
   return Work.followKernel();
 }
 

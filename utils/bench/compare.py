@@ -24,7 +24,8 @@ from measure import (
     summary,
 )
 
-CASES = ("empty", "present", "mapped", "shared", "crowded", "reduction", "nowait")
+DEFERRED = ("nowait", "chains", "awaited")
+CASES = ("empty", "present", "functor", "mapped", "shared", "crowded", "reduction", *DEFERRED)
 PARTS = ("host", "scaling", "floor", "lookup", "cuda", "amd", "start")
 NULL_DRIVERS = {"cuda": ("sm_90", "null-driver"), "amd": ("gfx90a", "null-hsa")}
 PROGRAMS = BUILD / "bench"
@@ -47,11 +48,11 @@ class Comparison:
                 "LD_LIBRARY_PATH": f"{library}:{PROGRAMS / driver}",
                 "OVERHEADS_NO_CHECK": "1",
             }
-        if case == "nowait" and threads >= len(os.sched_getaffinity(0)):
-            # With every core busy, libomp starves its hidden helpers, under any runtime.
+        if case in DEFERRED and library != FERRY and threads >= len(os.sched_getaffinity(0)):
+            # With every core busy, libomp starves the hidden helpers that the peers need.
             settings["LIBOMP_USE_HIDDEN_HELPER_TASK"] = "0"
         # A faster runtime gets more regions, so that noise weighs on both alike.
-        is_quick = library != self.llvm and case not in ("reduction", "nowait")
+        is_quick = library != self.llvm and case not in ("reduction", *DEFERRED)
         counts = (threads, self.regions * (10 if is_quick else 1), *size)
         return figures_of([PROGRAMS / f"overheads-{arch}", case, *map(str, counts)], settings)["ns"]
 

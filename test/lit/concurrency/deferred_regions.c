@@ -1,4 +1,4 @@
-// Deferred regions of one kernel, which a few helper threads issue, do not disturb each other.
+// Deferred regions of one kernel do not disturb each other.
 // REQUIRES: threads
 // RUN: %compile -DWARP_SIZE=%warp-size -O0 %s -o %t && %run %t
 // RUN: %compile -DWARP_SIZE=%warp-size -O2 %s -o %t && %run %t

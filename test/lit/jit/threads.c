@@ -27,15 +27,6 @@ int identify(void) {
 
 static void *call(void *Function) { return (void *)(long)((int (*)(void))Function)(); }
 
-/// libomp stops its helper threads when any thread that it knows ends.
-static pthread_barrier_t AllAreDone;
-
-static void *callAndStay(void *Function) {
-  void *Result = call(Function);
-  pthread_barrier_wait(&AllAreDone);
-  return Result;
-}
-
 static void *find(const char *Library) { return dlsym(dlopen(Library, RTLD_NOW), "identify"); }
 
 int main(int Count, char **Words) {
@@ -43,9 +34,8 @@ int main(int Count, char **Words) {
   void *Slow = find(Words[1]), *Other = find(Words[2]);
   EXPECT(Slow && Other, "the libraries open");
   pthread_t Waiters[3];
-  pthread_barrier_init(&AllAreDone, NULL, COUNT_OF(Waiters));
   for (int Index = 0; Index < COUNT_OF(Waiters); ++Index)
-    pthread_create(&Waiters[Index], NULL, callAndStay, Slow);
+    pthread_create(&Waiters[Index], NULL, call, Slow);
   close(open("entered", O_RDONLY));
 
   int Launches = 0;

@@ -27,7 +27,7 @@ int main(int count, char **words) {
     for (int i = 1; i < STEPS; i++)
       block[i % N] = block[(i - 1) % N] * 1664525u + 1013904223u;
   }
-  // Long enough for libomp to have started every task, so that all it has left is to poll them.
+  // Long enough for every region to have been issued.
   if (count > 1)
     nanosleep(&(struct timespec){.tv_nsec = 150000000}, NULL);
   return 0;

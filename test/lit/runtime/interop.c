@@ -1,19 +1,7 @@
 // An interop object holds the driver's own handles, and work in its stream is ordered with the
 // program's tasks. A device without a foreign runtime gives omp_interop_none.
 // RUN: %compile -O1 -fopenmp-version=52 %s -o %t && %run %t
-#include "../Inputs/expect.h"
-
-#include <dlfcn.h>
-#include <stdatomic.h>
-#include <stdint.h>
-#include <string.h>
-
-enum { Cuda = 1, Hsa = 7, Words = 64 };
-static void *Driver;
-// Every argument is a pointer or an integer, so one untyped signature serves.
-#define CALL(Function, First, ...)                                                                 \
-  ((long (*)(long, ...))dlsym(Driver, #Function))((long)(First), __VA_ARGS__)
-#define DRIVER(Function, ...) EXPECT_EQ((int)CALL(Function, __VA_ARGS__), 0, #Function)
+#include "../Inputs/foreign_copies.h"
 
 static void checkProperties(omp_interop_t Object, int Runtime) {
   int Code = 99;
@@ -32,34 +20,6 @@ static void checkProperties(omp_interop_t Object, int Runtime) {
   EXPECT_EQ(Code, omp_irc_out_of_range, "past the last property");
   EXPECT(!strcmp(omp_get_interop_name(Object, omp_ipr_targetsync), "targetsync"), "a name");
   EXPECT(omp_get_interop_type_desc(Object, omp_ipr_device), "a type");
-}
-
-/// Enqueues a copy of From to To, and does not wait.
-static void copyWithCuda(omp_interop_t Object, int *To, const int *From) {
-  Driver = dlopen("libcuda.so.1", RTLD_NOW);
-  DRIVER(cuCtxSetCurrent, omp_get_interop_ptr(Object, omp_ipr_device_context, NULL), NULL);
-  DRIVER(cuMemcpyDtoDAsync_v2, To, From, Words * sizeof(int),
-         omp_get_interop_ptr(Object, omp_ipr_targetsync, NULL));
-}
-
-/// The same: a copy engine does the work, and a barrier packet makes the queue wait for it.
-static void copyWithHsa(omp_interop_t Object, int *To, const int *From) {
-  Driver = dlopen("libhsa-runtime64.so.1", RTLD_NOW);
-  uint64_t Agent = *(uint64_t *)omp_get_interop_ptr(Object, omp_ipr_device, NULL), Done = 0;
-  struct {
-    uint32_t Type, Features;
-    uint64_t (*Packets)[8], Doorbell;
-    uint32_t Size;
-  } *Queue = omp_get_interop_ptr(Object, omp_ipr_targetsync, NULL);
-  DRIVER(hsa_signal_create, 1, 0, NULL, &Done);
-  DRIVER(hsa_amd_memory_async_copy, To, Agent, From, Agent, Words * sizeof(int), 0, NULL, Done);
-  uint64_t Index = CALL(hsa_queue_add_write_index_relaxed, Queue, 1L);
-  uint64_t *Packet = Queue->Packets[Index % Queue->Size];
-  memset((char *)Packet + 4, 0, 60);
-  Packet[1] = Done;
-  enum { BarrierAnd = 3 };
-  atomic_store_explicit((_Atomic uint32_t *)Packet, BarrierAnd, memory_order_release);
-  CALL(hsa_signal_store_screlease, Queue->Doorbell, Index);
 }
 
 int main(void) {

@@ -69,6 +69,9 @@ public:
     const llvm::Triple &Target = Context.getTargetInfo().getTriple();
     if (Target.isGPU() && Mender->Items.CopiesSections)
       B.leaveNote(notes::CopiesSections);
+    if (Target.isGPU())
+      for (const auto [Line, Index] : Mender->PrivateParameters)
+        B.leaveNote(notes::PrivateParameter + std::to_string(Line) + "_" + std::to_string(Index));
     if (Target.isAMDGCN() && Mender->RequiresSharedMemory)
       B.leaveNote(notes::SharesMemory);
     if (FoundNoGpu)

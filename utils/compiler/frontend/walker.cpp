@@ -83,13 +83,26 @@ void Walker::walk(Stmt *&Tree, DeclContext *Owner) {
   }
 }
 
-void Walker::noteRegion(SourceLocation Place, DeclContext *Owner) {
+void Walker::noteRegion(const OMPExecutableDirective &Region, DeclContext *Owner) {
+  llvm::SmallPtrSet<const Decl *, 8> Private;
+  for (const auto *Clause : Region.getClausesOfKind<OMPFirstprivateClause>())
+    for (const Expr *Item : Clause->varlist())
+      if (const auto *Named = dyn_cast<DeclRefExpr>(Item->IgnoreParenImpCasts()))
+        Private.insert(Named->getDecl()->getCanonicalDecl());
   const auto *Function = dyn_cast_or_null<FunctionDecl>(Owner->getNonClosureAncestor());
-  if (Function && Function->isExternallyVisible())
-    return;
   // A kernel's name has the line that #line gives, unless the file that it names is missing.
-  for (const bool FollowsLine : {true, false})
-    LocalRegionLines.insert(Analysis.SourceMgr.getPresumedLoc(Place, FollowsLine).getLine());
+  for (const bool FollowsLine : {true, false}) {
+    const unsigned Line =
+        Analysis.SourceMgr.getPresumedLoc(Region.getBeginLoc(), FollowsLine).getLine();
+    if (!Function || !Function->isExternallyVisible())
+      LocalRegionLines.insert(Line);
+    // The launch environment comes before the captures.
+    for (const auto &[Index, Capture] :
+         llvm::enumerate(Region.getCapturedStmt(llvm::omp::OMPD_target)->captures()))
+      if (Capture.capturesVariable() &&
+          Private.contains(Capture.getCapturedVar()->getCanonicalDecl()))
+        PrivateParameters.emplace(Line, Index + 1);
+  }
 }
 
 Stmt *Walker::mend(OMPExecutableDirective &Directive, DeclContext *Owner) {
@@ -108,7 +121,7 @@ Stmt *Walker::mend(OMPExecutableDirective &Directive, DeclContext *Owner) {
     return hoistBounds(B, *Data);
   if (!isOpenMPTargetExecutionDirective(Directive.getDirectiveKind()))
     return mendNowait(B, Directive);
-  noteRegion(Directive.getBeginLoc(), Owner);
+  noteRegion(Directive, Owner);
   SmallVector<Stmt *> Block = shareImplicitScalars(B, Directive);
   Block.push_back(mendNowait(B, Directive));
   return Block.size() == 1 ? Block.front() : B.block(Block);

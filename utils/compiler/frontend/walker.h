@@ -18,13 +18,16 @@ public:
   bool RequiresSharedMemory = false;
   /// The lines of the regions in functions that have no external linkage.
   std::set<unsigned> LocalRegionLines;
+  /// The lines of regions, each with the index of a kernel's parameter that is a firstprivate
+  /// object.
+  std::set<std::pair<unsigned, unsigned>> PrivateParameters;
 
 private:
   void walkFunction(clang::FunctionDecl &Function);
   /// \p Tree is the parent's own pointer, so that a directive can be replaced.
   void walk(clang::Stmt *&Tree, clang::DeclContext *Owner);
   clang::Stmt *mend(clang::OMPExecutableDirective &Directive, clang::DeclContext *Owner);
-  void noteRegion(clang::SourceLocation Place, clang::DeclContext *Owner);
+  void noteRegion(const clang::OMPExecutableDirective &Region, clang::DeclContext *Owner);
 
   clang::Sema &Analysis;
   /// The functions, mappers and directives that have been mended.

@@ -9,6 +9,7 @@ add_library(
   flang/math.cpp
   flang/regions.cpp
   lowering/amdgcn_link.cpp
+  lowering/carried_structs.cpp
   lowering/copy_kernel.cpp
   lowering/library_calls.cpp
   lowering/lock_step.cpp

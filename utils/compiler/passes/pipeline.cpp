@@ -5,6 +5,7 @@
 #include "utils/compiler/passes/flang/math.h"
 #include "utils/compiler/passes/flang/regions.h"
 #include "utils/compiler/passes/lowering/amdgcn_link.h"
+#include "utils/compiler/passes/lowering/carried_structs.h"
 #include "utils/compiler/passes/lowering/copy_kernel.h"
 #include "utils/compiler/passes/lowering/library_calls.h"
 #include "utils/compiler/passes/lowering/lock_step.h"
@@ -63,6 +64,7 @@ constexpr Step Steps[] = {
     {File, Any, renameLocalKernels},
     // After the three steps that put the unit in names.
     {File, Any, dropUnitNotes},
+    {File, Gpu, markPrivateParameters},
     {File, Device, translateHostAddresses},
     {File, Cpu, onEveryFunction<keepLastChunkLast>},
     {File, Amd, unmarkSharedAtomics},
@@ -107,6 +109,8 @@ constexpr Step Steps[] = {
     {LinkEnd, Amd, guardFastAtomics, AlsoAtO0},
     // After dead code has gone, so that only the math that kernels use counts.
     {LinkEnd, Amd, requireRocmLibraries, AlsoAtO0},
+    // Last, so that a twin has all that the other steps have done to its kernel.
+    {LinkEnd, Gpu, addCarryingKernels},
 };
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "utils/compiler/passes/common/notes.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Frontend/Offloading/Utility.h>
 
 using namespace llvm;
@@ -43,6 +44,26 @@ void exportFromImage(GlobalVariable &Variable) {
                             : GlobalValue::ExternalLinkage);
   Variable.setVisibility(GlobalValue::ProtectedVisibility);
   Variable.setUnnamedAddr(GlobalValue::UnnamedAddr::None);
+}
+
+bool isRegionsKernel(const Function &F) {
+  return F.hasKernelCallingConv() && F.getName().starts_with("__omp_offloading_");
+}
+
+SmallVector<StringRef> linesInName(StringRef Name) {
+  SmallVector<StringRef> Lines;
+  for (size_t At = Name.find("_l"); At != StringRef::npos; At = Name.find("_l", At + 1))
+    Lines.push_back(Name.drop_front(At + 2).take_while(isDigit));
+  return Lines;
+}
+
+void publishNote(Function &Kernel, StringRef Suffix, Constant *Value) {
+  // Both vendors' global memory.
+  constexpr unsigned AddressSpace = 1;
+  auto *Note = new GlobalVariable(*Kernel.getParent(), Value->getType(), /*isConstant=*/true,
+                                  GlobalValue::WeakODRLinkage, Value, Kernel.getName() + Suffix,
+                                  nullptr, GlobalValue::NotThreadLocal, AddressSpace);
+  Note->setVisibility(GlobalValue::ProtectedVisibility);
 }
 
 void addEntry(GlobalVariable &Host, StringRef Name, uint16_t Kind, uint32_t Flags) {

@@ -20,6 +20,12 @@ std::string exportedName(const llvm::GlobalVariable &Variable);
 /// In device code: keeps \p Variable in the image, under its exportedName().
 void exportFromImage(llvm::GlobalVariable &Variable);
 
+bool isRegionsKernel(const llvm::Function &F);
+/// The digits after each "_l" in a name that holds a kernel's. One is its region's line.
+llvm::SmallVector<llvm::StringRef> linesInName(llvm::StringRef Name);
+/// In device code: adds a constant for the host to read, named as \p Kernel is with \p Suffix.
+void publishNote(llvm::Function &Kernel, llvm::StringRef Suffix, llvm::Constant *Value);
+
 /// In host code: lists \p Host among the binary's offload entries.
 void addEntry(llvm::GlobalVariable &Host, llvm::StringRef Name, uint16_t Kind, uint32_t Flags);
 

@@ -10,6 +10,9 @@ inline constexpr const char *CopiesSections = "__ferry_note_copies_sections";
 inline constexpr const char *CopyKernelId = "__ferry_copy_section_id";
 /// In GPU code: the file requires unified_shared_memory.
 inline constexpr const char *SharesMemory = "__ferry_note_shares_memory";
+/// In GPU code, followed by a line, "_" and an index: that parameter of the kernel of a region on
+/// that line is the address of a firstprivate object.
+inline constexpr const char *PrivateParameter = "__ferry_note_private_";
 /// Followed by the name of a virtual table that objects may bring from the host.
 inline constexpr const char *VirtualTable = "__ferry_note_vtable_";
 

@@ -82,16 +82,8 @@ void makeBothForms(AtomicRMWInst &Fast, Value *IsAllowed) {
     Old->eraseFromParent();
 }
 
-void publishMask(Function &Kernel, uint64_t Parameters) {
-  Constant *Mask = ConstantInt::get(Type::getInt64Ty(Kernel.getContext()), Parameters);
-  auto *Note = new GlobalVariable(*Kernel.getParent(), Mask->getType(), /*isConstant=*/true,
-                                  GlobalValue::WeakODRLinkage, Mask,
-                                  Kernel.getName() + abi::AtomicParametersSuffix);
-  Note->setVisibility(GlobalValue::ProtectedVisibility);
-}
-
 void guardIn(Function &F) {
-  const bool IsKernel = F.hasKernelCallingConv() && F.getName().starts_with("__omp_offloading_");
+  const bool IsKernel = isRegionsKernel(F);
   Value *IsAllowed = nullptr;
   uint64_t Parameters = 0;
   for (AtomicRMWInst *Update : markedAtomicsIn(F)) {
@@ -110,7 +102,8 @@ void guardIn(Function &F) {
     }
   }
   if (Parameters)
-    publishMask(F, Parameters);
+    publishNote(F, abi::AtomicParametersSuffix,
+                ConstantInt::get(Type::getInt64Ty(F.getContext()), Parameters));
 }
 
 } // namespace

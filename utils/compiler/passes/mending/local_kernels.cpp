@@ -16,13 +16,6 @@ namespace {
 /// The names of its entry, its environment and its id contain the kernel's.
 constexpr StringRef Prefix = "__omp_offloading_", EntryPrefix = ".offloading.entry.";
 
-bool hasLine(StringRef Name, const StringSet<> &Lines) {
-  for (size_t At = Name.find("_l"); At != StringRef::npos; At = Name.find("_l", At + 1))
-    if (Lines.contains(Name.drop_front(At + 2).take_while(isDigit)))
-      return true;
-  return false;
-}
-
 /// An entry points at its kernel's name.
 void renameInEntry(GlobalVariable &Entry) {
   constexpr unsigned NameField = 5;
@@ -44,7 +37,7 @@ bool renameLocalKernels(Module &M) {
   const StringRef Unit = unitOf(M);
   for (GlobalObject &Each : M.global_objects()) {
     const auto [Before, After] = Each.getName().split(Prefix);
-    if (!hasLine(After, Lines))
+    if (none_of(linesInName(After), [&](StringRef Line) { return Lines.contains(Line); }))
       continue;
     Each.setName((Before + Prefix + Unit + "_" + After.split('_').second).str());
     Each.setComdat(nullptr);
