@@ -13,13 +13,18 @@ void printLine(std::string_view Text) { std::fputs(format("ferry: {}\n", Text).c
 void warn(std::string_view Message) { printLine(format("warning: {}", Message)); }
 
 static constinit thread_local bool IsExiting = false;
+static constinit std::atomic<bool> AnyOvertaken{false};
 
 void noteExitingThread() { IsExiting = true; }
 
+bool isAnyThreadOvertaken() { return AnyOvertaken; }
+
 void fatal(const Error &Failure) {
   // Not for ever, since an exit handler may be waiting for this thread.
-  if (Failure.is(ErrorKind::ShutDown) && !IsExiting)
+  if (Failure.is(ErrorKind::ShutDown) && !IsExiting) {
+    AnyOvertaken = true;
     std::this_thread::sleep_for(std::chrono::seconds(10));
+  }
   static std::atomic<bool> Dying{false};
   while (Dying.exchange(true))
     pause();

@@ -28,6 +28,8 @@ void warn(std::string_view Message);
 /// that another thread's exit has overtaken first gives that exit time to end the process.
 [[noreturn]] void fatal(const Error &Failure);
 void noteExitingThread();
+/// Whether some thread is waiting like that, and so will never finish what it has begun.
+bool isAnyThreadOvertaken();
 
 /// For clean-up, where nobody can act on a failure. A driver that has shut down needs none.
 void warnOnFailure(Error Result);

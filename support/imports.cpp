@@ -50,25 +50,38 @@ Error overwrite(const LoadedFile &File, void *&Slot, void *Value) {
   return {};
 }
 
+struct Import {
+  std::string_view Name;
+  void **Slot;
+};
+
+std::vector<Import> importsOf(const LoadedFile &File) {
+  const auto *Symbols = dynamicTable<Elf64_Sym>(File, DT_SYMTAB);
+  const auto *Names = dynamicTable<char>(File, DT_STRTAB);
+  std::vector<Import> Found;
+  // Calls go through the first table, or with -fno-plt through the second.
+  for (const auto [Start, Bytes] : {std::pair{DT_JMPREL, DT_PLTRELSZ}, {DT_RELA, DT_RELASZ}})
+    for (const Elf64_Rela &Each : std::span(dynamicTable<Elf64_Rela>(File, Start),
+                                            dynamicValue(File, Bytes) / sizeof(Elf64_Rela)))
+      if (const uint32_t Type = ELF64_R_TYPE(Each.r_info);
+          Type == R_X86_64_JUMP_SLOT || Type == R_X86_64_GLOB_DAT)
+        Found.push_back({Names + Symbols[ELF64_R_SYM(Each.r_info)].st_name,
+                         reinterpret_cast<void **>(File.Bias + Each.r_offset)});
+  return Found;
+}
+
 } // namespace
 
 Error redirectImports(const void *Inside, std::span<const Redirection> All) {
   const LoadedFile File = LoadedFile::holding(Inside);
-  const auto *Symbols = dynamicTable<Elf64_Sym>(File, DT_SYMTAB);
-  const auto *Names = dynamicTable<char>(File, DT_STRTAB);
-  // Calls go through the first table, or with -fno-plt through the second.
-  for (const auto [Start, Bytes] : {std::pair{DT_JMPREL, DT_PLTRELSZ}, {DT_RELA, DT_RELASZ}})
-    for (const Elf64_Rela &Each : std::span(dynamicTable<Elf64_Rela>(File, Start),
-                                            dynamicValue(File, Bytes) / sizeof(Elf64_Rela))) {
-      const uint32_t Type = ELF64_R_TYPE(Each.r_info);
-      if (Type != R_X86_64_JUMP_SLOT && Type != R_X86_64_GLOB_DAT)
-        continue;
-      const std::string_view Name = Names + Symbols[ELF64_R_SYM(Each.r_info)].st_name;
-      if (const auto Found = std::ranges::find(All, Name, &Redirection::Name); Found != All.end())
-        FERRY_TRY(
-            overwrite(File, *reinterpret_cast<void **>(File.Bias + Each.r_offset), Found->To));
-    }
+  for (const auto [Name, Slot] : importsOf(File))
+    if (const auto Found = std::ranges::find(All, Name, &Redirection::Name); Found != All.end())
+      FERRY_TRY(overwrite(File, *Slot, Found->To));
   return {};
+}
+
+bool imports(const void *Inside, std::string_view Function) {
+  return std::ranges::count(importsOf(LoadedFile::holding(Inside)), Function, &Import::Name);
 }
 
 } // namespace ferry

@@ -21,5 +21,6 @@ struct Redirection {
 /// that it does not import are skipped. No other file is affected, in whatever order and scope the
 /// libraries were loaded. Any thread may call it, also under the loader's lock.
 Error redirectImports(const void *Inside, std::span<const Redirection> All);
+bool imports(const void *Inside, std::string_view Function);
 
 } // namespace ferry

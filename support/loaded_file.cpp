@@ -24,7 +24,8 @@ LoadedFile LoadedFile::holding(const void *Address) {
         auto &[Wanted, Found, IsFirst] = *static_cast<Search *>(Context);
         const LoadedFile Next{Object->dlpi_addr,
                               {Object->dlpi_phdr, Object->dlpi_phdr + Object->dlpi_phnum},
-                              std::exchange(IsFirst, false)};
+                              std::exchange(IsFirst, false),
+                              Object->dlpi_name};
         if (Next.segmentWith(Wanted).empty())
           return 0;
         Found = Next;

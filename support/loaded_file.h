@@ -20,6 +20,8 @@ struct LoadedFile {
   uintptr_t Bias = 0;
   std::vector<Elf64_Phdr> Headers;
   bool IsExecutable = false;
+  /// As the loader found it. Empty for the executable.
+  std::string Path;
 };
 
 } // namespace ferry

@@ -32,6 +32,8 @@ struct Image {
   bool HasUnboundedStack = false;
   /// Its LLVM IR, if it has any: all of the bytes, or a part of them.
   std::span<const std::byte> Ir = {};
+  /// It is for the host device only because its build found no GPU.
+  bool IsForWantOfGpu = false;
 
   /// Such an image is never given to a plugin.
   bool isOnlyIr() const { return !Ir.empty() && Ir.size() == Bytes.size(); }

@@ -95,9 +95,9 @@ Error Pipeline::readTime(const Step &Finished) {
                                       Gpu.Whole.TicksPerSecond);
   };
   // The two clocks are matched anew each time, but a stream's steps cannot overlap.
-  const uint64_t Start =
-      std::max(OnHost(Finished.Code ? Kernel.start : Copy.start), EndOfLastTimed);
-  EndOfLastTimed = std::max(OnHost(Finished.Code ? Kernel.end : Copy.end), Start);
+  const uint64_t Seen = OnHost(Finished.Code ? Kernel.start : Copy.start);
+  const uint64_t Start = std::max(Seen, EndOfLastTimed);
+  EndOfLastTimed = Start + (OnHost(Finished.Code ? Kernel.end : Copy.end) - Seen);
   Finished.Timed->cover(Start, EndOfLastTimed);
   return {};
 }

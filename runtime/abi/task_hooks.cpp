@@ -14,6 +14,8 @@ namespace {
 
 using namespace deferred;
 
+/// \p Unmarked is what to assume of a body that the wrappers have not described.
+template <Body Unmarked>
 Task *allocateTargetTask(const Ident *Location, int32_t Thread, int32_t Flags, size_t TaskBytes,
                          size_t SharedBytes, TaskEntry Entry, int64_t Device) {
   // Until there has been a parallel region, libomp takes no task to be final.
@@ -29,7 +31,7 @@ Task *allocateTargetTask(const Ident *Location, int32_t Thread, int32_t Flags, s
   return makeStandIn(Location, Thread, TaskBytes, SharedBytes, Entry,
                      Device == TaskOffloads     ? Body::Offloads
                      : Device == TaskRunsOnHost ? Body::RunsOnHost
-                                                : Body::Unknown);
+                                                : Unmarked);
 }
 
 int32_t submitTask(const Ident *Location, int32_t Thread, Task *Made) {
@@ -91,8 +93,12 @@ void setThreadLimit(const Ident *Location, int32_t Thread, int32_t Limit) {
 } // namespace
 
 Error takeOverTasks(const void *Inside) {
+  // Any of such a binary's target tasks may have an in_reduction clause.
+  auto *const Allocate = imports(Inside, "__kmpc_task_reduction_get_th_data")
+                             ? allocateTargetTask<Body::NeedsOwnTask>
+                             : allocateTargetTask<Body::Unknown>;
   return redirectImports(Inside, std::array<Redirection, 10>{{
-                                     {"__kmpc_omp_target_task_alloc", allocateTargetTask},
+                                     {"__kmpc_omp_target_task_alloc", Allocate},
                                      {"__kmpc_omp_task", submitTask},
                                      {"__kmpc_omp_task_with_deps", submitTaskWithDependences},
                                      {"__kmpc_omp_taskwait", taskwait},

@@ -27,33 +27,25 @@ DataEnvironment *deviceOf(const Job &Active, const Directive &Met) {
 }
 
 /// Libraries are loaded on the calling thread's stream, so that no lane is held meanwhile.
-Error begin(Job &Active, DataEnvironment &Target, Episode::Kind Which, SourcePlace Place) {
-  Active.Run.describe(Target, Which, Place, /*NoWait=*/true);
-  Expected<Stream *> Own = Target.Hardware.threadStream();
-  if (!Own)
-    return Own.takeError();
-  Active.Run.begin(**Own);
+void begin(Job &Active, DataEnvironment &Target, Episode::Kind Which, SourcePlace Place) {
+  if (Active.Kind != Body::Offloads) [[unlikely]]
+    Active.Owner.rememberOffloading(Active.Entry);
+  Active.Target = &Target;
+  Execution &Run = Active.Run;
+  Run.describe(Target, Which, Place, /*NoWait=*/true);
+  Run.begin(*Run.require(Target.Hardware.threadStream()));
   if (Observers) [[unlikely]]
-    Active.Run.Caller = programsCaller();
-  return {};
+    Run.Caller = programsCaller();
 }
 
-Error addItems(Job &Active, const ItemSource &Items) {
+void addItems(Job &Active, const ItemSource &Items) {
   // A mapper reads its object now.
   if (const HostWriters Writers = writersBefore(Active); Writers != HostWriters::None)
     for (const void *Object : Items.objectsWithMappers())
-      if (mayBeWritten(Object, Writers, Active.Run.On->device()))
+      if (mayBeWritten(Object, Writers, Active.Target->Hardware))
         for (const Precedent &Each : Active.After)
-          FERRY_TRY(Each.Work.wait());
+          Active.Run.require(Each.Work.wait());
   Items.addTo(Active.Run.Work);
-  return {};
-}
-
-void settle(Job &Active, DataEnvironment &Target, Error Described) {
-  if (Described) [[unlikely]]
-    Active.Run.end(std::move(Described));
-  else
-    Active.Target = &Target;
 }
 
 void runBody(Job &Active) {
@@ -109,22 +101,16 @@ bool putInLane(Job &Described, bool MayBlock, Agenda &Then) {
 void runOnOwnStream(Job &Described, Agenda &Then) {
   Execution &Run = Described.Run;
   Device &Target = Described.Target->Hardware;
-  Expected<Stream *> Own = Target.threadStream();
-  if (!Own)
-    return Run.end(Own.takeError());
+  Run.moveTo(*Run.require(Target.threadStream()));
   std::unique_lock Turn(Engine::get().lanesOf(Target).AllocationTurn);
   for (Backoff Wait; Target.StarvedStreams;)
     Wait.pause();
-  Run.moveTo(**Own);
   Run.start();
   Described.Asked.IsOnWorker = !Then.CurrentTask;
-  Error Failure = Run.issue(Described.Asked, &Turn);
-  Turn = {};
-  if (!Failure) {
-    Described.Owner.noteIssued(Described, nullptr, std::nullopt, Then);
-    Failure = Run.wait();
-  }
-  Run.end(std::move(Failure));
+  Run.require(Run.issue(Described.Asked, &Turn));
+  Described.Owner.noteIssued(Described, nullptr, std::nullopt, Then);
+  Run.require(Run.wait());
+  Run.end();
 }
 
 /// False if the job needs a thread that may block, and this is none.
@@ -225,31 +211,27 @@ bool describeTarget(const Directive &Met, const void *RegionId, const LaunchRequ
     return true;
   }
   Active.Asked = Asked;
-  settle(Active, *Target, [&]() -> Error {
-    FERRY_TRY(begin(Active, *Target, Episode::Region, Met.Place));
-    FERRY_TRY(Active.Run.findCode(RegionId));
-    return addItems(Active, Items);
-  }());
+  begin(Active, *Target, Episode::Region, Met.Place);
+  Active.Run.require(Active.Run.findCode(RegionId));
+  addItems(Active, Items);
   return true;
 }
 
 void describeData(const Directive &Met, Episode::Kind Which, const ItemSource &Items) {
   Job &Active = *std::exchange(Describing, nullptr);
-  if (DataEnvironment *Target = deviceOf(Active, Met))
-    settle(Active, *Target, [&]() -> Error {
-      FERRY_TRY(begin(Active, *Target, Which, Met.Place));
-      // This thread may hold the loader's lock, and a worker may come to the library's first
-      // kernel.
-      Runtime::get().loadLibraryOf(reinterpret_cast<void *>(Active.Entry), *Active.Run.On);
-      return addItems(Active, Items);
-    }());
+  DataEnvironment *Target = deviceOf(Active, Met);
+  if (!Target)
+    return;
+  begin(Active, *Target, Which, Met.Place);
+  // This thread may hold the loader's lock, and a worker may come to the library's first kernel.
+  Runtime::get().loadLibraryOf(reinterpret_cast<void *>(Active.Entry), *Active.Run.On);
+  addItems(Active, Items);
 }
 
 void describeJoin(DataEnvironment &Target, SourcePlace Place, plugin::ForeignStream &With) {
   Job &Active = *std::exchange(Describing, nullptr);
-  Error Failure = begin(Active, Target, Episode::Routine, Place);
+  begin(Active, Target, Episode::Routine, Place);
   Active.Run.Foreign = &With;
-  settle(Active, Target, std::move(Failure));
 }
 
 } // namespace ferry::deferred

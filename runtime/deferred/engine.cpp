@@ -7,7 +7,10 @@
 namespace ferry::deferred {
 
 std::atomic<Engine *> Engine::Current = [] {
-  pthread_atfork(nullptr, nullptr, [] { Current = new Engine; });
+  pthread_atfork(nullptr, nullptr, [] {
+    auto *Own = new Engine;
+    Own->Inherited = Current.exchange(Own);
+  });
   return new Engine;
 }();
 

@@ -29,6 +29,8 @@ private:
 
   static std::atomic<Engine *> Current;
 
+  /// The parent process's, which is only kept from looking like a leak.
+  Engine *Inherited = nullptr;
   std::array<std::atomic<Lanes *>, MaxDevices> ByDevice{};
   std::mutex SchedulesMutex;
   std::vector<Schedule *> Schedules, Unlent;

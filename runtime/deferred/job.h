@@ -16,8 +16,10 @@ enum class Body : uint8_t {
   Offloads,
   /// It does the work itself, and may take long.
   RunsOnHost,
-  /// Either, or something else. It runs as libomp's task, once its predecessors have finished.
+  /// Either. It is safe to run once its predecessors have finished.
   Unknown,
+  /// It may need the thread and the task group that libomp gives its task.
+  NeedsOwnTask,
 };
 
 /// Work of a predecessor that a job goes behind, in the device's own order.
@@ -86,8 +88,6 @@ struct Job {
   uint64_t Serial = 0;
   /// libomp has the stand-in, and its dependences.
   bool IsSubmitted = false;
-  /// Every unfinished task that it depends on is a job that lists it.
-  bool IsOrdered = false;
   /// Its code, in a library, is needed no more.
   bool IsIssued = false;
   bool IsInLane = false;

@@ -74,54 +74,44 @@ Error Lane::enqueue(Job &Claimed, Stream &On) {
 void Lane::issue(Job &Claimed, Agenda &Then) {
   const std::scoped_lock Lock(Mutex);
   Execution &Run = Claimed.Run;
-  Error Failure;
-  if (!stream()) [[unlikely]] {
-    Expected<Stream *> Made = Claimed.Target->Hardware.makeStream();
-    Queue.store(Made ? *Made : nullptr, std::memory_order_release);
-    Failure = Made.takeError();
-  }
-  if (!Failure) {
-    Stream &On = *Queue;
-    Run.moveTo(On);
-    Run.start();
-    Failure = enqueue(Claimed, On);
-    if (!Failure) [[likely]] {
-      Run.leave();
-      InFlight.push(&Claimed);
-      std::optional<Precedent> Tail;
-      if (Run.endsOnDevice())
-        Tail = {this, On.tail(),
-                Run.Foreign || std::ranges::any_of(Claimed.After, &Precedent::IsForeign), false};
-      return Claimed.Owner.noteIssued(Claimed, this, Tail, Then);
-    }
-  }
-  Run.end(std::move(Failure));
-  abandonClaim();
-  endJob(Claimed, Then);
+  if (!stream()) [[unlikely]]
+    Queue = Run.require(Claimed.Target->Hardware.makeStream());
+  Stream &On = *Queue;
+  Run.moveTo(On);
+  Run.start();
+  Run.require(enqueue(Claimed, On));
+  Run.leave();
+  InFlight.push(&Claimed);
+  std::optional<Precedent> Tail;
+  if (Run.endsOnDevice())
+    Tail = {this, On.tail(),
+            Run.Foreign || std::ranges::any_of(Claimed.After, &Precedent::IsForeign), false};
+  Claimed.Owner.noteIssued(Claimed, this, Tail, Then);
 }
 
 bool Lane::collect(uint64_t Through, Agenda &Then) {
+  // Ending a job can lack memory, and then comes back here.
+  if (std::exchange(IsCollecting, true))
+    return false;
   unsigned Ended = 0;
   while (!InFlight.empty()) {
     Job &Oldest = *InFlight.front();
     const Ticket Pending = Oldest.Run.Work.pending();
     if (Pending.Sequence > Through && !Pending.done())
       break;
-    Expected<bool> Done = Pending.poll();
-    if (Done && !*Done)
+    if (!Oldest.Run.require(Pending.poll()))
       break;
     Stream &On = *Queue;
     Episode *Interrupted = Oldest.Run.resume();
-    if (Done)
-      Done = Oldest.Run.Work.advance();
-    if (!Done || *Done) {
-      Oldest.Run.end(Done.takeError());
+    if (Oldest.Run.require(Oldest.Run.Work.advance())) {
+      Oldest.Run.end();
       InFlight.pop();
       endJob(Oldest, Then);
       ++Ended;
     }
     On.Current = Interrupted;
   }
+  IsCollecting = false;
   if (Ended)
     Load.fetch_sub(Ended, std::memory_order_release);
   return Ended;

@@ -50,6 +50,7 @@ private:
   std::atomic<unsigned> Load{0};
   Fifo<Job *> InFlight;
   uint64_t MarkedThrough = 0;
+  bool IsCollecting = false;
 
   std::atomic<unsigned> Waiters{0};
   // The watcher's.

@@ -44,7 +44,7 @@ Job &Schedule::add() {
   Fresh.Target = nullptr;
   Fresh.Completion = nullptr;
   Fresh.Destructors = nullptr;
-  Fresh.IsSubmitted = Fresh.IsOrdered = Fresh.IsIssued = Fresh.Blocks = false;
+  Fresh.IsSubmitted = Fresh.IsIssued = Fresh.Blocks = false;
   Fresh.Followable.reset();
   clearScratch(Fresh.After);
   clearScratch(Fresh.Dependences);
@@ -77,7 +77,8 @@ void Schedule::link(Job &Newest, bool MayGoEarly, Agenda &Then) {
   if (Unexplained)
     return;
 
-  Newest.IsOrdered = true;
+  if (Newest.Kind == Body::Unknown)
+    Newest.Kind = Body::RunsOnHost;
   for (Job *Earlier : Found) {
     const bool Supersedes = supersedes(Newest, *Earlier);
     Earlier->Successors.push_back({&Newest, Supersedes});
@@ -98,9 +99,8 @@ void Schedule::activate(Job &Idle) {
 void Schedule::offer(Job &Idle, Agenda &Then) {
   if (Idle.Now > State::Held)
     return;
-  const bool IsFree = Idle.Now == State::Held || Idle.Kind == Body::RunsOnHost
-                          ? !Idle.Unfinished
-                          : Idle.Kind == Body::Offloads && !Idle.Obstacles;
+  const bool IsFree =
+      Idle.Now == State::Held || Idle.Kind == Body::RunsOnHost ? !Idle.Unfinished : !Idle.Obstacles;
   if (IsFree) {
     activate(Idle);
     Then.Runnable.push(Idle);

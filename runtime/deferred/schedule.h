@@ -60,6 +60,12 @@ public:
   /// Whether the job with this \p Serial has yet to be issued.
   bool isUnissued(uint64_t Serial);
 
+  // Plain clang does not say what a body does, but one that has offloaded always will. These take
+  // no lock, and may forget.
+  void rememberOffloading(TaskEntry Body) { slotOf(Body).store(Body, std::memory_order_relaxed); }
+  bool isOffloading(TaskEntry Body) { return slotOf(Body).load(std::memory_order_relaxed) == Body; }
+  void forgetBodies() { std::ranges::fill(OffloadingBodies, nullptr); }
+
   /// The threads that are completing its stand-ins.
   std::atomic<unsigned> Retirers{0};
 
@@ -70,6 +76,9 @@ public:
   uint64_t nextSerial() const { return NextSerial.value(); }
 
 private:
+  std::atomic<TaskEntry> &slotOf(TaskEntry Body) {
+    return OffloadingBodies[reinterpret_cast<uintptr_t>(Body) % OffloadingBodies.size()];
+  }
   void activate(Job &Idle);
   void offer(Job &Idle, Agenda &Then);
   void finish(Job &Ended, Agenda &Then);
@@ -85,6 +94,8 @@ private:
   GuardedCount UnfinishedJobs, UnretiredJobs, RungJobs, NextSerial;
   /// The predecessors that link() has found.
   std::vector<Job *> Found;
+  /// A prime number of them, since functions are aligned.
+  std::array<std::atomic<TaskEntry>, 251> OffloadingBodies{};
 };
 
 } // namespace ferry::deferred

@@ -94,7 +94,7 @@ Task *makeStandIn(const Ident *Location, int32_t Thread, size_t TaskBytes, size_
                   TaskEntry Entry, Body Kind) {
   Job &Fresh = ownSchedule().add();
   Fresh.Entry = Entry;
-  Fresh.Kind = Kind;
+  Fresh.Kind = Kind == Body::Unknown && Fresh.Owner.isOffloading(Entry) ? Body::Offloads : Kind;
   Fresh.DefaultDevice = omp_get_default_device();
   Fresh.TeamSize = omp_get_max_threads();
   Fresh.Parent = currentTask(Thread);
@@ -120,8 +120,8 @@ void submit(const Ident *Location, int32_t Thread, Task &StandIn, std::span<cons
   for (Dependence &Each : Fresh.Dependences)
     if (Each.Kind == Dependence::MutexInOutSet)
       Each.Kind = Dependence::InOut;
-  const bool MayGoEarly =
-      !On.empty() && Fresh.Kind != Body::Unknown && !mayBeCancelled() && canReadTaskGraph(Thread);
+  const bool MayGoEarly = !On.empty() && Fresh.Kind != Body::NeedsOwnTask && !mayBeCancelled() &&
+                          canReadTaskGraph(Thread);
 
   __kmpc_omp_task_with_deps(Location, Thread, &StandIn, On.size(), Fresh.Dependences.data(), 0,
                             nullptr);

@@ -149,19 +149,21 @@ void releaseLibrary(const LoadedFile &Closing) {
              !Closing.segmentWith(reinterpret_cast<void *>(Open.Entry)).empty();
     };
     const auto ChangeStuck = [&](absl::FunctionRef<void(Job &)> Change) {
-      for (Backoff Wait; !Each->changeIfStuck(NeedsLibrary, Change);)
+      for (Backoff Wait; !Each->changeIfStuck(NeedsLibrary, Change) && !isAnyThreadOvertaken();)
         Wait.pause();
     };
     bool AnyStuck = false;
     ChangeStuck([&](Job &) { AnyStuck = true; });
-    if (!AnyStuck)
-      continue;
-    // The host tasks that they wait for may only need this thread to run them.
-    finishOwnJobs();
-    ChangeStuck([](Job &Stuck) {
-      Stuck.Entry = refuseClosedLibrary;
-      Stuck.Destructors = nullptr;
-    });
+    if (AnyStuck) {
+      // The host tasks that they wait for may only need this thread to run them.
+      finishOwnJobs();
+      ChangeStuck([](Job &Stuck) {
+        Stuck.Entry = refuseClosedLibrary;
+        Stuck.Destructors = nullptr;
+      });
+    }
+    // The next library may come to the same addresses.
+    Each->forgetBodies();
   }
 }
 

@@ -4,6 +4,8 @@
 #include "runtime/image/portable_ir.h"
 #include "support/format.h"
 
+#include <ferry/compiler_abi.h>
+
 #include <algorithm>
 
 namespace ferry {
@@ -61,7 +63,7 @@ plugin::Image identifyImage(ByteSpan Bytes) {
     return {Bytes, Vendor::Unknown, "an unknown format"};
   switch (Elf->header().e_machine) {
   case EM_X86_64:
-    return {Bytes, Vendor::Host, "host"};
+    return {Bytes, Vendor::Host, "host", false, {}, Elf->defines(abi::BuiltWithoutGpu)};
   case EM_CUDA:
     return {Bytes, Vendor::Nvidia, cubinArch(*Elf), cubinStackIsUnbounded(*Elf),
             Elf->contentsOf("llvm_$_embedded_$_module")};

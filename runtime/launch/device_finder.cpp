@@ -4,12 +4,9 @@
 #include "runtime/image/images.h"
 #include "runtime/image/portable_ir.h"
 #include "runtime/launch/local_rank.h"
-#include "support/elf_file.h"
 #include "support/errors.h"
 #include "support/order.h"
 #include "support/parse.h"
-
-#include <ferry/compiler_abi.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -23,11 +20,6 @@ template <typename T> void moveAll(std::vector<T> &&From, std::vector<T> &To) {
 
 bool hasImage(std::span<const plugin::Image> Images, plugin::Vendor For) {
   return std::ranges::find(Images, For, &plugin::Image::Target) != Images.end();
-}
-
-bool wasBuiltWithoutGpu(const plugin::Image &Code) {
-  const std::optional<ElfFile> Elf = ElfFile::open(Code.Bytes);
-  return Code.Target == plugin::Vendor::Host && Elf && Elf->defines(abi::BuiltWithoutGpu);
 }
 
 } // namespace
@@ -46,7 +38,7 @@ DeviceFinder::DeviceFinder(const Settings &Chosen) : Chosen(Chosen) {}
 
 Plugins DeviceFinder::startDrivers(std::span<const plugin::Image> Images) const {
   const bool LooksForAnyGpu =
-      !Chosen.HostDevices && std::ranges::any_of(Images, wasBuiltWithoutGpu);
+      !Chosen.HostDevices && std::ranges::any_of(Images, &plugin::Image::IsForWantOfGpu);
   Plugins Started;
   for (std::unique_ptr<plugin::Plugin> &Kind : plugin::makeGpuPlugins())
     if (!wasProbed(*Kind) && (LooksForAnyGpu || hasImage(Images, Kind->vendor())))
@@ -139,7 +131,7 @@ DeviceFinder::Devices DeviceFinder::findNew(std::span<const plugin::Image> Image
                 explainMismatch(SetAside.front()->info(), Images, Chosen.Jit.IsOn)));
   else if (Broken)
     warn(format("using the host device, since no GPU can be used{}", Reasons));
-  else if (!Chosen.HostDevices && std::ranges::any_of(Images, wasBuiltWithoutGpu))
+  else if (!Chosen.HostDevices && std::ranges::any_of(Images, &plugin::Image::IsForWantOfGpu))
     warnIfThereIsAGpu(Started);
   GaveHost = true;
   moveAll(probe(plugin::makeHostPlugin(HostDevices), Broken), New);

@@ -23,7 +23,7 @@ public:
   explicit DeviceFinder(const Settings &Chosen);
 
   /// Starts the drivers that findNew would. That needs the loader's lock, so any thread may call
-  /// this at any time, ahead of its turn.
+  /// this at any time, ahead of its turn. It does not read the images' bytes.
   Plugins startDrivers(std::span<const plugin::Image> Images) const;
   /// The devices to add, now that the program has \p Images. None is given twice. It takes those of
   /// \p Started that it needs.

@@ -139,15 +139,6 @@ Expected<bool> Construct::advance() {
   return true;
 }
 
-void Construct::abandon() {
-  for (Use &Ours : Set.Touched)
-    if (Ours.Map && Ours.Created && Ours.Map->phase() < Phase::Ready) {
-      std::scoped_lock Guard(Ours.Map->Lock);
-      Ours.Map->markReady(Ours.Map->Pending);
-    }
-  close();
-}
-
 Error Construct::allocate(Intent Why) {
   FERRY_TRY(Finder.resolveAll(Why));
   if (!(Set.AllTypes & Private))

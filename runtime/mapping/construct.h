@@ -69,8 +69,9 @@ public:
 
   Ticket pending() const { return Pending; }
   Expected<bool> advance();
-  /// Instead of advance(), after a failure: unpins all, so that no other thread waits for it.
-  void abandon();
+  /// Unpins the mappings, frees the construct's own storage, and forgets the items. advance() ends
+  /// with this, and a look-up needs nothing else.
+  void close();
 
 private:
   Error allocate(Intent Why);
@@ -83,8 +84,6 @@ private:
   Error release(bool OfDataConstruct);
   void lowerCounts(Use &Ours, bool OfDataConstruct);
   void remove(Use &Ours);
-  /// Unpins the mappings, frees the construct's own storage, and forgets the items.
-  void close();
 
   ItemSet Set;
   StorageProvider Storage{Set};

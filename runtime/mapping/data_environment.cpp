@@ -114,7 +114,7 @@ Expected<void *> DataEnvironment::deviceAddress(const void *Host) {
   uintptr_t Found = Item.Use == NoUse ? 0 : Query.deviceBase(Item);
   if (!Result)
     Result = Query.pending().wait();
-  Query.abandon(); // A look-up only has to unpin.
+  Query.close();
   FERRY_TRY(std::move(Result));
   return reinterpret_cast<void *>(Found);
 }

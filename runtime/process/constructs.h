@@ -31,8 +31,7 @@ bool runTarget(const Directive &Met, const void *RegionId, const LaunchRequest &
 /// \p Which is EnterData, ExitData or Update.
 void runData(const Directive &Met, Episode::Kind Which, const ItemSource &Items);
 
-/// Lends \p Steps an Execution that has begun on the thread's stream, and ends it with the Error
-/// that they give.
+/// Lends \p Steps, which give an Error, an Execution that has started on the thread's stream.
 template <typename Function>
 void runNow(DataEnvironment &Target, Episode::Kind Which, const Directive &Met, Function &&Steps) {
   Expected<Stream *> Own = Target.Hardware.threadStream();
@@ -45,12 +44,11 @@ void runNow(DataEnvironment &Target, Episode::Kind Which, const Directive &Met, 
   }
   auto &Run = static_cast<Execution &>(*Lent);
   Run.describe(Target, Which, Met.Place, Met.NoWait);
-  if (!Own) [[unlikely]]
-    return Run.end(Own.takeError());
-  Run.begin(**Own);
+  Run.begin(*Run.require(std::move(Own)));
   Run.start();
-  Run.end(Steps(Run));
-  (*Own)->SpareScratch.push_back(std::move(Lent));
+  Run.require(Steps(Run));
+  Run.end();
+  Run.On->SpareScratch.push_back(std::move(Lent));
 }
 
 } // namespace ferry

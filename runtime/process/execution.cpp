@@ -95,9 +95,6 @@ void Execution::leave() {
 
 [[gnu::cold]] void Execution::fail(Error Failure) {
   const Device &Hardware = Target->Hardware;
-  // Nothing waits for a deferred construct that the process's exit has overtaken, so it must not
-  // change how the process ends.
-  const bool IsOvertaken = NoWait && Failure.is(ErrorKind::ShutDown);
   for (const MapItem &Item : Work.items())
     if (Item.has(map_type::Literal) && !Failure.is(ErrorKind::ShutDown))
       if (const std::string Why =
@@ -109,14 +106,8 @@ void Execution::leave() {
     Failure = std::move(Failure).context(describeKernel(Code->Name));
   constexpr std::array Doing{"target region", "mapping data", "unmapping data", "target update",
                              "interop"};
-  Failure =
-      std::move(Failure).context(format("{} on {}", Doing.at(Directive), Hardware.describe()));
-  if (!IsOvertaken)
-    fatalAt(Place, std::move(Failure));
-  static std::atomic<bool> Warned{false};
-  if (!Warned.exchange(true))
-    warn("dropping nowait regions that no taskwait covered: " + Failure.message());
-  Work.abandon();
+  fatalAt(Place,
+          std::move(Failure).context(format("{} on {}", Doing.at(Directive), Hardware.describe())));
 }
 
 } // namespace ferry

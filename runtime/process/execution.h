@@ -8,8 +8,8 @@
 namespace ferry {
 
 /// Call describe() and begin(), add the items to Work, and then call start() and issue(). Once the
-/// work is done, or anything has failed, call end(). A failure ends the program, for the data on
-/// the device is then in doubt. Threads: the holder of its stream. It is reused, so that a warm
+/// work is done, call end().
+/// Threads: the holder of its stream. It is reused, so that a warm
 /// construct allocates nothing.
 struct Execution final : Scratch {
   void describe(DataEnvironment &Device, Episode::Kind Which, SourcePlace Met, bool IsNoWait) {
@@ -31,7 +31,6 @@ struct Execution final : Scratch {
   }
   /// From here on it is at work in its stream, and what that reports belongs to it.
   void start() {
-    HasStarted = true;
     On->Started.add(1);
     if (Observers) [[unlikely]]
       On->beginEpisode(Observed.emplace(
@@ -47,15 +46,21 @@ struct Execution final : Scratch {
   bool endsOnDevice() { return Work.endsOnDevice(Directive); }
   /// Blocks until all its work is done.
   Error wait();
-  void end(Error Result) {
+  /// Ends the program if \p Result is a failure, for the data on the device is then in doubt.
+  void require(Error Result) {
     if (Result) [[unlikely]]
       fail(std::move(Result));
+  }
+  template <typename T> T require(Expected<T> Result) {
+    require(Result.takeError());
+    return std::move(*Result);
+  }
+  void end() {
     if (Observed) [[unlikely]] {
       On->endEpisode(*Observed);
       Observed.reset();
     }
-    if (std::exchange(HasStarted, false))
-      On->Ended.add(1);
+    On->Ended.add(1);
     Code.reset();
   }
 
@@ -77,11 +82,11 @@ private:
   Error issueRegion(const LaunchRequest &Asked, std::unique_lock<std::mutex> *Turn);
   Error issueData(std::unique_lock<std::mutex> *Turn);
   Error markCopies();
-  void fail(Error Failure);
+  [[noreturn]] void fail(Error Failure);
 
   DataEnvironment *Target = nullptr;
   SourcePlace Place;
-  bool NoWait = false, HasStarted = false;
+  bool NoWait = false;
   KernelParameters Parameters;
   /// Empty unless there were observers when it began.
   std::optional<Episode> Observed;

@@ -13,6 +13,13 @@ namespace {
 /// Found at once, since the loader's path may be relative to a folder that the program leaves.
 const std::string &OwnFile = *new std::string(fileOfCode(reinterpret_cast<void *>(&fatalAt)));
 
+std::vector<plugin::Image> imagesOf(std::span<const std::shared_ptr<Library>> Libraries) {
+  std::vector<plugin::Image> Images;
+  for (const std::shared_ptr<Library> &Each : Libraries)
+    Images.insert(Images.end(), Each->Images.begin(), Each->Images.end());
+  return Images;
+}
+
 } // namespace
 
 void fatalAt(SourcePlace Place, Error Failure) {
@@ -35,6 +42,7 @@ void Runtime::add(const void *Key, const std::shared_ptr<Library> &Added) {
 void Runtime::remove(const void *Key) {
   // Declared first, so that its images are unloaded after the lock is released.
   std::shared_ptr<Library> Removed;
+  const std::scoped_lock Closing(ClosingMutex);
   std::scoped_lock Lock(LibrariesMutex);
   auto Found = std::ranges::find(Libraries, Key, &decltype(Libraries)::value_type::first);
   if (Found == Libraries.end())
@@ -63,14 +71,6 @@ std::vector<std::shared_ptr<Library>> Runtime::libraries() {
   return All;
 }
 
-std::vector<plugin::Image> Runtime::allImages() {
-  std::scoped_lock Lock(LibrariesMutex);
-  std::vector<plugin::Image> Images;
-  for (const auto &[Key, Each] : Libraries)
-    Images.insert(Images.end(), Each->Images.begin(), Each->Images.end());
-  return Images;
-}
-
 void Runtime::discover() {
   const uint64_t Seen = Registered;
   if (__kmpc_get_target_offload() == OffloadPolicy::Disabled) {
@@ -87,8 +87,8 @@ void Runtime::discover() {
   Expected<std::vector<StartTool>> Tools = loadTools(Chosen);
   if (!Tools)
     fatal(Tools.error());
-  const std::vector<plugin::Image> Images = allImages();
-  Plugins Started = Finder.startDrivers(Images);
+  const std::vector<std::shared_ptr<Library>> Known = libraries();
+  Plugins Started = Finder.startDrivers(imagesOf(Known));
 
   std::scoped_lock Lock(DiscoveryMutex);
   if (Discovered >= Seen)
@@ -98,7 +98,10 @@ void Runtime::discover() {
     if (Error Failure = startTools(Chosen, *Tools))
       fatal(Failure);
   }
-  std::vector<std::unique_ptr<plugin::Device>> Found = Finder.findNew(Images, Started);
+  const std::scoped_lock KeepingImages(ClosingMutex);
+  std::vector<std::shared_ptr<Library>> Open = libraries();
+  std::erase_if(Open, [&](const auto &Each) { return !std::ranges::count(Known, Each); });
+  std::vector<std::unique_ptr<plugin::Device>> Found = Finder.findNew(imagesOf(Open), Started);
   if (!Found.empty())
     std::atexit(noteExitingThread); // It runs before any handler that the driver has set up.
   std::scoped_lock Adding(LibrariesMutex);
@@ -130,7 +133,7 @@ void Runtime::reportNoDevice(SourcePlace Place) {
       (Policy == OffloadPolicy::Default && WarnedOfFallback.exchange(true)))
     return;
   std::scoped_lock Lock(DiscoveryMutex);
-  std::string Why = Finder.explainAbsence(allImages());
+  std::string Why = Finder.explainAbsence(imagesOf(libraries()));
   if (Policy == OffloadPolicy::Mandatory)
     fatalAt(Place, failure("OMP_TARGET_OFFLOAD is mandatory, but there is no device: {}", Why));
   warn(format("target regions run on the host, since there is no device: {}", Why));

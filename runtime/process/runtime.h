@@ -55,7 +55,6 @@ private:
 
   Runtime() = default;
   void discover();
-  std::vector<plugin::Image> allImages();
   void reportNoDevice(SourcePlace Place);
   static Error noSuchDevice(int64_t Number, int Devices);
 
@@ -68,6 +67,8 @@ private:
 
   /// Never held across a call of the loader, since a library's constructor may offload.
   std::mutex DiscoveryMutex;
+  /// While it is held, no registered library is closed, so their images can be read.
+  std::mutex ClosingMutex;
   std::once_flag SettingsRead;
   Settings Chosen;
   DeviceFinder Finder{Chosen};

@@ -203,5 +203,7 @@ int main(int Count, char **Words) {
     runGraph(Seed + 4);
 #pragma omp task
     runGraph(Seed + 5 + omp_get_thread_num());
+    // With a tool, libomp cannot wait for dependences in a task that it runs at the region's end.
+#pragma omp barrier
   }
 }

@@ -81,6 +81,20 @@ static void finalTaskWaits() {
 #pragma omp taskwait
 }
 
+static void takesPartInATaskReduction() {
+  int Sum = 0;
+#pragma omp taskgroup task_reduction(+ : Sum)
+  {
+#pragma omp target nowait depend(out : Cell)
+    ++Cell[0];
+#pragma omp target nowait depend(in : Cell) in_reduction(+ : Sum) if (false)
+    Sum += 2;
+#pragma omp task in_reduction(+ : Sum)
+    Sum += 3;
+  }
+  EXPECT_EQ(Sum, 5, "a region's and a task's terms");
+}
+
 static void cancelledGroup() {
   int Ran = 0;
 #pragma omp taskgroup
@@ -103,6 +117,7 @@ static void runAll() {
   defaultDeviceIsTheTasks();
   threadLimitIsTheRegions();
   finalTaskWaits();
+  takesPartInATaskReduction();
   cancelledGroup();
 }
 

@@ -8,6 +8,7 @@
 // CHECK: the last thread has offloaded
 #include "../Inputs/expect.h"
 
+#include <dlfcn.h>
 #include <future>
 #include <map>
 #include <pthread.h>
@@ -62,8 +63,8 @@ void mainEndsFirst() {
     usleep(50000);
     step();
     puts("the last thread has offloaded");
-    // A GPU's driver has threads that never end.
-    if (targetIsGpu())
+    // A GPU's driver has threads that never end, and so has ThreadSanitizer.
+    if (targetIsGpu() || dlsym(RTLD_DEFAULT, "__tsan_init"))
       std::exit(0);
   }).detach();
   pthread_exit(nullptr);

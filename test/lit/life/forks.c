@@ -62,4 +62,5 @@ int main(int Count, char **Words) {
     EXPECT_EQ(statusOfChild(strcmp(Case, "goes-on") ? nothing : launch), 0, "a child");
   }
   launch();
+#pragma omp target exit data map(release : Data)
 }

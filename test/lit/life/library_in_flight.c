@@ -65,8 +65,8 @@ int main(int Count, char **Words) {
   int *Go = makeFlags(1);
   RAISE(Go);
   closeUnder(Words[Count - 1], 5, Go);
-  // This kernel ends only after dlclose has returned.
-  SET_FLAG(Go, !targetIsGpu());
+  // This kernel ends only after dlclose has returned. With a tool, dlclose waits for it.
+  SET_FLAG(Go, !targetIsGpu() || getenv("FERRY_TOOLS") || getenv("OMP_TOOL_LIBRARIES"));
   closeUnder(Words[Count - 1], 1, Go);
 }
 #endif

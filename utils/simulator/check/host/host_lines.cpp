@@ -1,14 +1,13 @@
 #include "utils/simulator/check/host/host_lines.h"
 
 #include "support/format.h"
+#include "support/loaded_file.h"
 
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Support/Path.h>
 
 #include <array>
-#include <dlfcn.h>
-#include <link.h>
 #include <map>
 #include <mutex>
 #include <unwind.h>
@@ -46,21 +45,20 @@ DebugFile open(StringRef Path) {
 }
 
 std::string placeOf(uintptr_t Code) {
-  Dl_info Symbol;
-  link_map *Module = nullptr;
-  if (!dladdr1(reinterpret_cast<void *>(Code), &Symbol, reinterpret_cast<void **>(&Module),
-               RTLD_DL_LINKMAP))
+  // Not dladdr: the loader's lock may be held by a thread that waits for this one.
+  const LoadedFile Module = LoadedFile::holding(reinterpret_cast<void *>(Code));
+  if (Module.Headers.empty())
     return "";
   static std::mutex Mutex;
   static auto &Files = *new std::map<std::string, DebugFile>;
   std::scoped_lock Lock(Mutex);
-  auto [Entry, IsNew] = Files.try_emplace(Module->l_name);
+  auto [Entry, IsNew] = Files.try_emplace(Module.Path);
   if (IsNew)
-    Entry->second = open(Module->l_name);
+    Entry->second = open(Module.Path);
   if (!Entry->second.Lines)
     return "";
   const DIInliningInfo Frames = Entry->second.Lines->getInliningInfoForAddress(
-      {Code - Module->l_addr, object::SectionedAddress::UndefSection},
+      {Code - Module.Bias, object::SectionedAddress::UndefSection},
       {DILineInfoSpecifier::FileLineInfoKind::RelativeFilePath, DINameKind::None});
   for (uint32_t Depth = 0; Depth < Frames.getNumberOfFrames(); ++Depth)
     if (const DILineInfo &Frame = Frames.getFrame(Depth);
