@@ -4,6 +4,7 @@
 #include "support/elf_file.h"
 
 #include <elf.h>
+#include <string>
 
 namespace ferry {
 

@@ -92,6 +92,8 @@ bool putInLane(Job &Described, bool MayBlock, Agenda &Then) {
   All.Threads.watch();
   if (!MayBlock && !Chosen.hasRoom(Follows, Then)) {
     Chosen.abandonClaim();
+    ++Chosen.Overflowing;
+    Described.FoundFull = &Chosen;
     return false;
   }
   Chosen.issue(Described, Then);
@@ -156,6 +158,7 @@ void ringBells(Agenda &Todo) {
 /// chain stays on one thread.
 void runChain(Job &First, JobFilter Keeps, Agenda &Todo) {
   for (Job *Own = &First; Own;) {
+    Lane *Filled = std::exchange(Own->FoundFull, nullptr);
     advance(*std::exchange(Own, nullptr), /*MayBlock=*/true, Todo);
     while (Job *Next = Todo.Runnable.pop())
       if (advance(*Next, /*MayBlock=*/false, Todo))
@@ -164,6 +167,9 @@ void runChain(Job &First, JobFilter Keeps, Agenda &Todo) {
         Own = Next;
       else
         Engine::get().Threads.hire(*Next);
+    // Only now, since a successor may have found the lane full in its turn.
+    if (Filled)
+      --Filled->Overflowing;
   }
 }
 

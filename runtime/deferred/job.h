@@ -55,6 +55,8 @@ struct Job {
   /// That task, and how deeply its team is nested.
   const void *Parent = nullptr;
   int Level = 0;
+  /// It is an explicit task in a team of one. libomp frees that only if all its children detach.
+  bool IsInSerialTask = false;
   std::vector<Dependence> Dependences;
   /// Fulfilling it completes the stand-in.
   TaskEvent *Completion = nullptr;
@@ -66,6 +68,8 @@ struct Job {
   /// It has to be run on a thread that may block.
   bool Blocks = false;
   std::vector<Precedent> After;
+  /// The lane that counts it as overflowing, or null.
+  Lane *FoundFull = nullptr;
   /// What is to be done next.
   enum class Step : uint8_t { Begin, Issue, Destroy } Next = Step::Begin;
   /// For the one list of jobs to attend to that it is on.

@@ -6,12 +6,14 @@ namespace ferry::deferred {
 namespace {
 
 /// A driver blocks the caller when its queue is full. No queue is shorter than this.
-constexpr uint64_t ShortestQueue = 28;
+constexpr uint64_t ShortestQueue = 30;
 /// So the older part of a full lane can be seen to be done while the newer still runs.
 constexpr uint64_t MarkInterval = 24;
 
 /// While a thread keeps adding to a lane and none ends a job, the watcher polls it this seldom.
 constexpr unsigned MostLooksSkipped = 4;
+/// The worker that is to add to a lane may be busy with other jobs for long.
+constexpr unsigned MostLooksSkippedForWorker = 32;
 
 void endJob(Job &Done, Agenda &Then) {
   if (!Done.Destructors) [[likely]]
@@ -44,8 +46,9 @@ bool Lane::hasRoom(bool Follows, Agenda &Then) {
   };
   if (!IsFull()) [[likely]]
     return true;
+  // It asks the driver once for each mark: if the device is behind, it stays so for a while.
   if (const std::unique_lock Lock(Mutex, std::try_to_lock); Lock)
-    collect(MarkedThrough, Then);
+    collect(std::exchange(MarkPolled, MarkedThrough) == MarkedThrough ? 0 : MarkedThrough, Then);
   return !IsFull();
 }
 
@@ -135,6 +138,8 @@ void Lane::awaitOldest() {
 bool Lane::isAttended() {
   const Stream *On = stream();
   if (!On || Waiters.load(std::memory_order_relaxed))
+    return true;
+  if (isBeingFilled() && ++LooksSkipped < MostLooksSkippedForWorker)
     return true;
   const uint64_t Tail = On->native().tail().Sequence, Ended = On->Ended.value();
   if (std::exchange(EndedLastSeen, Ended) != Ended)

@@ -34,6 +34,11 @@ public:
   /// Blocks until the oldest job's work is done.
   void awaitOldest();
 
+  /// Jobs that found no room, and that a worker is to add. A thread that polled without a break
+  /// would keep that worker out, while the device runs dry.
+  std::atomic<unsigned> Overflowing{0};
+  bool isBeingFilled() const { return Overflowing.load(std::memory_order_relaxed); }
+
   /// For the watcher: whether a poll now would only repeat the work of another thread.
   bool isAttended();
 
@@ -49,7 +54,7 @@ private:
   /// taken.
   std::atomic<unsigned> Load{0};
   Fifo<Job *> InFlight;
-  uint64_t MarkedThrough = 0;
+  uint64_t MarkedThrough = 0, MarkPolled = 0;
   bool IsCollecting = false;
 
   std::atomic<unsigned> Waiters{0};

@@ -7,11 +7,14 @@
 namespace ferry::deferred {
 namespace {
 
-/// Completing one stand-in starts its successors at once. Those that have finished too are
-/// completed from this list, so that a long chain makes no deep recursion.
+/// Completing one stand-in starts its successors at once, and those that have finished too complete
+/// in turn. Every few are put on a list instead, so that a long chain makes no deep recursion.
 struct Retirement {
+  static constexpr unsigned MostNested = 16;
+
   const void *Parent;
   std::vector<TaskEvent *> Due;
+  unsigned Nested = 0;
 };
 constinit thread_local Retirement *Retiring = nullptr;
 
@@ -26,6 +29,7 @@ int32_t answerBell(int32_t Thread, Task *Answer) {
   while (!Own.Due.empty()) {
     TaskEvent *Next = Own.Due.back();
     Own.Due.pop_back();
+    Own.Nested = 0;
     omp_fulfill_event(Next);
   }
   Retiring = Outer;
@@ -56,13 +60,14 @@ Task *makeBell(int32_t Thread, Job &Started) {
 
 int32_t startStandIn(int32_t Thread, Task *StandIn) {
   Job &Free = *static_cast<Job *>(std::exchange(StandIn->Priority, nullptr));
-  TaskEvent *Completion = __kmpc_task_allow_completion_event(nullptr, Thread, StandIn);
   Schedule &Owner = Free.Owner;
+  const bool MustDetach = Free.IsInSerialTask;
   if (Retiring && Retiring->Parent == Free.Parent && Owner.retireIfFinished(Free)) {
-    Retiring->Due.push_back(Completion);
+    if (MustDetach || ++Retiring->Nested > Retirement::MostNested)
+      Retiring->Due.push_back(__kmpc_task_allow_completion_event(nullptr, Thread, StandIn));
     return 0;
   }
-  Free.Completion = Completion;
+  Free.Completion = __kmpc_task_allow_completion_event(nullptr, Thread, StandIn);
   Agenda Todo;
   if (Owner.start(Free)) {
     Todo.Runnable.push(Free);
@@ -99,6 +104,7 @@ Task *makeStandIn(const Ident *Location, int32_t Thread, size_t TaskBytes, size_
   Fresh.TeamSize = omp_get_max_threads();
   Fresh.Parent = currentTask(Thread);
   Fresh.Level = omp_get_level();
+  Fresh.IsInSerialTask = omp_in_explicit_task() && omp_get_num_threads() == 1;
   Fresh.StandIn =
       __kmpc_omp_task_alloc(Location, Thread,
                             task_flag::Tied | task_flag::RunsAtOnce | task_flag::Detachable |

@@ -46,7 +46,7 @@ void help(int32_t Thread, JobFilter Awaited) {
       Seen.Lanes.front()->awaitOldest();
     bool AnyEnded = false;
     for (Lane *Each : Seen.Lanes)
-      AnyEnded |= Each->poll(Todo);
+      AnyEnded |= !Each->isBeingFilled() && Each->poll(Todo);
     attend(Todo);
     if (AnyEnded || runOnHostDevice(*Own, Awaited, Todo)) {
       Wait = {};

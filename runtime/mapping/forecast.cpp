@@ -62,10 +62,7 @@ bool endsOnDevice(ItemSet &Set, Episode::Kind Which) {
         return Item.has(Always) && Item.has(From);
       }))
     return false;
-  return std::ranges::all_of(Set.Touched, [](const Use &Ours) {
-    std::scoped_lock Guard(Ours.Map->Lock);
-    return Ours.Map->outlastsRegions();
-  });
+  return std::ranges::all_of(Set.Touched, &Use::Outlasts);
 }
 
 } // namespace ferry

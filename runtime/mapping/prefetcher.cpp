@@ -7,6 +7,8 @@ namespace ferry {
 namespace {
 
 std::optional<uint32_t> visitsIfAlone(const Use &Ours) {
+  if (Ours.Outlasts)
+    return std::nullopt;
   Mapping &Map = *Ours.Map;
   std::scoped_lock Guard(Map.Lock);
   const bool IsAlone = !Map.Permanent && Map.Pins == 1 && Map.References == Ours.Referenced &&

@@ -114,6 +114,7 @@ Expected<uint32_t> Resolver::pin(uintptr_t Begin, size_t Bytes, const MapItem &I
     Index = Set.Touched.add(Map, Item.Name);
     ++Map.Pins;
     ++Map.Visits;
+    Set.Touched[Index].Outlasts = Map.outlastsRegions();
     if (Map.phase() == Phase::Ready && Map.Pending.done()) {
       // Later users then need not read a cache line that the creator's thread keeps writing.
       Map.Pending = {};

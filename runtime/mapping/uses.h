@@ -21,6 +21,8 @@ struct Use {
   /// The counts that this construct has raised, or is to lower.
   bool Referenced = false, Held = false, Deletes = false;
   bool CopiesBack = false;
+  /// When it was pinned, it was there to stay: see Mapping::outlastsRegions.
+  bool Outlasts = false;
 
   // Known once the counts have been lowered.
   uint32_t VisitsAtRelease = 0;

@@ -82,6 +82,7 @@ int omp_get_default_device();
 int omp_get_level();
 int omp_get_max_threads();
 int omp_get_num_threads();
+int omp_in_explicit_task();
 int omp_in_final();
 int omp_in_parallel();
 void omp_set_num_threads(int Count);

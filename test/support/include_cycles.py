@@ -8,7 +8,14 @@ from pathlib import Path
 
 ROOTS = ("include", "plugins", "runtime", "support", "utils")
 # Each of these may include only the later ones.
-LAYERS = ("runtime/abi", "runtime/deferred", "runtime/process", "runtime/mapping", "runtime/launch", "include/ferry")
+LAYERS = (
+    "runtime/abi",
+    "runtime/deferred",
+    "runtime/process",
+    "runtime/mapping",
+    "runtime/launch",
+    "include/ferry",
+)
 INCLUDE = re.compile(r'^#include (?:"(.+)/[^/]+"|<(ferry)/.+>)', re.MULTILINE)
 
 

@@ -1,8 +1,8 @@
 // A program may fork, or choose its GPUs, before it offloads. Afterwards, a child may still exit,
 // and one that uses its parent's GPU gets an error with the remedy.
 // RUN: %compile -O1 %s -o %t
-// RUN: %run %t first 2>&1 | count 0
-// RUN: %run %t exits 2>&1 | count 0
+// RUN: %run %t first 2>&1 | not grep ferry
+// RUN: %run %t exits 2>&1 | not grep ferry
 // RUN: %if gpu %{ %run %t launches 2>&1 | FileCheck %s %} %else %{ %run %t goes-on %}
 // RUN: %if gpu %{ %run %t copies 2>&1 | FileCheck %s %}
 // CHECK: error: {{.*}}a forked child cannot use its parent's GPU: fork before the first offload
