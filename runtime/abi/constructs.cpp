@@ -31,7 +31,7 @@ FERRY_EXPORT int __tgt_target_kernel(const Ident *Location, int64_t DeviceNumber
                       Arguments->DynamicSharedBytes};
   if (Asked.Teams[0] == KernelArguments::NoTeamsConstruct)
     Asked.Teams[0] = 1;
-  else // libomp hangs or crashes if it is handed a task while one of its helpers is inside teams.
+  else // Any other nowait region may be on a hidden helper, where teams make libomp hang or crash.
     Asked.AvoidsCallersThread = NoWait && !isDeferred(NoWait);
   const auto Run = isDeferred(NoWait) ? deferred::describeTarget : runTarget;
   return Run({placeOf(Location), DeviceNumber, NoWait}, RegionId, Asked,

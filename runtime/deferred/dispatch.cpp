@@ -32,7 +32,7 @@ void begin(Job &Active, DataEnvironment &Target, Episode::Kind Which, SourcePlac
     Active.Owner.rememberOffloading(Active.Entry);
   Active.Target = &Target;
   Execution &Run = Active.Run;
-  Run.describe(Target, Which, Place, /*NoWait=*/true);
+  Run.describe(Target, Which, Place, /*IsNoWait=*/true);
   Run.begin(*Run.require(Target.Hardware.threadStream()));
   if (Observers) [[unlikely]]
     Run.Caller = programsCaller();

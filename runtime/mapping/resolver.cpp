@@ -145,7 +145,7 @@ Error Resolver::loadOrWaitOut(Mapping &Map) {
     return {};
 
   // Its data must reach the host before the range is mapped again. The construct that removes it
-  // may be deferred and waiting for this very thread to poll it, so finish its job.
+  // may be deferred, and wait for this very thread to poll it. So remove it here.
   Guard.unlock();
   Map.await(Phase::Draining);
   Guard.lock();

@@ -119,7 +119,7 @@ def sanitized(build: Build, target: Target, kind: str) -> Target:
         # for their threads. That happens without Ferry too.
         launcher.append("KMP_HOT_TEAMS_MAX_LEVEL=8")
     environment = {
-        # libomp and the drivers are not instrumented, and libomp never joins its first helper.
+        # libomp and the drivers are not instrumented, and nobody joins their threads.
         "TSAN_OPTIONS": "ignore_noninstrumented_modules=1 report_thread_leaks=0 halt_on_error=1",
         # With two frames, the suppression covers only what libomp itself allocates.
         "LSAN_OPTIONS": f"suppressions='{build.source}/test/sanitized/leaks.txt' "

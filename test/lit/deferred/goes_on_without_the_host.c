@@ -6,7 +6,7 @@
 
 enum { Links = 100, Large = 1 << 19 };
 static long Cell[1], Other[1];
-static char Big[Large];
+static unsigned char Big[Large];
 
 static void hold(int *Go) {
 #pragma omp target nowait is_device_ptr(Go) depend(out : Cell)

@@ -109,7 +109,8 @@ private:
   void toggle(int Variable, int Device) {
     unsigned *Own = Data[Variable].data();
     const int Length = lengthOf(Variable);
-    if ((IsPresent[Variable][Device] ^= true)) {
+    IsPresent[Variable][Device] ^= true;
+    if (IsPresent[Variable][Device]) {
       Model[Variable][Device] = Model[Variable][Host];
 #pragma omp target enter data nowait device(Device) depend(inout : Own[0]) map(to : Own[0 : Length])
     } else {
@@ -135,9 +136,11 @@ private:
                             std::array{Middle, Out}.data());
 #pragma omp task depend(depobj : Middle)
     omp_target_free(Buffer, Device);
+#if _OPENMP < 202111 // For 5.2, clang takes neither form of the clause.
 #pragma omp depobj(In) destroy
 #pragma omp depobj(Middle) destroy
 #pragma omp depobj(Out) destroy
+#endif
     Model[Target][Host] = Model[Source][Host] + 1;
   }
 
@@ -190,9 +193,10 @@ int main(int Count, char **Words) {
   runGraph(Seed++);
   for (int Round = 0; Round < 2; ++Round) {
     std::thread Passing(runGraph, Seed++);
-    const std::future<void> Other = std::async(std::launch::async, runGraph, Seed++);
+    std::future<void> Other = std::async(std::launch::async, runGraph, Seed++);
     runGraph(Seed++);
     Passing.join();
+    Other.get();
   }
 #pragma omp task
   runGraph(Seed);
