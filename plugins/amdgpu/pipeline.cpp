@@ -96,7 +96,7 @@ Error Pipeline::readTime(const Step &Finished) {
   };
   // The two clocks are matched anew each time, but a stream's steps cannot overlap.
   const uint64_t Seen = OnHost(Finished.Code ? Kernel.start : Copy.start);
-  const uint64_t Start = std::max(Seen, EndOfLastTimed);
+  const uint64_t Start = std::max({Seen, EndOfLastTimed, Finished.Timed->NotBefore});
   EndOfLastTimed = Start + (OnHost(Finished.Code ? Kernel.end : Copy.end) - Seen);
   Finished.Timed->cover(Start, EndOfLastTimed);
   return {};

@@ -18,12 +18,10 @@ constexpr auto IdleLife = 200ms;
 
 } // namespace
 
-Error Crew::startThread(void (Crew::*Life)()) {
-  using Start = std::pair<Crew *, void (Crew::*)()>;
-  const auto Run = [](void *Argument) -> void * {
+template <void (Crew::*Life)()> Error Crew::startThread() {
+  const auto Run = [](void *Self) -> void * {
     pthread_setname_np(pthread_self(), "ferry");
-    const auto [Self, Function] = *std::unique_ptr<Start>(static_cast<Start *>(Argument));
-    (Self->*Function)();
+    (static_cast<Crew *>(Self)->*Life)();
     return nullptr;
   };
   pthread_attr_t Options;
@@ -31,13 +29,11 @@ Error Crew::startThread(void (Crew::*Life)()) {
   pthread_attr_setdetachstate(&Options, PTHREAD_CREATE_DETACHED);
   // The host device's kernels run here, so OMP_STACKSIZE applies.
   pthread_attr_setstacksize(&Options, kmp_get_stacksize_s());
-  auto *Argument = new Start(this, Life);
   pthread_t Thread;
-  const int Code = pthread_create(&Thread, &Options, Run, Argument);
+  const int Code = pthread_create(&Thread, &Options, Run, this);
   pthread_attr_destroy(&Options);
   if (!Code)
     return {};
-  delete Argument;
   return failure("starting a thread for nowait constructs: {}; raise the limit on threads, or "
                  "lower OMP_STACKSIZE",
                  std::strerror(Code));
@@ -47,7 +43,7 @@ void Crew::wakeWatcher() {
   const std::scoped_lock Lock(Mutex);
   if (Watcher.exchange(Presence::Awake) != Presence::Absent)
     LaneClaimed.notify_one();
-  else if (const Error Failure = startThread(&Crew::liveAsWatcher))
+  else if (const Error Failure = startThread<&Crew::liveAsWatcher>())
     fatal(Failure);
 }
 
@@ -82,7 +78,7 @@ void Crew::hire(Job &Active) {
   JobQueued.notify_one();
   if (Queued <= Napping + Sleeping || Workers == MostWorkers)
     return;
-  const Error Failure = startThread(&Crew::liveAsWorker);
+  const Error Failure = startThread<&Crew::liveAsWorker>();
   if (!Failure)
     ++Workers;
   else if (!Workers)

@@ -34,7 +34,7 @@ public:
 private:
   enum class Presence { Absent, Asleep, Awake };
 
-  Error startThread(void (Crew::*Life)());
+  template <void (Crew::*Life)()> Error startThread();
   void wakeWatcher();
   void liveAsWatcher();
   void liveAsWorker();

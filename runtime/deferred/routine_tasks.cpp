@@ -7,71 +7,67 @@
 namespace ferry::deferred {
 namespace {
 
-template <typename Payload> struct TaskWith {
-  Task Header;
-  Payload Data;
-
-  static Payload &of(Task *Self) { return reinterpret_cast<TaskWith *>(Self)->Data; }
-  static Task &make(int32_t Thread, Body Kind, TaskEntry Entry, Payload Data) {
-    Task *Made = makeStandIn(nullptr, Thread, sizeof(TaskWith), 0, Entry, Kind);
-    of(Made) = Data;
-    return *Made;
-  }
+struct RoutineTask : Task {
+  TaskWord<const char *> Routine;
+  TaskWord<RoutineWork *> Work;
 };
 
-struct RoutineCall {
-  const char *Routine;
-  RoutineWork *Work;
+struct InteropTask : Task {
+  TaskWord<Interop *> Object;
+  TaskWord<plugin::ForeignStream *> Queue;
+  TaskWord<const Ident *> Location;
 };
 
-struct InteropAction {
-  Interop *Object;
-  plugin::ForeignStream *Queue;
-  SourcePlace Place;
-};
+template <typename Made> Made &makeTask(int32_t Thread, Body Kind, TaskEntry Entry) {
+  return *static_cast<Made *>(makeStandIn(nullptr, Thread, sizeof(Made), 0, Entry, Kind));
+}
 
-void finishAndDelete(Interop *Object, SourcePlace Place) {
-  if (Error Failure = std::unique_ptr<Interop>(Object)->finish())
-    fatalAt(Place, std::move(Failure));
+int32_t runRoutine(int32_t, Task *Self) {
+  const auto &Call = *static_cast<RoutineTask *>(Self);
+  // The routine has returned long ago, so a failure has nowhere else to go.
+  if (Error Failure = (*std::unique_ptr<RoutineWork>(Call.Work.get()))())
+    fatal(std::move(Failure).context(Call.Routine.get()));
+  return 0;
+}
+
+int32_t joinStreams(int32_t, Task *Self) {
+  const auto &Action = *static_cast<InteropTask *>(Self);
+  describeJoin(Runtime::get().device(Action.Object.get()->deviceNumber()),
+               placeOf(Action.Location.get()), *Action.Queue.get());
+  return 0;
+}
+
+int32_t destroyObject(int32_t, Task *Self) {
+  const auto &Action = *static_cast<InteropTask *>(Self);
+  if (Error Failure = std::unique_ptr<Interop>(Action.Object.get())->finish())
+    fatalAt(placeOf(Action.Location.get()), std::move(Failure));
+  return 0;
 }
 
 } // namespace
 
 void submitRoutine(const char *Routine, RoutineWork Work, std::span<const Dependence> On) {
-  using Call = TaskWith<RoutineCall>;
   const int32_t Thread = __kmpc_global_thread_num(nullptr);
-  const auto Entry = [](int32_t, Task *Self) {
-    // The routine has returned long ago, so a failure has nowhere else to go.
-    if (Error Failure = (*std::unique_ptr<RoutineWork>(Call::of(Self).Work))())
-      fatal(std::move(Failure).context(Call::of(Self).Routine));
-    return 0;
-  };
-  submit(nullptr, Thread,
-         Call::make(Thread, Body::RunsOnHost, Entry, {Routine, new RoutineWork(std::move(Work))}),
-         On);
+  auto &Made = makeTask<RoutineTask>(Thread, Body::RunsOnHost, runRoutine);
+  Made.Routine.set(Routine);
+  Made.Work.set(new RoutineWork(std::move(Work)));
+  submit(nullptr, Thread, Made, On);
 }
 
 void submitInterop(const Ident *Location, int32_t Thread, Interop *Object, bool Destroys,
                    std::span<Dependence> On) {
-  using Action = TaskWith<InteropAction>;
   if (!Object)
-    return submit(Location, Thread,
-                  *makeStandIn(Location, Thread, sizeof(Task), 0, emptyTask, Body::RunsOnHost), On);
+    return submit(Location, Thread, makeTask<Task>(Thread, Body::RunsOnHost, emptyTask), On);
   Expected<plugin::ForeignStream *> Queue = Object->stream();
   if (!Queue)
     fatalAt(placeOf(Location), Queue.takeError().context("interop"));
-  const auto Entry = [](int32_t, Task *Self) {
-    const InteropAction &Asked = Action::of(Self);
-    describeJoin(Runtime::get().device(Asked.Object->deviceNumber()), Asked.Place, *Asked.Queue);
-    return 0;
-  };
   const uint64_t Serial = ownSchedule().nextSerial();
-  Task &Made = Action::make(Thread, Body::Offloads, Entry, {Object, *Queue, placeOf(Location)});
+  auto &Made = makeTask<InteropTask>(Thread, Body::Offloads, joinStreams);
+  Made.Object.set(Object);
+  Made.Queue.set(*Queue);
+  Made.Location.set(Location);
   if (Destroys)
-    Made.Destructors = [](int32_t, Task *Self) {
-      finishAndDelete(Action::of(Self).Object, Action::of(Self).Place);
-      return 0;
-    };
+    Made.Destructors.set(destroyObject);
   submit(Location, Thread, Made, On);
   if (Destroys || !ownSchedule().isUnissued(Serial))
     return;

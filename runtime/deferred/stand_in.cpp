@@ -19,7 +19,7 @@ struct Retirement {
 constinit thread_local Retirement *Retiring = nullptr;
 
 int32_t answerBell(int32_t Thread, Task *Answer) {
-  Job &Finished = *static_cast<Job *>(Answer->Priority);
+  Job &Finished = *static_cast<Job *>(Answer->Priority.get());
   Retirement Own{Finished.Parent, {Finished.Completion}};
   Schedule &Owner = Finished.Owner;
   ++Owner.Retirers;
@@ -48,8 +48,8 @@ Task *makeBell(int32_t Thread, Job &Started) {
   Task *Answer = __kmpc_omp_task_alloc(
       nullptr, Thread, task_flag::Tied | task_flag::RunsAtOnce | task_flag::HasDestructors,
       sizeof(Task), 0, emptyTask);
-  Answer->Destructors = answerBell;
-  Answer->Priority = &Started;
+  Answer->Destructors.set(answerBell);
+  Answer->Priority.set(&Started);
   Task *Bell = __kmpc_omp_task_alloc(nullptr, Thread, task_flag::Proxy, sizeof(Task), 0, emptyTask);
   for (Task *Each : {Bell, Answer}) {
     Dependence Order = Dependence::writing(&Started);
@@ -59,7 +59,7 @@ Task *makeBell(int32_t Thread, Job &Started) {
 }
 
 int32_t startStandIn(int32_t Thread, Task *StandIn) {
-  Job &Free = *static_cast<Job *>(std::exchange(StandIn->Priority, nullptr));
+  Job &Free = *static_cast<Job *>(StandIn->Priority.exchange(nullptr));
   Schedule &Owner = Free.Owner;
   const bool MustDetach = Free.IsInSerialTask;
   if (Retiring && Retiring->Parent == Free.Parent && Owner.retireIfFinished(Free)) {
@@ -80,7 +80,7 @@ int32_t startStandIn(int32_t Thread, Task *StandIn) {
 
 /// libomp calls this at the end of every stand-in, also of one that it has skipped.
 int32_t discardIfCancelled(int32_t Thread, Task *StandIn) {
-  if (auto *Skipped = static_cast<Job *>(StandIn->Priority)) {
+  if (auto *Skipped = static_cast<Job *>(StandIn->Priority.get())) {
     if (Skipped->Destructors)
       Skipped->Destructors(Thread, StandIn);
     Skipped->Owner.discard(*Skipped);
@@ -110,17 +110,17 @@ Task *makeStandIn(const Ident *Location, int32_t Thread, size_t TaskBytes, size_
                             task_flag::Tied | task_flag::RunsAtOnce | task_flag::Detachable |
                                 (mayBeCancelled() ? task_flag::HasDestructors : 0),
                             TaskBytes, SharedBytes, startStandIn);
-  Fresh.StandIn->Destructors = nullptr;
-  Fresh.StandIn->Priority = &Fresh;
+  Fresh.StandIn->Destructors.set(nullptr);
+  Fresh.StandIn->Priority.set(&Fresh);
   return Fresh.StandIn;
 }
 
-bool isStandIn(const Task &Made) { return Made.Entry == startStandIn; }
+bool isStandIn(const Task &Made) { return Made.Entry.get() == startStandIn; }
 
 void submit(const Ident *Location, int32_t Thread, Task &StandIn, std::span<const Dependence> On) {
-  Job &Fresh = *static_cast<Job *>(StandIn.Priority);
+  Job &Fresh = *static_cast<Job *>(StandIn.Priority.get());
   // The firstprivate objects must outlive the work, and not just the body.
-  Fresh.Destructors = std::exchange(StandIn.Destructors, discardIfCancelled);
+  Fresh.Destructors = StandIn.Destructors.exchange(discardIfCancelled);
   Fresh.Dependences.assign(On.begin(), On.end());
   // libomp takes no locks for a task that runs at once. Plain order excludes the others as well.
   for (Dependence &Each : Fresh.Dependences)

@@ -27,14 +27,30 @@ enum class OffloadPolicy : int { Disabled = 0, Default = 1, Mandatory = 2 };
 struct Task;
 using TaskEntry = int32_t (*)(int32_t Thread, Task *Self);
 
+/// A word in a task's memory. libomp passes that from thread to thread in ways that
+/// ThreadSanitizer does not see.
+template <typename T> class TaskWord {
+public:
+  [[clang::no_sanitize("thread")]] T get() const { return Value; }
+  [[clang::no_sanitize("thread")]] void set(T New) { Value = New; }
+  T exchange(T New) {
+    const T Old = get();
+    set(New);
+    return Old;
+  }
+
+private:
+  T Value;
+};
+
 /// The start of every task; its private data follows.
 struct Task {
   void *Shared;
-  TaskEntry Entry;
+  TaskWord<TaskEntry> Entry;
   int32_t Part;
-  TaskEntry Destructors;
+  TaskWord<TaskEntry> Destructors;
   /// libomp reads it only in a task that has a priority.
-  void *Priority;
+  TaskWord<void *> Priority;
 };
 
 inline int32_t emptyTask(int32_t, Task *) { return 0; }
