@@ -11,6 +11,8 @@ class Coverage {
 public:
   void add(Interval New) {
     New.Start = std::max(New.Start, Forgotten);
+    // Otherwise the earlier intervals that it takes in would be moved.
+    New.NotBefore = 0;
     if (New.End <= New.Start)
       return;
     for (auto Next = StartByEnd.lower_bound(New.Start);

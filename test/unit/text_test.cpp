@@ -78,6 +78,13 @@ TEST(Interval, NeverBeginsBeforeItsWorkWasIssued) {
   EXPECT_EQ(Work.End, 150U);
 }
 
+TEST(Coverage, MovesNoEarlierInterval) {
+  Coverage Busy;
+  Busy.add({.Start = 10, .End = 30});
+  Busy.add({.Start = 20, .End = 40, .NotBefore = 20});
+  EXPECT_EQ(Busy.total(), 30U);
+}
+
 TEST(Coverage, CountsOverlappingTimeOnce) {
   Coverage Busy;
   for (Interval Each :
