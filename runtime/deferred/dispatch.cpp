@@ -132,6 +132,9 @@ bool advance(Job &Active, bool MayBlock, Agenda &Then) {
       return true;
   }
   if (Active.Next == Step::Issue) {
+    // An OMPT tool is told this thread's task, which it has only once libomp knows it.
+    if (Observers) [[unlikely]]
+      __kmpc_global_thread_num(nullptr);
     if (!Active.Blocks)
       return putInLane(Active, MayBlock, Then);
     if (!MayBlock)
