@@ -151,22 +151,22 @@ bool advance(Job &Active, bool MayBlock, Agenda &Then) {
   return true;
 }
 
-void ringBells(Agenda &Todo) {
-  for (Task *Bell : Todo.Bells)
+void ringBells(Agenda &Then) {
+  for (Task *Bell : Then.Bells)
     __kmpc_proxy_task_completed(__kmpc_global_thread_num(nullptr), Bell);
-  Todo.Bells.clear();
+  Then.Bells.clear();
 }
 
 /// Runs \p First, and goes on with one successor for as long as there is one that it \p Keeps. So a
 /// chain stays on one thread.
-void runChain(Job &First, JobFilter Keeps, Agenda &Todo) {
+void runChain(Job &First, JobFilter Keeps, Agenda &Then) {
   for (Job *Own = &First; Own;) {
     Lane *Filled = std::exchange(Own->FoundFull, nullptr);
-    advance(*std::exchange(Own, nullptr), /*MayBlock=*/true, Todo);
-    while (Job *Next = Todo.Runnable.pop())
-      if (advance(*Next, /*MayBlock=*/false, Todo))
+    advance(*std::exchange(Own, nullptr), /*MayBlock=*/true, Then);
+    while (Job *Next = Then.Runnable.pop())
+      if (advance(*Next, /*MayBlock=*/false, Then))
         continue;
-      else if (!Own && Todo.Bells.empty() && Keeps(*Next))
+      else if (!Own && Then.Bells.empty() && Keeps(*Next))
         Own = Next;
       else
         Engine::get().Threads.hire(*Next);
@@ -178,24 +178,24 @@ void runChain(Job &First, JobFilter Keeps, Agenda &Todo) {
 
 } // namespace
 
-void attend(Agenda &Todo) {
-  while (Job *Next = Todo.Runnable.pop())
-    if (!advance(*Next, /*MayBlock=*/false, Todo))
+void attend(Agenda &Then) {
+  while (Job *Next = Then.Runnable.pop())
+    if (!advance(*Next, /*MayBlock=*/false, Then))
       Engine::get().Threads.hire(*Next);
-  ringBells(Todo);
+  ringBells(Then);
 }
 
-void delegate(Agenda &Todo) {
-  while (Job *Next = Todo.Runnable.pop())
+void delegate(Agenda &Then) {
+  while (Job *Next = Then.Runnable.pop())
     Engine::get().Threads.hire(*Next);
 }
 
 void workOn(Job &Active) {
-  Agenda Todo;
-  runChain(Active, [](const Job &) { return true; }, Todo);
+  Agenda Then;
+  runChain(Active, [](const Job &) { return true; }, Then);
 }
 
-bool runOnHostDevice(const Schedule &Own, JobFilter Awaited, Agenda &Todo) {
+bool runOnHostDevice(const Schedule &Own, JobFilter Awaited, Agenda &Then) {
   // A queued job is Active, so none of its fields changes meanwhile.
   const auto Suits = [&](const Job &Each) {
     return &Each.Owner == &Own && Each.isForHostDevice() && Awaited(Each);
@@ -203,8 +203,8 @@ bool runOnHostDevice(const Schedule &Own, JobFilter Awaited, Agenda &Todo) {
   Job *Queued = Engine::get().Threads.takeBack(Suits);
   if (!Queued)
     return false;
-  runChain(*Queued, Suits, Todo);
-  ringBells(Todo);
+  runChain(*Queued, Suits, Then);
+  ringBells(Then);
   return true;
 }
 

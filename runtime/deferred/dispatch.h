@@ -8,15 +8,15 @@ namespace ferry::deferred {
 
 // The caller of these holds no schedule's lock.
 
-/// Does what is on \p Todo without waiting for a device, and leaves the rest to workers.
-void attend(Agenda &Todo);
+/// Does what is on \p Then without waiting for a device, and leaves the rest to workers.
+void attend(Agenda &Then);
 /// Leaves all of it to other threads. The caller may be in the middle of a construct.
-void delegate(Agenda &Todo);
+void delegate(Agenda &Then);
 /// For a worker.
 void workOn(Job &Active);
 /// For a thread that has nothing to do but wait for some jobs of \p Own. If the host device is to
 /// run one and no worker has begun it, runs it here, and returns true.
-bool runOnHostDevice(const Schedule &Own, JobFilter Awaited, Agenda &Todo);
+bool runOnHostDevice(const Schedule &Own, JobFilter Awaited, Agenda &Then);
 
 /// The job whose body this thread is running, until that has said what it wants.
 inline constinit thread_local Job *Describing = nullptr;

@@ -38,9 +38,9 @@ bool Engine::look() {
   bool AnyPolled = false;
   get().anyLane([&](Lane &Each) {
     if (Each.load() && !Each.isAttended()) {
-      Agenda Todo;
-      Each.poll(Todo);
-      attend(Todo);
+      Agenda Then;
+      Each.poll(Then);
+      attend(Then);
       AnyPolled = true;
     }
     return false;
@@ -49,13 +49,13 @@ bool Engine::look() {
 }
 
 void Engine::relieve(Stream &Starved) {
-  Agenda Todo;
+  Agenda Then;
   for (Lane &Each : get().lanesOf(Starved.device()).All)
     if (Each.stream() == &Starved)
-      Each.pollHeld(Todo);
+      Each.pollHeld(Then);
     else if (Each.load())
-      Each.poll(Todo);
-  delegate(Todo);
+      Each.poll(Then);
+  delegate(Then);
 }
 
 Schedule &Engine::lendSchedule() {

@@ -68,13 +68,13 @@ int32_t startStandIn(int32_t Thread, Task *StandIn) {
     return 0;
   }
   Free.Completion = __kmpc_task_allow_completion_event(nullptr, Thread, StandIn);
-  Agenda Todo;
+  Agenda Then;
   if (Owner.start(Free)) {
-    Todo.Runnable.push(Free);
-    attend(Todo);
+    Then.Runnable.push(Free);
+    attend(Then);
   }
-  Owner.hangBell(Free, makeBell(Thread, Free), Todo);
-  attend(Todo);
+  Owner.hangBell(Free, makeBell(Thread, Free), Then);
+  attend(Then);
   return 0;
 }
 
@@ -131,9 +131,9 @@ void submit(const Ident *Location, int32_t Thread, Task &StandIn, std::span<cons
 
   __kmpc_omp_task_with_deps(Location, Thread, &StandIn, On.size(), Fresh.Dependences.data(), 0,
                             nullptr);
-  Agenda Todo{.CurrentTask = Fresh.Parent};
-  Fresh.Owner.link(Fresh, MayGoEarly, Todo);
-  attend(Todo);
+  Agenda Then{.CurrentTask = Fresh.Parent};
+  Fresh.Owner.link(Fresh, MayGoEarly, Then);
+  attend(Then);
   keepWithinBound(Thread);
   // Jobs also pile up behind another thread that has lost its core while retiring some.
   const Schedule &Own = Fresh.Owner;

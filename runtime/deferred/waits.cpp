@@ -32,7 +32,7 @@ void help(int32_t Thread, JobFilter Awaited) {
   const int Level = omp_get_level();
   const bool IsAlone = omp_get_num_threads() == 1;
   Schedule::Outlook Seen;
-  Agenda Todo{.CurrentTask = currentTask(Thread)};
+  Agenda Then{.CurrentTask = currentTask(Thread)};
   for (Backoff Wait;;) {
     Own->look(Awaited, Level, Seen);
     if (Seen.Rung) {
@@ -46,9 +46,9 @@ void help(int32_t Thread, JobFilter Awaited) {
       Seen.Lanes.front()->awaitOldest();
     bool AnyEnded = false;
     for (Lane *Each : Seen.Lanes)
-      AnyEnded |= !Each->isBeingFilled() && Each->poll(Todo);
-    attend(Todo);
-    if (AnyEnded || runOnHostDevice(*Own, Awaited, Todo)) {
+      AnyEnded |= !Each->isBeingFilled() && Each->poll(Then);
+    attend(Then);
+    if (AnyEnded || runOnHostDevice(*Own, Awaited, Then)) {
       Wait = {};
       continue;
     }

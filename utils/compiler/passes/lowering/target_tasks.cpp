@@ -40,19 +40,16 @@ bool describeTargetTasks(Module &M) {
   Function *Allocate = M.getFunction("__kmpc_omp_target_task_alloc");
   if (!Allocate)
     return false;
-  for (User *Each : Allocate->users()) {
-    if (!isCallOf(*Each, {Allocate->getName()}))
-      continue;
-    auto &Call = cast<CallBase>(*Each);
+  for (CallInst *Task : callsOf(*Allocate)) {
     const SmallVector<StringRef> Callees =
-        calleesOfBody(*cast<Function>(Call.getArgOperand(EntryArgument)));
+        calleesOfBody(*cast<Function>(Task->getArgOperand(EntryArgument)));
     const auto Calls = [&](StringRef Prefix) {
       return any_of(Callees, [&](StringRef Name) { return Name.starts_with(Prefix); });
     };
     // With in_reduction, the body needs the thread and the task group that libomp gives it.
     if (Calls("__kmpc_task_reduction"))
       continue;
-    Call.setArgOperand(
+    Task->setArgOperand(
         DeviceArgument,
         ConstantInt::get(Type::getInt64Ty(M.getContext()),
                          Calls("__tgt_target_") ? abi::TaskOffloads : abi::TaskRunsOnHost));

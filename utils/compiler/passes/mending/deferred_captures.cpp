@@ -114,10 +114,8 @@ bool listTheTasksCopies(Module &M) {
   Function *Allocate = M.getFunction("__kmpc_omp_target_task_alloc");
   if (!Allocate)
     return false;
-  for (User *Task : Allocate->users()) {
-    if (!isCallOf(*Task, {Allocate->getName()}))
-      continue;
-    const auto Stale = findStaleEntries(*cast<CallBase>(Task));
+  for (CallInst *Task : callsOf(*Allocate)) {
+    const auto Stale = findStaleEntries(*Task);
     for (User *Next : to_vector(Task->users())) {
       if (!isCallOf(*Next, {"__kmpc_omp_task", "__kmpc_omp_task_with_deps"}))
         continue;
