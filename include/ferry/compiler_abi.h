@@ -99,6 +99,24 @@ struct CarriedParameter {
 inline constexpr const char *CarrierSuffix = "_carrying";
 inline constexpr const char *CarriedParametersSuffix = "_kernel_carries";
 
+/// How a kernel that Ferry has lowered itself uses the grid.
+enum class KernelShape : uint8_t {
+  Serial = 1,  ///< One thread a team.
+  Flat,        ///< A thread an iteration.
+  Hierarchical ///< A team an iteration, with no state machine.
+};
+
+/// `<kernel>` with LoweredKernelSuffix is one of these, unless it runs on the general runtime.
+struct LoweredKernel {
+  KernelShape Shape;
+  bool UsesLaunchState;
+  /// A flat kernel with so short a body that a thread should take several iterations.
+  bool IsLight;
+  /// On AMD, each OpenMP thread is a whole wavefront.
+  bool HasWarpPerThread;
+};
+inline constexpr const char *LoweredKernelSuffix = "_kernel_shape";
+
 /// In place of the device number, which libomp ignores, these say what a target task's body does:
 /// it only calls an entry point, or it is a region's host version.
 inline constexpr int64_t TaskOffloads = 0x7e44'7a5c'0000'0001, TaskRunsOnHost = TaskOffloads + 1;
