@@ -83,6 +83,9 @@ FERRY_STATIC_LOOPS(4u, uint32_t)
 FERRY_STATIC_LOOPS(8, int64_t)
 FERRY_STATIC_LOOPS(8u, uint64_t)
 
+// It only carries a constant to the link. See utils/compiler/passes/common/notes.h.
+void __ferry_loop_traits(uint64_t /*Traits*/) {}
+
 // See utils/compiler/passes/mending/last_iteration.h.
 void __ferry_set_ran_last(int32_t Ran) { RanLast[gpu::threadId()] = Ran; }
 int32_t __ferry_ran_last(int32_t InLastTeam) { return InLastTeam && RanLast[gpu::threadId()]; }

@@ -12,8 +12,10 @@ add_library(
   builder.cpp
   clauses.cpp
   closures.cpp
+  collapsed_loops.cpp
   device_and_nowait.cpp
   list_items.cpp
+  loop_traits.cpp
   mappers.cpp
   nonrectangular_loops.cpp
   plugin.cpp

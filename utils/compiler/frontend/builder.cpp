@@ -2,6 +2,7 @@
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/Attr.h>
+#include <clang/Basic/TargetInfo.h>
 
 using namespace clang;
 
@@ -86,6 +87,11 @@ Expr *Builder::choose(Expr *Condition, Expr *Then, Expr *Else) const {
 Expr *Builder::assign(Expr *Object, Expr *Value) const {
   const QualType Type = Object->getType().getUnqualifiedType();
   return binary(Object, BO_Assign, convert(Value, Type), Type);
+}
+
+Expr *Builder::sequence(Expr *First, Expr *Result) const {
+  Result = valueOf(Result);
+  return binary(First, BO_Comma, Result, Result->getType());
 }
 
 FunctionDecl *Builder::function(StringRef Name, QualType Result,
@@ -187,6 +193,8 @@ Stmt *Builder::loop(Stmt *Start, Expr *Condition, Expr *Step, Stmt *Body) const 
   return new (Context)
       ForStmt(Context, Start, valueOf(Condition), nullptr, Step, Body, Place, Place, Place);
 }
+
+bool Builder::isForGpu() const { return Context.getTargetInfo().getTriple().isGPU(); }
 
 std::string Builder::textOf(const Expr &Value) const {
   std::string Text;

@@ -34,6 +34,8 @@ public:
   clang::Expr *negate(clang::Expr *Condition) const;
   clang::Expr *choose(clang::Expr *Condition, clang::Expr *Then, clang::Expr *Else) const;
   clang::Expr *assign(clang::Expr *Object, clang::Expr *Value) const;
+  /// `First, Result`.
+  clang::Expr *sequence(clang::Expr *First, clang::Expr *Result) const;
   /// Calls the function that has the symbol \p Name, and takes just these arguments' types.
   clang::Expr *call(llvm::StringRef Name, clang::QualType Result,
                     llvm::ArrayRef<clang::Expr *> Arguments) const;
@@ -63,6 +65,7 @@ public:
   /// Leaves one of passes/common/notes.h in this compilation's IR.
   void leaveNote(llvm::StringRef Name) const;
 
+  bool isForGpu() const;
   std::string textOf(const clang::Expr &Value) const;
   /// Stops the build.
   void refuse(clang::SourceLocation At, llvm::StringRef Message) const;

@@ -9,6 +9,7 @@
 
 #include <clang/AST/ASTMutationListener.h>
 #include <clang/Basic/TargetInfo.h>
+#include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Sema/SemaConsumer.h>
 
@@ -19,11 +20,11 @@ namespace {
 
 class Consumer final : public SemaConsumer, ASTMutationListener {
 public:
-  explicit Consumer(bool FoundNoGpu) : FoundNoGpu(FoundNoGpu) {}
+  Consumer(bool FoundNoGpu, bool Optimizes) : FoundNoGpu(FoundNoGpu), Optimizes(Optimizes) {}
 
   void InitializeSema(Sema &Started) override {
     Analysis = &Started;
-    Mender = std::make_unique<Walker>(Started);
+    Mender = std::make_unique<Walker>(Started, Optimizes);
     if (isActive())
       Updates.lift(Started);
   }
@@ -84,7 +85,7 @@ private:
            !Analysis->getDiagnostics().hasUncompilableErrorOccurred();
   }
 
-  const bool FoundNoGpu;
+  const bool FoundNoGpu, Optimizes;
   Sema *Analysis = nullptr;
   std::unique_ptr<Walker> Mender;
   UpdateLimits Updates;
@@ -92,8 +93,8 @@ private:
 };
 
 class Action final : public PluginASTAction {
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &, StringRef) override {
-    return std::make_unique<Consumer>(FoundNoGpu);
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler, StringRef) override {
+    return std::make_unique<Consumer>(FoundNoGpu, Compiler.getCodeGenOpts().OptimizationLevel > 0);
   }
   bool ParseArgs(const CompilerInstance &, const std::vector<std::string> &Arguments) override {
     FoundNoGpu = llvm::is_contained(Arguments, "found-no-gpu");

@@ -2,8 +2,6 @@
 
 #include "utils/compiler/frontend/clauses.h"
 
-#include <clang/Basic/TargetInfo.h>
-
 using namespace clang;
 using namespace llvm::omp;
 
@@ -112,12 +110,22 @@ OMPClause *without(const Builder &B, OMPFirstprivateClause &Clause, const ValueD
                                                         Values, Clause.getPreInitStmt());
 }
 
+/// Clang takes a variable before the inner construct for work that one thread must do.
+void keepGeneric(const Builder &B, OMPExecutableDirective &Outer) {
+  CapturedStmt &Innermost = *levelsOf(Outer).back();
+  Stmt *&Body = Innermost.getStoredStmts()[Innermost.capture_size()];
+  SmallVector<Stmt *> Block;
+  B.local(Block, B.Context.CharTy);
+  Block.push_back(Body);
+  Body = B.block(Block);
+  Innermost.getCapturedDecl()->setBody(Body);
+}
+
 } // namespace
 
 void keepTeamVariablesShared(const Builder &B, OMPExecutableDirective &Directive) {
-  if (!B.Context.getTargetInfo().getTriple().isGPU() ||
-      !llvm::is_contained({OMPD_target, OMPD_target_teams, OMPD_teams},
-                          Directive.getDirectiveKind()))
+  if (!B.isForGpu() || !llvm::is_contained({OMPD_target, OMPD_target_teams, OMPD_teams},
+                                           Directive.getDirectiveKind()))
     return;
   const auto Private =
       listedIn<OMPPrivateClause, OMPFirstprivateClause, OMPReductionClause>(Directive);
@@ -125,14 +133,21 @@ void keepTeamVariablesShared(const Builder &B, OMPExecutableDirective &Directive
         return WriteSearch{Each, false}.finds(Directive.getRawStmt());
       }))
     return;
-  // Clang takes a call before the parallel construct for work that one thread must do.
-  CapturedStmt &Innermost = *levelsOf(Directive).back();
-  Stmt *&Body = Innermost.getStoredStmts()[Innermost.capture_size()];
-  const auto *Inner = dyn_cast<OMPExecutableDirective>(Body->IgnoreContainers());
-  if (!Inner || !isOpenMPParallelDirective(Inner->getDirectiveKind()))
-    return;
-  Body = B.block({B.call("omp_get_team_num", B.Context.IntTy, {}), Body});
-  Innermost.getCapturedDecl()->setBody(Body);
+  const auto *Inner = dyn_cast<OMPExecutableDirective>(Directive.getRawStmt()->IgnoreContainers());
+  if (Inner && isOpenMPParallelDirective(Inner->getDirectiveKind()))
+    keepGeneric(B, Directive);
+}
+
+void keepTeamsLoopGeneric(const Builder &B, OMPExecutableDirective &Directive) {
+  if (B.isForGpu() && isa<OMPTargetDirective>(Directive) &&
+      isa<OMPTeamsGenericLoopDirective>(Directive.getRawStmt()->IgnoreContainers()))
+    keepGeneric(B, Directive);
+}
+
+void revealLoopVariables(OMPLoopDirective &TeamsLoop) {
+  // Code is made from the directive's own statement, not from this one.
+  const CapturedDecl *Teams = TeamsLoop.getCapturedStmt(OMPD_teams)->getCapturedDecl();
+  const_cast<CapturedDecl *>(Teams)->setBody(TeamsLoop.getRawStmt());
 }
 
 SmallVector<Stmt *> shareImplicitScalars(const Builder &B, OMPExecutableDirective &Region) {

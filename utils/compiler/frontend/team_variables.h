@@ -12,6 +12,14 @@ namespace ferry::frontend {
 /// keeps the kernel generic, so that one thread makes the variables and the others share them.
 void keepTeamVariablesShared(const Builder &B, clang::OMPExecutableDirective &Directive);
 
+/// Clang takes `teams loop` inside `target` for a parallel construct, and has every GPU thread run
+/// the team's iterations. This keeps the kernel generic, so that one thread runs them.
+void keepTeamsLoopGeneric(const Builder &B, clang::OMPExecutableDirective &Directive);
+
+/// Clang looks for the variables that threads may share in the body of a teams region, and in that
+/// of `teams loop` sees only a closed parallel region. This shows it the loop.
+void revealLoopVariables(clang::OMPLoopDirective &TeamsLoop);
+
 /// A scalar that no clause names is private to a region, and shared within it. Clang copies it for
 /// each thread instead. Where the threads use it as a shared one, by writing it in an `atomic`,
 /// `critical` or `single` construct or the like, this maps a temporary copy in its place. Gives the

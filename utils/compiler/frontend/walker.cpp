@@ -2,12 +2,15 @@
 
 #include "utils/compiler/frontend/atomic_compare.h"
 #include "utils/compiler/frontend/branching_bounds.h"
+#include "utils/compiler/frontend/collapsed_loops.h"
 #include "utils/compiler/frontend/device_and_nowait.h"
+#include "utils/compiler/frontend/loop_traits.h"
 #include "utils/compiler/frontend/nonrectangular_loops.h"
 #include "utils/compiler/frontend/team_variables.h"
 
 #include <clang/AST/DeclFriend.h>
 #include <clang/Basic/SourceManager.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 using namespace clang;
 
@@ -56,6 +59,8 @@ void Walker::walk(Stmt *&Tree, DeclContext *Owner) {
   if (!Tree)
     return;
   if (auto *Directive = dyn_cast<OMPExecutableDirective>(Tree)) {
+    const bool IsKernel = isOpenMPTargetExecutionDirective(Directive->getDirectiveKind());
+    const llvm::SaveAndRestore InKernel(Kernel, IsKernel ? Directive : Kernel);
     // An atomic's statement is not what code is made from.
     if (Directive->hasAssociatedStmt() && !isa<OMPAtomicDirective>(Directive))
       for (Stmt *&Body : Directive->children())
@@ -105,6 +110,19 @@ void Walker::noteRegion(const OMPExecutableDirective &Region, DeclContext *Owner
   }
 }
 
+void Walker::mendLoop(const Builder &B, OMPLoopDirective &Loop) const {
+  splitCollapsedIndex(B, Loop);
+  mendNonrectangularNest(B, Loop);
+  if (!B.isForGpu())
+    return;
+  noteLoopTraits(B, Loop, Kernel);
+  if (isa<OMPTeamsGenericLoopDirective, OMPTargetTeamsGenericLoopDirective>(Loop))
+    revealLoopVariables(Loop);
+  // The link chooses how the iterations map to threads.
+  if (auto *OverTeams = dyn_cast<OMPTargetTeamsGenericLoopDirective>(&Loop); OverTeams && Optimizes)
+    OverTeams->setCanBeParallelFor(false);
+}
+
 Stmt *Walker::mend(OMPExecutableDirective &Directive, DeclContext *Owner) {
   // A directive may be reached twice: in a statement expression, or in a transformed loop.
   if (!Seen.insert(&Directive).second)
@@ -113,8 +131,9 @@ Stmt *Walker::mend(OMPExecutableDirective &Directive, DeclContext *Owner) {
   if (auto *Atomic = dyn_cast<OMPAtomicDirective>(&Directive))
     return mendCompareCapture(B, *Atomic);
   if (auto *Loop = dyn_cast<OMPLoopDirective>(&Directive))
-    mendNonrectangularNest(B, *Loop);
+    mendLoop(B, *Loop);
   keepTeamVariablesShared(B, Directive);
+  keepTeamsLoopGeneric(B, Directive);
   Items.mend(B, Directive);
   mendDeviceClause(B, Directive);
   if (auto *Data = dyn_cast<OMPTargetDataDirective>(&Directive))

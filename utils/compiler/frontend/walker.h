@@ -10,7 +10,7 @@ namespace ferry::frontend {
 /// It leaves templates alone: clang hands over each instantiation by itself.
 class Walker {
 public:
-  explicit Walker(clang::Sema &Analysis) : Analysis(Analysis) {}
+  Walker(clang::Sema &Analysis, bool Optimizes) : Analysis(Analysis), Optimizes(Optimizes) {}
 
   void walk(clang::Decl *Declared);
 
@@ -27,9 +27,13 @@ private:
   /// \p Tree is the parent's own pointer, so that a directive can be replaced.
   void walk(clang::Stmt *&Tree, clang::DeclContext *Owner);
   clang::Stmt *mend(clang::OMPExecutableDirective &Directive, clang::DeclContext *Owner);
+  void mendLoop(const Builder &B, clang::OMPLoopDirective &Loop) const;
   void noteRegion(const clang::OMPExecutableDirective &Region, clang::DeclContext *Owner);
 
   clang::Sema &Analysis;
+  const bool Optimizes;
+  /// The target directive that the walk is in, or null.
+  const clang::OMPExecutableDirective *Kernel = nullptr;
   /// The functions, mappers and directives that have been mended.
   llvm::DenseSet<const void *> Seen;
 };

@@ -2,6 +2,8 @@
 // whose name is the note.
 #pragma once
 
+#include <cstdint>
+
 namespace ferry::notes {
 
 /// In GPU code: the file copies strided sections.
@@ -15,6 +17,19 @@ inline constexpr const char *SharesMemory = "__ferry_note_shares_memory";
 inline constexpr const char *PrivateParameter = "__ferry_note_private_";
 /// Followed by the name of a virtual table that objects may bring from the host.
 inline constexpr const char *VirtualTable = "__ferry_note_vtable_";
+
+/// In GPU code, a call instead: `void (uint64_t Traits)`, with a constant that is not zero. It
+/// comes before the `__kmpc_distribute_static_init` of the loop that it describes, in the same
+/// function.
+inline constexpr const char *LoopTraitsCall = "__ferry_loop_traits";
+/// The loop has a `dist_schedule` clause.
+inline constexpr uint64_t HasDistSchedule = 1;
+/// It is a `loop` construct, and all that its kernel does.
+inline constexpr uint64_t IsWholeLoop = 2;
+/// It is a `distribute simd` whose iterations may all run at once, and all that its kernel does.
+inline constexpr uint64_t IsWholeSimd = 4;
+/// It is a `distribute simd` in a kernel without `thread_limit`, which clang caps at one thread.
+inline constexpr uint64_t HasOneThreadByDefault = 8;
 
 /// The host's compilation leaves the notes that start with this, and the devices' copy them.
 inline constexpr const char *FromHost = "__ferry_note_host_";
