@@ -46,6 +46,8 @@ Elf64_Shdr ElfFile::sectionHeader(std::string_view Name) const {
 
 ByteSpan ElfFile::section(std::string_view Name) const { return contents(sectionHeader(Name)); }
 
+uint64_t ElfFile::sizeOf(std::string_view Name) const { return sectionHeader(Name).sh_size; }
+
 uint64_t ElfFile::addressOf(std::string_view Name) const { return sectionHeader(Name).sh_addr; }
 
 template <typename Predicate>

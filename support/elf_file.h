@@ -51,6 +51,8 @@ public:
   ByteSpan section(std::string_view Name) const;
   /// Where the section is in the loaded file.
   uint64_t addressOf(std::string_view Section) const;
+  /// In memory, which may be more than the file holds.
+  uint64_t sizeOf(std::string_view Section) const;
   std::optional<Elf64_Sym> findSymbol(std::string_view Name) const;
   bool defines(std::string_view Symbol) const { return findSymbol(Symbol).has_value(); }
   /// The defined symbols that begin with \p Prefix. One may be listed twice.

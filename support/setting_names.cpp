@@ -9,18 +9,38 @@
 namespace ferry {
 namespace {
 
-constexpr std::string_view Names[] = {
-    "FERRY_CACHE_DIR",    "FERRY_CACHE_SIZE",       "FERRY_CHECK",
-    "FERRY_CUDA_ROOT",    "FERRY_DEFERRED_STREAMS", "FERRY_EARLY_START",
-    "FERRY_FLANG",        "FERRY_HOST_DEVICES",     "FERRY_HSA_QUEUES",
-    "FERRY_JIT",          "FERRY_JIT_EMBED_IR",     "FERRY_LLD",
-    "FERRY_LOG",          "FERRY_OVERFLOW_SIZE",    "FERRY_POOL_SIZE",
-    "FERRY_PROFILE",      "FERRY_REUSE_MEMORY",     "FERRY_ROCM_ROOT",
-    "FERRY_SEED",         "FERRY_SIMULATE",         "FERRY_SIM_FAIL",
-    "FERRY_SIM_MEMORY",   "FERRY_SIM_MODE",         "FERRY_SIM_PROFILE",
-    "FERRY_SIM_RECORD",   "FERRY_SIM_WAIVE",        "FERRY_SIM_WATCHDOG",
-    "FERRY_SPREAD_RANKS", "FERRY_SYSTEM_ROOT",      "FERRY_TOOLS",
-    "FERRY_TRACE"};
+constexpr std::string_view Names[] = {"FERRY_CACHE_DIR",
+                                      "FERRY_CACHE_SIZE",
+                                      "FERRY_CHECK",
+                                      "FERRY_CUDA_ROOT",
+                                      "FERRY_DEFERRED_STREAMS",
+                                      "FERRY_EARLY_START",
+                                      "FERRY_FLANG",
+                                      "FERRY_HOST_DEVICES",
+                                      "FERRY_HSA_QUEUES",
+                                      "FERRY_JIT",
+                                      "FERRY_JIT_EMBED_IR",
+                                      "FERRY_LLD",
+                                      "FERRY_LOG",
+                                      "FERRY_OVERFLOW_SIZE",
+                                      "FERRY_POOL_SIZE",
+                                      "FERRY_PROFILE",
+                                      "FERRY_REUSE_MEMORY",
+                                      "FERRY_ROCM_ROOT",
+                                      "FERRY_SEED",
+                                      "FERRY_SIMULATE",
+                                      "FERRY_SIM_COUNT",
+                                      "FERRY_SIM_FAIL",
+                                      "FERRY_SIM_MEMORY",
+                                      "FERRY_SIM_MODE",
+                                      "FERRY_SIM_PROFILE",
+                                      "FERRY_SIM_RECORD",
+                                      "FERRY_SIM_WAIVE",
+                                      "FERRY_SIM_WATCHDOG",
+                                      "FERRY_SPREAD_RANKS",
+                                      "FERRY_SYSTEM_ROOT",
+                                      "FERRY_TOOLS",
+                                      "FERRY_TRACE"};
 /// Module systems and CMake set these to say where a package is.
 constexpr std::string_view Locations[] = {"FERRY_DIR", "FERRY_HOME", "FERRY_ROOT", "FERRY_VERSION"};
 constexpr size_t LongestName = 64;

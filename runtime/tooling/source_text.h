@@ -1,8 +1,9 @@
 // The places and names that the compiler passes along. They stay encoded until someone reads them.
 #pragma once
 
+#include "support/kernel_names.h"
+
 #include <string>
-#include <string_view>
 
 namespace ferry {
 
@@ -21,10 +22,5 @@ struct VariableName {
   /// The expression in quotes, or "data".
   std::string text() const;
 };
-
-/// Such as "kernel __omp_offloading_1_2_main_l12 (in main, line 12)", which needs no -g.
-std::string describeKernel(std::string_view Symbol);
-/// Such as "main, line 12".
-std::string titleOfKernel(std::string_view Symbol);
 
 } // namespace ferry

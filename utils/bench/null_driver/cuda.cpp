@@ -1,7 +1,7 @@
 // A libcuda that accepts code and runs none, so that a benchmark times the runtime alone. It has
 // one sm_90 GPU. Memory is the host's, copies are done at once, and nothing is checked. Threads:
 // any; it takes no lock.
-#include "support/elf_file.h"
+#include "support/cubin_attributes.h"
 #include "utils/simulator/cuda/api.h"
 #include "utils/simulator/ptx/ptx.h"
 
@@ -81,20 +81,13 @@ int attribute(CUdevice_attribute Which) {
   }
 }
 
-/// An attribute is a form, a number, and a value that in one form is the size of a payload.
 std::vector<ptx::ParameterRecord> parametersIn(ByteSpan Info) {
-  struct Attribute {
-    uint8_t Form, Id;
-    uint16_t Value;
-  };
   std::vector<ptx::ParameterRecord> Found;
-  for (uint64_t Offset = 0; auto Next = readAt<Attribute>(Info, Offset);) {
-    Offset += sizeof(Attribute);
-    if (auto Record = readAt<ptx::ParameterRecord>(Info, Offset);
-        Record && Next->Id == ptx::ParameterAttribute)
-      Found.push_back(*Record);
-    Offset += Next->Form == 4 ? Next->Value : 0;
-  }
+  nvidia::forEachRecord(Info, nvidia::Attribute{ptx::ParameterAttribute},
+                        [&](uint16_t, ByteSpan Payload) {
+                          if (auto Record = readAt<ptx::ParameterRecord>(Payload))
+                            Found.push_back(*Record);
+                        });
   std::ranges::sort(Found, {}, &ptx::ParameterRecord::Index);
   return Found;
 }
