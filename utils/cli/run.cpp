@@ -151,6 +151,8 @@ Error run(const RunOptions &Options) {
   }
   if (Options.Profiles)
     setenv("FERRY_PROFILE", "on", 1);
+  if (Options.Profiles && Options.Simulate)
+    setenv("FERRY_SIM_COUNT", "on", 1);
 
   std::vector<char *> Words;
   Words.reserve(Options.Command.size() + 1);

@@ -13,12 +13,8 @@ namespace {
 uint32_t blocksPerSm(const Function &F, uint32_t Threads, uint64_t DynamicShared) {
   if (Threads > F.MaxThreads || DynamicShared > F.MaxDynamicSharedBytes)
     return 0;
-  const Device &Gpu = *F.Owner.Gpu;
-  uint32_t Lanes = (Threads + WarpSize - 1) / WarpSize * WarpSize;
-  uint32_t Registers = (std::max(F.Resources.Registers, 1U) + 7) / 8 * 8 * Lanes;
-  uint32_t Shared = F.Resources.SharedBytes + DynamicShared + Gpu.reservedSharedPerBlock();
-  return std::min({Gpu.blocksPerSm(), Gpu.threadsPerSm() / Lanes, RegistersPerSm / Registers,
-                   Gpu.sharedPerSm() / std::max(Shared, 1U)});
+  return F.Owner.Gpu->residentBlocks(Threads, F.Resources.Registers,
+                                     F.Resources.SharedBytes + DynamicShared);
 }
 
 void checkShape(const Function &F, const Dim3 &Grid, const Dim3 &Block, unsigned DynamicShared) {

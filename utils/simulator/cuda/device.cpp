@@ -32,8 +32,6 @@ std::string uuidText(const Device &D) {
   return Text;
 }
 
-bool hasFullSizeSm(uint32_t Sm) { return Sm == 70 || Sm == 80 || Sm / 10 == 9 || Sm / 10 == 10; }
-
 } // namespace
 
 Profile Profile::fromSettings() {
@@ -62,18 +60,6 @@ CUuuid Device::uuid() const {
   for (char &Byte : Id.bytes)
     Byte = static_cast<char>(Bytes.next());
   return Id;
-}
-
-uint32_t Device::threadsPerSm() const { return hasFullSizeSm(Sm) ? 2048 : Sm == 75 ? 1024 : 1536; }
-
-uint32_t Device::blocksPerSm() const { return hasFullSizeSm(Sm) ? 32 : 16; }
-
-uint32_t Device::sharedPerSm() const {
-  if (Sm < 80)
-    return (Sm == 75 ? 64 : 96) << 10;
-  if (!hasFullSizeSm(Sm))
-    return 100 << 10;
-  return (Sm == 80 ? 164 : 228) << 10;
 }
 
 std::optional<int> Device::attribute(CUdevice_attribute Which, const Profile &Traits) const {
@@ -153,7 +139,7 @@ std::vector<Device> visibleDevices() {
   std::vector<Device> All;
   All.reserve(Names.size());
   for (const std::string &Name : Names)
-    All.push_back({.Sm = parseArchitecture(Name), .Slot = static_cast<uint32_t>(All.size())});
+    All.push_back({{parseArchitecture(Name)}, static_cast<uint32_t>(All.size())});
 
   const char *Filter = std::getenv("CUDA_VISIBLE_DEVICES");
   if (!Filter)

@@ -1,6 +1,7 @@
 // The machine that the settings describe.
 #pragma once
 
+#include "support/nvidia_multiprocessor.h"
 #include "utils/simulator/cuda/api.h"
 
 #include <cstdint>
@@ -10,9 +11,9 @@
 
 namespace ferry::sim::cuda {
 
-inline constexpr uint32_t WarpSize = 32;
+using nvidia::RegistersPerSm;
+using nvidia::WarpSize;
 inline constexpr uint32_t MaxThreadsPerBlock = 1024;
-inline constexpr uint32_t RegistersPerSm = 65536;
 inline constexpr uint32_t DefaultSharedLimit = 48 << 10;
 inline constexpr size_t MaxPitch = INT32_MAX;
 /// The ceiling of the `few-threads` profile: low, and not a power of two.
@@ -36,9 +37,7 @@ struct Profile {
 struct Context;
 
 /// Guarded by the scheduler's lock.
-struct Device {
-  /// As in sm_90.
-  uint32_t Sm = 0;
+struct Device : nvidia::Multiprocessor {
   /// Its place among NVIDIA's in FERRY_SIMULATE, which CUDA_VISIBLE_DEVICES does not change.
   uint32_t Slot = 0;
   uint64_t MemoryUsed = 0;
@@ -50,10 +49,6 @@ struct Device {
   CUuuid uuid() const;
   /// Far fewer than on hardware, so that grids sized from it run quickly.
   uint32_t smCount() const { return Sm / 20; }
-  uint32_t threadsPerSm() const;
-  uint32_t blocksPerSm() const;
-  uint32_t sharedPerSm() const;
-  uint32_t reservedSharedPerBlock() const { return Sm >= 80 ? 1024 : 0; }
   uint32_t sharedOptInLimit() const { return sharedPerSm() - reservedSharedPerBlock(); }
   /// Nothing for a number that is not an attribute.
   std::optional<int> attribute(CUdevice_attribute Which, const Profile &Traits) const;

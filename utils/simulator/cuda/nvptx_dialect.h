@@ -13,6 +13,9 @@ public:
 
   std::optional<Builtin> findFunction(std::string_view Name) const override;
   std::optional<Builtin> findAssembly(std::string_view Text) const override;
+  bool isBarrier(std::string_view Name) const override {
+    return Name.starts_with("llvm.nvvm.barrier.cta.");
+  }
   uint32_t frameBytes(std::string_view Function, uint32_t LocalBytes, bool Calls) const override;
   bool ordersReadModifyWrites() const override { return false; }
 

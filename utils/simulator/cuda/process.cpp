@@ -1,5 +1,6 @@
 // The driver's place in its process: threads, fork, exit and the host's own faults.
 #include "utils/simulator/cuda/driver.h"
+#include "utils/simulator/engine/count_report.h"
 #include "utils/simulator/engine/host_memory.h"
 
 #include <cstdlib>
@@ -68,6 +69,7 @@ void shutDown(int, void *) {
   D.Work.stop();
   D.KernelsOwningManagedMemory = {};
   D.updateManagedProtection();
+  printCounts("NVIDIA");
   if (record().enabled())
     writeSummary(D);
 }

@@ -3,6 +3,8 @@ add_library(
   async_copies.cpp
   block.cpp
   block_lock_step.cpp
+  count_points.cpp
+  count_report.cpp
   device_library.cpp
   fast_loops.cpp
   fiber.cpp
@@ -22,7 +24,8 @@ add_library(
   shared_layout.cpp
   shared_views.cpp
   step_plan.cpp
-  vendor_settings.cpp)
+  vendor_settings.cpp
+  warp_replay.cpp)
 target_link_libraries(ferry-simulator-engine PUBLIC ferry-simulator-llvm ferry-simulator-process
                       ferry-support fmt::fmt-header-only "${FERRY_BOOST_CONTEXT}")
 ferry_precompile(ferry-simulator-engine list fmt/format.h)

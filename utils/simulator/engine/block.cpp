@@ -2,6 +2,7 @@
 
 #include "utils/simulator/engine/program.h"
 #include "utils/simulator/engine/services.h"
+#include "utils/simulator/engine/settings.h"
 
 #include <fmt/format.h>
 
@@ -58,6 +59,9 @@ Block::Block(KernelRun &Run, uint64_t Index)
   }
   if (Run.launch().Check)
     Check = Run.launch().Check->watchTeam(*this);
+  if (settings().Counts)
+    for (const Warp &W : Warps)
+      Replays.emplace_back(W.Live, Run.Counted);
 }
 
 /// Stays with one warp for a while. Its stacks then stay in the host's caches, and warps drift far
@@ -191,6 +195,8 @@ void Block::wake(uint32_t WarpIndex, LaneMask Lanes) {
 void Block::retire(GpuThread &T) {
   if (Check)
     Check->noteStop(T);
+  if (!Replays.empty())
+    count(T, {});
   Run.noteProgress();
   uint32_t WarpIndex = warpOf(T);
   Warp &W = Warps[WarpIndex];

@@ -8,6 +8,7 @@
 #include "utils/simulator/engine/monitor.h"
 #include "utils/simulator/engine/shared_views.h"
 #include "utils/simulator/engine/site.h"
+#include "utils/simulator/engine/warp_replay.h"
 
 #include <array>
 #include <bit>
@@ -138,6 +139,11 @@ public:
   /// function stop waiting: a vote completes without it, and anything else is a fault.
   void noteRetry(GpuThread &T, const Site &Loop);
 
+  /// Only if counting is on.
+  void count(const GpuThread &T, const WarpReplay::Event &Passed) {
+    Replays[warpOf(T)].note(laneOf(T), Passed);
+  }
+
   /// The part of shared memory that a pointer with the value \p Address may reach.
   Window sharedWindow(uint64_t Address) const {
     return Views.windowAt(uint64_t{SharedTag} << 32, Address);
@@ -200,6 +206,8 @@ private:
   const uint32_t WarpSize, WarpShift;
   std::vector<GpuThread> Threads;
   std::vector<Warp> Warps;
+  /// One for each warp, if counting is on.
+  std::vector<WarpReplay> Replays;
   uint64_t ReadyWarps = 0;
   uint32_t CurrentWarp = 0, CurrentLane = 0, TurnsLeftInWarp = 0, TurnsLeft = 0;
   int32_t TurnBudget = 0;

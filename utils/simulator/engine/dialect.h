@@ -38,6 +38,9 @@ public:
   /// locals, and \p Calls says whether it calls other functions.
   virtual uint32_t frameBytes(std::string_view Function, uint32_t LocalBytes, bool Calls) const = 0;
 
+  /// Whether the intrinsic \p Name is a barrier of a block.
+  virtual bool isBarrier(std::string_view Name) const = 0;
+
   /// The lanes of a warp share one program counter.
   virtual bool runsInLockStep() const { return false; }
   /// If not, the code generator makes every atomic read-modify-write a relaxed one.

@@ -105,6 +105,9 @@ public:
     Watched = nullptr;
   }
 
+  /// Empty unless counting is on.
+  LaunchCounts Counted;
+
 private:
   [[gnu::noinline]] const Window &findWindow(const Site &At, uint64_t Address, uint64_t Bytes,
                                              bool Writes);

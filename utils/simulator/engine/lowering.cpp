@@ -1,5 +1,6 @@
 #include "utils/simulator/engine/lowering.h"
 
+#include "utils/simulator/engine/count_points.h"
 #include "utils/simulator/engine/instrumenter.h"
 #include "utils/simulator/engine/monitor.h"
 #include "utils/simulator/engine/service_calls.h"
@@ -78,7 +79,7 @@ public:
       : ServiceCalls(F, Table), Vendor(Vendor) {}
 
   /// \p Planner is null if lanes run independently.
-  void run(const SharedLayout &Shared, StepPlanner *Planner) {
+  void run(const SharedLayout &Shared, StepPlanner *Planner, CountPlanner *Counter) {
     copyByValueArguments();
     if (Checks)
       EffectiveLoads = Checks->findEffectiveLoads(F);
@@ -95,6 +96,8 @@ public:
       call(awaitWave, At);
     }
     closeLoops();
+    if (Counter)
+      Counter->instrument(F, Original, Table);
     if (Checks)
       Checks->instrument(F, Original, Table);
     for (Instruction *I : Original) {
@@ -430,13 +433,13 @@ private:
 } // namespace
 
 void lowerFunctions(Module &M, const Dialect &Vendor, const SharedLayout &Shared,
-                    SiteTable &Sites) {
+                    CountPlanner *Counter, SiteTable &Sites) {
   std::optional<StepPlanner> Planner;
   if (Vendor.runsInLockStep())
     Planner.emplace(M, Vendor);
   for (Function &F : M)
     if (!F.isDeclaration())
-      FunctionLowering(F, Vendor, Sites).run(Shared, Planner ? &*Planner : nullptr);
+      FunctionLowering(F, Vendor, Sites).run(Shared, Planner ? &*Planner : nullptr, Counter);
 }
 
 } // namespace ferry::sim

@@ -1,6 +1,7 @@
 // Rewrites the functions of a GPU module into host code that calls the engine's services.
 #pragma once
 
+#include "utils/simulator/engine/counts.h"
 #include "utils/simulator/engine/dialect.h"
 
 #include <deque>
@@ -17,6 +18,7 @@ inline constexpr unsigned TrustedAddressSpace = 200;
 /// Owns what the generated code points at, so it must outlive that code.
 struct SiteTable {
   std::deque<Site> Sites;
+  std::deque<CountPoint> CountPoints;
   std::set<std::string, std::less<>> Strings;
 
   std::string_view intern(std::string_view Text) {
@@ -25,10 +27,12 @@ struct SiteTable {
   }
 };
 
+class CountPlanner;
 struct SharedLayout;
 
 /// Shared variables must be direct operands of instructions, not parts of constant expressions.
+/// \p Counter is null unless counting is on.
 void lowerFunctions(llvm::Module &M, const Dialect &Vendor, const SharedLayout &Shared,
-                    SiteTable &Sites);
+                    CountPlanner *Counter, SiteTable &Sites);
 
 } // namespace ferry::sim

@@ -1,7 +1,9 @@
 #include "utils/simulator/engine/program.h"
 
+#include "utils/simulator/engine/count_points.h"
 #include "utils/simulator/engine/fast_loops.h"
 #include "utils/simulator/engine/lowering.h"
+#include "utils/simulator/engine/settings.h"
 #include "utils/simulator/engine/shared_layout.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -303,19 +305,23 @@ bool Program::compile(const Dialect &Vendor, std::string &Error) {
     else
       AllVariables.push_back(&G);
   }
-  SmallVector<Function *> Roots = Indirect;
+  SmallVector<Function *> Roots = Indirect, OwnRoots = Indirect;
   for (Function &F : make_early_inc_range(M))
     if (isKernel(F)) {
       Kernel &Info = Kernels[F.getName().str()];
       for (const Function *Reached : reachableFrom(&F, Indirect))
         if (Reached->isDeclaration() && !Reached->isIntrinsic())
           Info.Imports.push_back(Reached->getName().str());
+      OwnRoots.push_back(&F);
       Info.Variant = Vendor.kernelVariant(F);
       Roots.push_back(buildEntry(
           F, Info, Vendor.keepsArgumentsInMemory() ? ConstantAddressSpace : TrustedAddressSpace));
       State->exportTo(Info.Entry, Roots.back());
     }
   dropUnreachableBodies(M, Roots);
+  std::optional<CountPlanner> Counter;
+  if (settings().Counts)
+    Counter.emplace(reachableFrom(OwnRoots, {}).getArrayRef(), Vendor);
 
   convertUsersOfConstantsToInstructions(AllVariables);
   expandNarrowCasts(M);
@@ -323,7 +329,7 @@ bool Program::compile(const Dialect &Vendor, std::string &Error) {
   SharedBytes = Shared.Bytes;
   SharedViews = std::move(Shared.Views);
   State->placeVariables(Variables);
-  lowerFunctions(M, Vendor, Shared, State->Sites);
+  lowerFunctions(M, Vendor, Shared, Counter ? &*Counter : nullptr, State->Sites);
   if (none_of(M, [](const Function &F) { return F.hasOptNone(); }))
     for (Function &F : M)
       if (!F.isDeclaration() && speedUpLoops(F))

@@ -1,6 +1,7 @@
 #include "utils/simulator/engine/record.h"
 
 #include "utils/simulator/common/process.h"
+#include "utils/simulator/engine/counts.h"
 #include "utils/simulator/engine/report.h"
 #include "utils/simulator/engine/settings.h"
 
@@ -89,6 +90,20 @@ void Record::launch(const Launch &L) const {
 
 void Record::start(uint64_t LaunchId) const {
   write("start", [&](OStream &Json) { Json.attribute("id", LaunchId); });
+}
+
+void Record::counts(uint64_t LaunchId, std::string_view Kernel, const Counts &Sum) const {
+  write("counts", [&](OStream &Json) {
+    Json.attribute("id", LaunchId);
+    addText(Json, "kernel", Kernel);
+    Json.attribute("instructions", Sum.Instructions);
+    Json.attribute("active_lanes", Sum.ActiveLanes);
+    Json.attribute("lane_slots", Sum.LaneSlots);
+    Json.attribute("barriers", Sum.Barriers);
+    Json.attribute("atomics", Sum.Atomics);
+    Json.attribute("sectors", Sum.Sectors);
+    Json.attribute("bytes", Sum.Bytes);
+  });
 }
 
 void Record::end(uint64_t LaunchId) const {

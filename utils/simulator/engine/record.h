@@ -10,6 +10,7 @@
 
 namespace ferry::sim {
 
+struct Counts;
 using Tally = std::map<std::string, uint64_t, std::less<>>;
 
 /// The JSON lines of FERRY_SIM_RECORD. Each is written at once, so an abnormal exit loses none.
@@ -33,6 +34,7 @@ public:
   void init(std::string_view Driver) const;
   void launch(const Launch &L) const;
   void start(uint64_t LaunchId) const;
+  void counts(uint64_t LaunchId, std::string_view Kernel, const Counts &Sum) const;
   void end(uint64_t LaunchId) const;
   void refusal(std::string_view Call, std::string_view Error, std::string_view Reason) const;
   void report(std::string_view Text) const;

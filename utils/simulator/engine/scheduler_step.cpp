@@ -1,6 +1,7 @@
 // The device's side of the scheduler: which operation advances next, and when to give up.
 #include "utils/simulator/engine/scheduler.h"
 
+#include "utils/simulator/engine/count_report.h"
 #include "utils/simulator/engine/record.h"
 #include "utils/simulator/engine/report.h"
 #include "utils/simulator/engine/settings.h"
@@ -177,6 +178,8 @@ Scheduler::Step Scheduler::runKernel(Stream &S) {
       KernelRun::Access Bad = Op.Run->faultedAccess().value_or(KernelRun::Access{});
       failOperation(S, {F->Kind, {}, Bad.Address, Bad.Writes});
     } else {
+      if (settings().Counts)
+        collectCounts(*Op.Run);
       complete(S);
     }
     [[fallthrough]];

@@ -59,6 +59,7 @@ Settings readSettings() {
   read("FERRY_SEED", S.Seed, parseSeed);
   read("FERRY_SIM_MEMORY", S.MemoryBytes, parseMemory);
   read("FERRY_SIM_WATCHDOG", S.Watchdog, parseTime);
+  read("FERRY_SIM_COUNT", S.Counts, parseSwitch);
   StringRef Mode = variable("FERRY_SIM_MODE");
   S.Eager = Mode.equals_insensitive("eager");
   if (!S.Eager && !Mode.empty() && !Mode.equals_insensitive("lazy"))

@@ -29,6 +29,7 @@ struct Settings {
   std::chrono::milliseconds Watchdog{10000};
   bool Eager = false;
   bool Checks = false;
+  bool Counts = false;
 };
 
 /// Reads the environment on first use; a bad value ends the process. Thread-safe.

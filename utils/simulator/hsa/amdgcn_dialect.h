@@ -17,6 +17,7 @@ public:
 
   std::optional<Builtin> findFunction(std::string_view Name) const override;
   std::optional<Builtin> findAssembly(std::string_view Text) const override;
+  bool isBarrier(std::string_view Name) const override { return Name == "llvm.amdgcn.s.barrier"; }
   uint32_t frameBytes(std::string_view Function, uint32_t LocalBytes, bool Calls) const override;
   bool runsInLockStep() const override { return true; }
   bool keepsArgumentsInMemory() const override { return true; }

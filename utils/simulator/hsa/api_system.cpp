@@ -1,5 +1,7 @@
 // Starting and ending the runtime, and its place in the process: fork, exit and the host's faults.
+#include "utils/simulator/engine/count_report.h"
 #include "utils/simulator/engine/host_memory.h"
+#include "utils/simulator/engine/settings.h"
 #include "utils/simulator/hsa/driver.h"
 
 #include <pthread.h>
@@ -37,10 +39,11 @@ Tally listAlive(const Driver &D) {
 
 /// ROCr goes on working during exit, so this comes as late as it can, and stops nothing.
 [[gnu::destructor]] void writeSummary() {
-  if (!Attached || Forked || !record().enabled())
+  if (!Attached || Forked || (!record().enabled() && !settings().Counts))
     return;
   Driver &D = Driver::get();
   Scheduler::Lock Held(D.Work, false);
+  printCounts("AMD");
   Tally Calls;
   for (const auto &[Name, Counter] : D.Calls)
     if (Counter.Calls)

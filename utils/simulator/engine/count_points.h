@@ -1,0 +1,38 @@
+// Makes device code report the points that warp_replay.h counts.
+#pragma once
+
+#include "utils/simulator/engine/lowering.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/IR/DebugLoc.h>
+
+namespace llvm {
+class BasicBlock;
+class Instruction;
+} // namespace llvm
+
+namespace ferry::sim {
+
+class CountPlanner {
+public:
+  /// Takes stock of the instructions in \p Functions, before the engine adds or removes any.
+  CountPlanner(llvm::ArrayRef<llvm::Function *> Functions, const Dialect &Vendor);
+
+  /// Call it before the \p Original instructions of \p F are lowered. It leaves alone a function
+  /// that the constructor has not seen.
+  void instrument(llvm::Function &F, llvm::ArrayRef<llvm::Instruction *> Original,
+                  SiteTable &Table);
+
+private:
+  class FunctionPlanner;
+  struct Stock {
+    /// The number of instructions in each run from one line.
+    std::vector<std::pair<llvm::DebugLoc, uint32_t>> Runs;
+    uint32_t Barriers = 0, Atomics = 0;
+  };
+
+  llvm::DenseMap<const llvm::BasicBlock *, Stock> Blocks;
+  uint32_t LastOrder = 0;
+};
+
+} // namespace ferry::sim
