@@ -60,8 +60,10 @@ int main(int Count, char **Words) {
   bool AsJson = false;
   std::optional<std::string> Program;
   CLI::App &Info = *App.add_subcommand(
-      "info", "List the devices and any trouble, or a program's images and kernels");
-  Info.add_option("PROGRAM", Program, "A program, a shared library or an object file");
+      "info",
+      "List the devices and any trouble, or a program's kernels with their modes and resources");
+  Info.add_option("PROGRAM", Program,
+                  "A program, a shared library, an object file, a cubin or an AMD code object");
   Info.add_flag("--json", AsJson, "Print JSON");
   Info.footer("Examples: ferry info; ferry info ./app");
 
@@ -88,7 +90,9 @@ int main(int Count, char **Words) {
   Run.add_option("--trace", Options.TraceFile,
                  "Write a timeline that Perfetto opens; each MPI rank gets its own file")
       ->type_name("FILE");
-  Run.add_flag("--profile", Options.Profiles, "Print a table of kernels and copies at exit");
+  Run.add_flag("--profile", Options.Profiles,
+               "Print a table of kernels and copies at exit; with --simulate, also count each "
+               "kernel's instructions, idle lanes and scattered accesses");
   Run.prefix_command();
   Run.footer("Examples:\n  ferry run --trace app.json --profile -- ./app input.txt\n"
              "  ferry run --simulate sm_90 --check --seed 7 -- ./app input.txt");

@@ -1,10 +1,13 @@
+#include "runtime/image/images.h"
 #include "runtime/image/program_images.h"
 #include "runtime/jit/client.h"
-#include "runtime/tooling/source_text.h"
+#include "support/cubin_attributes.h"
 #include "support/errors.h"
+#include "support/kernel_names.h"
 #include "support/parse.h"
 #include "utils/cli/commands.h"
 #include "utils/cli/json.h"
+#include "utils/cli/kernel_resources.h"
 #include "utils/cli/places.h"
 
 #include <algorithm>
@@ -15,7 +18,6 @@ namespace ferry::cli {
 namespace {
 
 std::vector<std::string> kernelsInMachineCode(const plugin::Image &Code) {
-  constexpr uint8_t CubinKernelFlag = 0x10;
   constexpr std::string_view Descriptor = ".kd";
   const std::optional<ElfFile> Elf = ElfFile::open(Code.Bytes);
   std::set<std::string> Names;
@@ -25,13 +27,30 @@ std::vector<std::string> kernelsInMachineCode(const plugin::Image &Code) {
       if (Code.Target == plugin::Vendor::Amd && Name.ends_with(Descriptor))
         Names.emplace(Name.substr(0, Name.size() - Descriptor.size()));
       if (Code.Target == plugin::Vendor::Nvidia && IsFunction &&
-          (Symbol.st_other & CubinKernelFlag))
+          (Symbol.st_other & nvidia::KernelSymbolFlag))
         Names.emplace(Name);
       if (Code.Target == plugin::Vendor::Host && IsFunction &&
           Name.starts_with("__omp_offloading_") && ELF64_ST_BIND(Symbol.st_info) != STB_LOCAL)
         Names.emplace(Name);
     });
   return {Names.begin(), Names.end()};
+}
+
+/// An image that Ferry could not load is still listed, with a warning in place of these.
+Json describeResources(const plugin::Image &Code) {
+  Json ByKernel = Json::object();
+  auto Resources = readKernelResources(Code);
+  if (!Resources) {
+    warn(printable(format("the {} image: {}", Code.Arch, Resources.error().message())));
+    return ByKernel;
+  }
+  for (const auto &[Name, Kernel] : *Resources)
+    ByKernel[Name] = {{"mode", Kernel.Mode},
+                      {"registers", Kernel.Registers},
+                      {"stack", Kernel.StackBytes ? Json(*Kernel.StackBytes) : Json()},
+                      {"shared", Kernel.SharedBytes},
+                      {"occupancy", Kernel.Occupancy}};
+  return ByKernel;
 }
 
 Expected<Json> describe(const plugin::Image &Code) {
@@ -46,7 +65,24 @@ Expected<Json> describe(const plugin::Image &Code) {
               {"machine_code", !Code.isOnlyIr() && Code.Target != plugin::Vendor::Unknown},
               {"ir", !Code.Ir.empty()},
               {"bytes", Code.Bytes.size()},
-              {"kernels", *Kernels}};
+              {"kernels", *Kernels},
+              {"resources", describeResources(Code)}};
+}
+
+std::string resourcesAsText(const Json &Kernel) {
+  const Json &Stack = Kernel["stack"];
+  return format("{}, {} registers, {}, {} bytes of shared memory, {:.0f}% occupancy",
+                Kernel["mode"].get<std::string>(), Kernel["registers"].get<uint32_t>(),
+                Stack.is_null() ? "a stack of unknown size"
+                                : format("{} bytes of stack", Stack.get<uint32_t>()),
+                Kernel["shared"].get<uint64_t>(), 100 * Kernel["occupancy"].get<double>());
+}
+
+std::vector<plugin::Image> imagesInFile(ByteSpan File) {
+  plugin::Image Whole = identifyImage(File);
+  if (Whole.Target == plugin::Vendor::Nvidia || Whole.Target == plugin::Vendor::Amd)
+    return {std::move(Whole)};
+  return imagesInProgram(File);
 }
 
 void printAsText(const Json &Image) {
@@ -57,8 +93,11 @@ void printAsText(const Json &Image) {
   std::puts(printable(format("{}: {}, {} bytes", Image["arch"].get<std::string>(), Form,
                              Image["bytes"].get<size_t>()))
                 .c_str());
-  for (const Json &Kernel : Image["kernels"])
-    std::puts(printable("  " + describeKernel(Kernel.get<std::string>())).c_str());
+  for (const std::string &Kernel : Image["kernels"].get<std::vector<std::string>>()) {
+    std::puts(printable("  " + describeKernel(Kernel)).c_str());
+    if (const Json &Resources = Image["resources"]; Resources.contains(Kernel))
+      std::puts(("    " + resourcesAsText(Resources[Kernel])).c_str());
+  }
 }
 
 } // namespace
@@ -72,7 +111,7 @@ Error programInfo(const std::string &Program, bool AsJson) {
     return failure("'{}' is not an ELF file; name a program, a shared library or an object file",
                    Program);
   Json Images = Json::array();
-  for (const plugin::Image &Code : imagesInProgram(File->bytes())) {
+  for (const plugin::Image &Code : imagesInFile(File->bytes())) {
     Expected<Json> Described = describe(Code);
     if (!Described)
       return Described.takeError();
