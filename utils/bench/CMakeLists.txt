@@ -45,4 +45,5 @@ if(FERRY_HAVE_CUDA)
   target_link_options(raw-cuda PRIVATE -static-libstdc++)
 endif()
 
+add_subdirectory(kernels)
 add_subdirectory(null_driver)

@@ -104,6 +104,13 @@ provide_rocm() {
     note "going on without ROCm's device libraries, so kernels for AMD GPUs have little math"
 }
 
+# Puts cuobjdump, and the nvdisasm that it calls, on the PATH.
+provide_disassembler() {
+  PATH=$PATH:$cuda/bin:$PWD/.deps/disassembler/bin
+  hash cuobjdump nvdisasm 2>/dev/null ||
+    install_from_conda_forge .deps/disassembler --no-deps cuda-{cuobjdump,nvdisasm}=13.0
+}
+
 # Sets `ruff` to the program.
 provide_ruff() {
   ruff=.deps/ruff/bin/ruff
