@@ -7,26 +7,21 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import lit_tests
 from lit_tests import Family, Program, Run
 
+sys.path.append(str(Path(__file__).resolve().parents[1] / "bench"))
+import kernel_builds
+
 HERE = Path(__file__).resolve().parent
 SOURCE = HERE.parent.parent
 BENCH = SOURCE / "utils/bench"
-# The simulator runs the embedded IR.
-CUBIN_FLAGS = (
-    "--target=nvptx64-nvidia-cuda",
-    "-O3",
-    "-flto",
-    "-nogpulib",
-    "-nostdlib",
-    "-nostdlibinc",
-    "-Wno-unknown-cuda-version",
-    "-Wl,-mllvm=-lto-embed-bitcode=optimized",
-)
+# So many that launching is a small part of a kernel's time, and that no cache holds an array.
+TIMED_ELEMENTS = 2**25
 MAX_BYTES = 50 * 2**20
 MANIFEST = "manifest.tsv"
 # The machine's own C library must match its loader and its driver.
@@ -114,6 +109,8 @@ class Bundle:
                 self.add_raw_cuda()
             shutil.copy(HERE / "bench", self.folder)
             self.rows.append(["pass", "bench/regions", "1", "./bench", "--quick"])
+        if self.wants("bench/kernels"):
+            self.add_kernels()
         if self.wants("bench/async_copy"):
             product = self.name(example_program(SOURCE / "examples/tiled_product.cpp"), "product")
             self.rows.append(["measure", "async_copy", "1", product, "4096", "5"])
@@ -123,20 +120,30 @@ class Bundle:
         kernels = self.folder / "bin/raw-cuda.kernels"
         kernels.mkdir()
         for arch in self.architectures.split(","):
-            toolkit = (self.build / "cuda-toolkit").read_text()
             source = BENCH / "raw_cuda/kernels.c"
-            subprocess.run(
-                [
-                    "clang-22",
-                    *CUBIN_FLAGS,
-                    f"-march={arch}",
-                    f"--cuda-path={toolkit}",
-                    source,
-                    "-o",
-                    kernels / f"{arch}.cubin",
-                ],
-                check=True,
-            )
+            kernel_builds.link_with_ir(self.build, arch, source, kernels / f"{arch}.cubin")
+
+    def add_kernels(self) -> None:
+        """The simulator can run only clang's twins, but those to beat are nvcc's."""
+        self.copy(self.build / "bench/kernel-bench", "bin")
+        library = self.name(Program(("ferry-c++",), kernel_builds.CPP_ARGUMENTS), "kernels.so")
+        command = ["bin/kernel-bench", "--cpp", library]
+        with_ir = self.add_twins("with-ir", kernel_builds.build_twins_with_ir)
+        shipped = self.add_twins("shipped", kernel_builds.build_twins)
+        compiler = kernel_builds.twin_compiler(self.build, self.architectures)
+        small = ["--elements=4096", "--time=1", "--twins", *with_ir]
+        large = [f"--elements={TIMED_ELEMENTS}", "--time=20", "--twins", *shipped]
+        self.rows.append(["pass", "bench/kernels", "1", *command, *small])
+        self.rows.append(
+            ["measure", f"bench/kernels, beside twins from {compiler}", "1", *command, *large]
+        )
+
+    def add_twins(self, form: str, build: Callable[[Path, str, Path], Path]) -> list[str]:
+        (self.folder / "twins").mkdir(exist_ok=True)
+        paths = {arch: f"twins/{arch}-{form}.image" for arch in self.architectures.split(",")}
+        for arch, path in paths.items():
+            build(self.build, arch, self.folder / path)
+        return list(paths.values())
 
     def wants(self, name: str) -> bool:
         return self.only.search(name) is not None
@@ -181,7 +188,7 @@ class Bundle:
         return sorted(
             file
             for file in self.folder.glob("*/**/*")
-            if file.is_file() and file.suffix != ".cubin"
+            if file.is_file() and file.suffix not in (".cubin", ".image")
         )
 
     def copy_libraries(self) -> None:
