@@ -19,6 +19,8 @@ set(common_sources
     openmp/ompx.cpp
     openmp/parallel.cpp
     openmp/reduction.cpp
+    openmp/reduction_arrays.cpp
+    openmp/reduction_in_turn.cpp
     openmp/reduction_scratch.cpp
     openmp/shared_variables.cpp
     openmp/state_machine.cpp

@@ -15,10 +15,12 @@ add_library(
   collapsed_loops.cpp
   device_and_nowait.cpp
   list_items.cpp
+  local_variables.cpp
   loop_traits.cpp
   mappers.cpp
   nonrectangular_loops.cpp
   plugin.cpp
+  reductions.cpp
   section_shape.cpp
   sections.cpp
   team_variables.cpp

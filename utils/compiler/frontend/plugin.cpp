@@ -1,5 +1,6 @@
 // The clang plugin. It sees each declaration just before the code generator does.
 #include "utils/compiler/frontend/closure_names.h"
+#include "utils/compiler/frontend/reductions.h"
 #include "utils/compiler/frontend/unit_notes.h"
 #include "utils/compiler/frontend/update_limits.h"
 #include "utils/compiler/frontend/walker.h"
@@ -25,8 +26,10 @@ public:
   void InitializeSema(Sema &Started) override {
     Analysis = &Started;
     Mender = std::make_unique<Walker>(Started, Optimizes);
-    if (isActive())
-      Updates.lift(Started);
+    if (!isActive())
+      return;
+    Updates.lift(Started);
+    allowRunTimeLengths(Started.Context);
   }
 
   ASTMutationListener *GetASTMutationListener() override { return this; }

@@ -33,15 +33,42 @@ bool synchronizes(const OMPExecutableDirective &Directive) {
              OMPMaskedDirective, OMPOrderedDirective, OMPSectionsDirective>(Directive);
 }
 
+bool sharesWorkInRegion(OpenMPDirectiveKind Kind) {
+  return (isOpenMPWorksharingDirective(Kind) || Kind == OMPD_loop) &&
+         !isOpenMPParallelDirective(Kind);
+}
+
+/// Whether all of \p Directive is one parallel region, whose threads each get the captured scalars.
+bool isOneRegion(const OMPExecutableDirective &Directive) {
+  if (isOpenMPParallelDirective(Directive.getDirectiveKind()))
+    return true;
+  const auto *Inner =
+      Directive.hasAssociatedStmt()
+          ? dyn_cast<OMPExecutableDirective>(Directive.getRawStmt()->IgnoreContainers())
+          : nullptr;
+  return Inner && isOneRegion(*Inner);
+}
+
+/// Clang overlooks the statements beside a region if they do nothing.
+bool hasRegionAtTop(const Stmt *Body) {
+  if (const auto *Inner = dyn_cast<OMPExecutableDirective>(Body))
+    return isOpenMPParallelDirective(Inner->getDirectiveKind());
+  return isa<CompoundStmt>(Body) && any_of(Body->children(), hasRegionAtTop);
+}
+
 struct WriteSearch {
   const ValueDecl *Variable;
   /// Only the writes within a construct that synchronizes count.
   bool OnlySynchronized;
+  /// So do those that a worksharing construct's clauses make at its end.
+  bool CountsWorksharing = false;
+  /// The variable is a pointer, and what it points at is meant.
+  bool IsPointee = false;
 
   /// \p IsRead says that the parent only reads the object that \p Tree names.
   bool finds(const Stmt *Tree, bool IsRead = false) const {
     if (const auto *Named = dyn_cast_or_null<DeclRefExpr>(Tree))
-      return Named->getDecl() == Variable && !IsRead && !OnlySynchronized;
+      return Named->getDecl() == Variable && (!IsRead || IsPointee) && !OnlySynchronized;
     if (const auto *Directive = dyn_cast_or_null<OMPExecutableDirective>(Tree))
       return findsIn(*Directive);
     if (const auto *Value = dyn_cast_or_null<Expr>(Tree)) {
@@ -56,13 +83,21 @@ struct WriteSearch {
   }
 
   bool findsIn(const OMPExecutableDirective &Directive) const {
-    if (!Directive.hasAssociatedStmt() ||
-        is_contained(listedIn<OMPPrivateClause, OMPFirstprivateClause, OMPLastprivateClause,
-                              OMPReductionClause, OMPLinearClause>(Directive),
-                     Variable))
+    if (!Directive.hasAssociatedStmt())
       return false;
-    return WriteSearch{Variable, OnlySynchronized && !synchronizes(Directive)}.finds(
-        Directive.getRawStmt());
+    const OpenMPDirectiveKind Kind = Directive.getDirectiveKind();
+    const bool IsReduced = is_contained(listedIn<OMPReductionClause>(Directive), Variable);
+    // A region's reduction goes to its first thread's copy, which is the one that counts.
+    if (IsReduced && isOpenMPParallelDirective(Kind))
+      return false;
+    if (IsReduced ||
+        is_contained(listedIn<OMPLastprivateClause, OMPLinearClause>(Directive), Variable))
+      return !OnlySynchronized || (CountsWorksharing && sharesWorkInRegion(Kind));
+    if (is_contained(listedIn<OMPPrivateClause, OMPFirstprivateClause>(Directive), Variable))
+      return false;
+    WriteSearch Inner = *this;
+    Inner.OnlySynchronized &= !synchronizes(Directive);
+    return Inner.finds(Directive.getRawStmt());
   }
 };
 
@@ -129,12 +164,15 @@ void keepTeamVariablesShared(const Builder &B, OMPExecutableDirective &Directive
     return;
   const auto Private =
       listedIn<OMPPrivateClause, OMPFirstprivateClause, OMPReductionClause>(Directive);
+  const auto Reduced = listedIn<OMPReductionClause>(Directive);
   if (none_of(Private, [&](const ValueDecl *Each) {
-        return WriteSearch{Each, false}.finds(Directive.getRawStmt());
+        const bool IsPointee = Each && is_contained(Reduced, Each) &&
+                               Each->getType().getNonReferenceType()->isPointerType();
+        return WriteSearch{.Variable = Each, .OnlySynchronized = false, .IsPointee = IsPointee}
+            .finds(Directive.getRawStmt());
       }))
     return;
-  const auto *Inner = dyn_cast<OMPExecutableDirective>(Directive.getRawStmt()->IgnoreContainers());
-  if (Inner && isOpenMPParallelDirective(Inner->getDirectiveKind()))
+  if (hasRegionAtTop(Directive.getRawStmt()))
     keepGeneric(B, Directive);
 }
 
@@ -161,7 +199,7 @@ SmallVector<Stmt *> shareImplicitScalars(const Builder &B, OMPExecutableDirectiv
       const ValueDecl *Variable = variableOf(Listed);
       Expr *Outer = Variable ? outerValueOf(Region, Variable) : nullptr;
       if (!Outer || !Variable->getType()->isArithmeticType() ||
-          !WriteSearch{Variable, true}.finds(Region.getRawStmt()))
+          !WriteSearch{Variable, true, isOneRegion(Region)}.finds(Region.getRawStmt()))
         continue;
       if (Region.hasClausesOfKind<OMPNowaitClause>() ||
           Region.hasClausesOfKind<OMPDependClause>()) {

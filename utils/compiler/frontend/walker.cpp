@@ -4,8 +4,10 @@
 #include "utils/compiler/frontend/branching_bounds.h"
 #include "utils/compiler/frontend/collapsed_loops.h"
 #include "utils/compiler/frontend/device_and_nowait.h"
+#include "utils/compiler/frontend/local_variables.h"
 #include "utils/compiler/frontend/loop_traits.h"
 #include "utils/compiler/frontend/nonrectangular_loops.h"
+#include "utils/compiler/frontend/reductions.h"
 #include "utils/compiler/frontend/team_variables.h"
 
 #include <clang/AST/DeclFriend.h>
@@ -47,6 +49,8 @@ void Walker::walkFunction(FunctionDecl &Function) {
   Stmt *Body = Function.doesThisDeclarationHaveABody() ? Function.getBody() : nullptr;
   if (!Body || !Seen.insert(&Function).second)
     return;
+  // A lambda may be called from anywhere.
+  const llvm::SaveAndRestore InFunction(Around, {});
   if (auto *Constructor = dyn_cast<CXXConstructorDecl>(&Function))
     for (CXXCtorInitializer *Each : Constructor->inits()) {
       Stmt *Value = Each->getInit();
@@ -61,10 +65,12 @@ void Walker::walk(Stmt *&Tree, DeclContext *Owner) {
   if (auto *Directive = dyn_cast<OMPExecutableDirective>(Tree)) {
     const bool IsKernel = isOpenMPTargetExecutionDirective(Directive->getDirectiveKind());
     const llvm::SaveAndRestore InKernel(Kernel, IsKernel ? Directive : Kernel);
+    Around.push_back(Directive);
     // An atomic's statement is not what code is made from.
     if (Directive->hasAssociatedStmt() && !isa<OMPAtomicDirective>(Directive))
       for (Stmt *&Body : Directive->children())
         walk(Body, Owner);
+    Around.pop_back();
     Tree = mend(*Directive, Owner);
   } else if (auto *Captured = dyn_cast<CapturedStmt>(Tree)) {
     Stmt *&Body = Captured->getStoredStmts()[Captured->capture_size()];
@@ -77,6 +83,9 @@ void Walker::walk(Stmt *&Tree, DeclContext *Owner) {
   } else if (auto *Declarations = dyn_cast<DeclStmt>(Tree)) {
     for (Decl *Each : Declarations->decls()) {
       walk(Each);
+      if (auto *Local = dyn_cast<VarDecl>(Each))
+        mendLocalVariable(Builder(Analysis, Owner, Local->getLocation()), *Local,
+                          Around.empty() ? nullptr : Around.back());
       if (auto *Mapper = dyn_cast<OMPDeclareMapperDecl>(Each))
         Items.DefaultMappers.InBlocks.push_back(Mapper);
     }
@@ -110,6 +119,16 @@ void Walker::noteRegion(const OMPExecutableDirective &Region, DeclContext *Owner
   }
 }
 
+bool Walker::isInRegion() const {
+  for (const OMPExecutableDirective *Each : reverse(Around)) {
+    if (isOpenMPParallelDirective(Each->getDirectiveKind()))
+      return true;
+    if (Each == Kernel)
+      break;
+  }
+  return false;
+}
+
 void Walker::mendLoop(const Builder &B, OMPLoopDirective &Loop) const {
   splitCollapsedIndex(B, Loop);
   mendNonrectangularNest(B, Loop);
@@ -132,6 +151,10 @@ Stmt *Walker::mend(OMPExecutableDirective &Directive, DeclContext *Owner) {
     return mendCompareCapture(B, *Atomic);
   if (auto *Loop = dyn_cast<OMPLoopDirective>(&Directive))
     mendLoop(B, *Loop);
+  mendPrivateCopies(B, Directive, isInRegion());
+  mendReductions(B, Directive);
+  if (Kernel)
+    refuseLongDoubleReductions(B, Directive);
   keepTeamVariablesShared(B, Directive);
   keepTeamsLoopGeneric(B, Directive);
   Items.mend(B, Directive);

@@ -27,6 +27,7 @@ private:
   /// \p Tree is the parent's own pointer, so that a directive can be replaced.
   void walk(clang::Stmt *&Tree, clang::DeclContext *Owner);
   clang::Stmt *mend(clang::OMPExecutableDirective &Directive, clang::DeclContext *Owner);
+  bool isInRegion() const;
   void mendLoop(const Builder &B, clang::OMPLoopDirective &Loop) const;
   void noteRegion(const clang::OMPExecutableDirective &Region, clang::DeclContext *Owner);
 
@@ -34,6 +35,8 @@ private:
   const bool Optimizes;
   /// The target directive that the walk is in, or null.
   const clang::OMPExecutableDirective *Kernel = nullptr;
+  /// The directives of the present function that the walk is in, outermost first.
+  llvm::SmallVector<const clang::OMPExecutableDirective *> Around;
   /// The functions, mappers and directives that have been mended.
   llvm::DenseSet<const void *> Seen;
 };

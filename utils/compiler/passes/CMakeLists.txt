@@ -18,6 +18,7 @@ add_library(
   lowering/team_blocks.cpp
   lowering/unused_features.cpp
   mending/deferred_captures.cpp
+  mending/direct_calls.cpp
   mending/dynamic_lastprivate.cpp
   mending/escaping_variables.cpp
   mending/fine_grained_atomics.cpp
@@ -26,9 +27,15 @@ add_library(
   mending/local_kernels.cpp
   mending/local_variables.cpp
   mending/optimizer_faults.cpp
+  mending/reduction_callbacks.cpp
+  mending/reduction_list.cpp
+  mending/reductions_in_turn.cpp
   mending/scan_steps.cpp
+  mending/stack_atomics.cpp
   mending/static_variables.cpp
+  mending/task_reductions.cpp
   mending/team_writes.cpp
+  mending/variable_notes.cpp
   mending/virtual_tables.cpp
   mending/wide_atomics.cpp)
 target_include_directories(ferry-clang-fixes SYSTEM PRIVATE "${FERRY_LLVM_PREFIX}/include")

@@ -14,6 +14,7 @@
 #include "utils/compiler/passes/lowering/team_blocks.h"
 #include "utils/compiler/passes/lowering/unused_features.h"
 #include "utils/compiler/passes/mending/deferred_captures.h"
+#include "utils/compiler/passes/mending/direct_calls.h"
 #include "utils/compiler/passes/mending/dynamic_lastprivate.h"
 #include "utils/compiler/passes/mending/escaping_variables.h"
 #include "utils/compiler/passes/mending/fine_grained_atomics.h"
@@ -22,9 +23,14 @@
 #include "utils/compiler/passes/mending/local_kernels.h"
 #include "utils/compiler/passes/mending/local_variables.h"
 #include "utils/compiler/passes/mending/optimizer_faults.h"
+#include "utils/compiler/passes/mending/reduction_callbacks.h"
+#include "utils/compiler/passes/mending/reductions_in_turn.h"
 #include "utils/compiler/passes/mending/scan_steps.h"
+#include "utils/compiler/passes/mending/stack_atomics.h"
 #include "utils/compiler/passes/mending/static_variables.h"
+#include "utils/compiler/passes/mending/task_reductions.h"
 #include "utils/compiler/passes/mending/team_writes.h"
+#include "utils/compiler/passes/mending/variable_notes.h"
 #include "utils/compiler/passes/mending/virtual_tables.h"
 #include "utils/compiler/passes/mending/wide_atomics.h"
 
@@ -72,9 +78,14 @@ constexpr Step Steps[] = {
     {File, Gpu, useMathStandIns},
     {File, Gpu, lockStaticInitializers},
     {File, Gpu, finalizeStatics},
+    {File, Gpu, onEveryFunction<dropTaskReductionLengths>},
+    {File, Gpu, onEveryFunction<alignSharedVariables>},
+    {File, Gpu, onEveryFunction<mendReductionCallbacks>},
+    {File, Gpu, onEveryFunction<reduceOncePerTeam>},
+    // After the steps that look for clang's reductions.
+    {File, Gpu, reduceInTurn},
     {File, Gpu, onEveryFunction<shareEscapingVariables>},
     {File, Gpu, onEveryFunction<findLastIterationsThread>},
-    {File, Gpu, onEveryFunction<reduceOncePerTeam>},
     {File, Gpu, onEveryFunction<countScanStepsInIntegers>},
     {File, Gpu, onEveryFunction<revealTasksRegions>},
     {File, Gpu, callWideAtomics},
@@ -109,6 +120,8 @@ constexpr Step Steps[] = {
     {LinkEnd, Amd, guardFastAtomics, AlsoAtO0},
     // After dead code has gone, so that only the math that kernels use counts.
     {LinkEnd, Amd, requireRocmLibraries, AlsoAtO0},
+    {LinkEnd, Nvidia, matchCallsToCallees, AlsoAtO0},
+    {LinkEnd, Nvidia, callDirectlyInLargeBlocks, AlsoAtO0},
     // Last, so that a twin has all that the other steps have done to its kernel.
     {LinkEnd, Gpu, addCarryingKernels},
 };

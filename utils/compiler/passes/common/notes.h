@@ -31,6 +31,14 @@ inline constexpr uint64_t IsWholeSimd = 4;
 /// It is a `distribute simd` in a kernel without `thread_limit`, which clang caps at one thread.
 inline constexpr uint64_t HasOneThreadByDefault = 8;
 
+/// In GPU code, annotations of local variables instead. This one is followed by an alignment of
+/// more than 16 bytes.
+inline constexpr const char *Aligned = "__ferry_note_aligned_";
+/// The variable is a private copy whose address may reach other threads.
+inline constexpr const char *Shared = "__ferry_note_shared";
+/// The variable is a reduction's private copy, which a bitwise copy cannot stand in for.
+inline constexpr const char *OwnsMemory = "__ferry_note_owns_memory";
+
 /// The host's compilation leaves the notes that start with this, and the devices' copy them.
 inline constexpr const char *FromHost = "__ferry_note_host_";
 /// Followed by a hash that tells this compilation from the program's others.

@@ -2,6 +2,7 @@
 
 #include "utils/compiler/passes/common/calls.h"
 #include "utils/compiler/passes/common/notes.h"
+#include "utils/compiler/passes/mending/variable_notes.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -46,25 +47,22 @@ Value *objectBehind(Value *Address) {
                                                    : Object;
 }
 
-void share(AllocaInst &Variable) {
+} // namespace
+
+void shareVariable(AllocaInst &Variable) {
   Function &F = *Variable.getFunction();
   const Lifetime Span(F);
   IRBuilder<> Builder(Span.Start, Span.Start->getFirstInsertionPt());
   if (!Variable.isStaticAlloca())
     Builder.SetInsertPoint(&Variable);
-  // The runtime aligns to 16 bytes.
-  const uint64_t Slack = Variable.getAlign() > 16 ? Variable.getAlign().value() - 16 : 0;
   Value *Bytes = Builder.CreateAdd(
       Builder.CreateMul(
           Builder.CreateZExt(Variable.getArraySize(), Builder.getInt64Ty()),
           Builder.getInt64(F.getDataLayout().getTypeAllocSize(Variable.getAllocatedType()))),
-      Builder.getInt64(Slack));
-  Value *Block = callRuntime(Builder, "__kmpc_alloc_shared", Builder.getPtrTy(), Bytes);
-  Value *Start = Block;
-  if (Slack != 0) {
-    Value *Negated = Builder.CreateNeg(Builder.CreatePtrToInt(Block, Builder.getInt64Ty()));
-    Start = Builder.CreatePtrAdd(Block, Builder.CreateAnd(Negated, Slack + 15));
-  }
+      Builder.getInt64(slackFor(Variable.getAlign())));
+  CallInst *Block = callRuntime(Builder, "__kmpc_alloc_shared", Builder.getPtrTy(), Bytes);
+  Block->addRetAttr(Attribute::getWithAlignment(F.getContext(), RuntimeAlignment));
+  Value *Start = alignUp(Builder, Block, Variable.getAlign());
   // On AMD, clang uses a stack variable only through its generic address.
   for (User *U : make_early_inc_range(Variable.users())) {
     if (isa<AddrSpaceCastInst>(U))
@@ -80,8 +78,6 @@ void share(AllocaInst &Variable) {
   }
 }
 
-} // namespace
-
 bool shareEscapingVariables(Function &F) {
   SmallSetVector<AllocaInst *, 4> Variables;
   const auto Add = [&](Value *Address) {
@@ -95,6 +91,8 @@ bool shareEscapingVariables(Function &F) {
           Store && getUnderlyingObject(Store->getPointerOperand()) == getUnderlyingObject(List))
         Add(Store->getValueOperand());
   };
+  for (const NotedVariable &Each : takeVariableNotes(F, notes::Shared))
+    Add(Each.Address);
   for (const CallInst *Call : callsIn(F, "__kmpc_copyprivate")) {
     // Flang passes a single variable in place of a list, with a size of 0.
     if (PatternMatch::match(Call->getArgOperand(2), PatternMatch::m_Zero()))
@@ -118,7 +116,7 @@ bool shareEscapingVariables(Function &F) {
       Ordered.push_back(Array);
   copy_if(Variables, std::back_inserter(Ordered), std::mem_fn(&AllocaInst::isStaticAlloca));
   for (AllocaInst *Variable : Ordered)
-    share(*Variable);
+    shareVariable(*Variable);
   return true;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 namespace llvm {
+class AllocaInst;
 class Function;
 } // namespace llvm
 
@@ -9,7 +10,10 @@ namespace ferry::passes {
 
 /// Clang leaves some variables that other threads use on the stack: those of a `copyprivate`
 /// clause, a generic kernel's firstprivate arrays and structs and, under -g, a teams reduction's
-/// copies. This makes them shared.
+/// copies. This makes them shared, and those that the front end has noted.
 bool shareEscapingVariables(llvm::Function &F);
+
+/// Moves \p Variable to where the team's threads can reach it, until its function returns.
+void shareVariable(llvm::AllocaInst &Variable);
 
 } // namespace ferry::passes

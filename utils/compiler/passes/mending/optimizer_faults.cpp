@@ -8,7 +8,6 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/NVPTXAddrSpace.h>
-#include <llvm/Transforms/Utils/LowerAtomic.h>
 
 using namespace llvm;
 
@@ -75,19 +74,6 @@ bool revealTasksRegions(Function &F) {
     return false;
   F.setName("__ferry_" + Name.str());
   return true;
-}
-
-bool lowerStackAtomics(Function &F) {
-  bool Changed = false;
-  for (Instruction &I : make_early_inc_range(instructions(F))) {
-    if (!isa<AtomicCmpXchgInst, AtomicRMWInst>(I) ||
-        !isa<AllocaInst>(getUnderlyingObject(I.getOperand(0))))
-      continue;
-    auto *Exchange = dyn_cast<AtomicCmpXchgInst>(&I);
-    Changed |=
-        Exchange ? lowerAtomicCmpXchgInst(Exchange) : lowerAtomicRMWInst(cast<AtomicRMWInst>(&I));
-  }
-  return Changed;
 }
 
 bool dropFullDebugInfo(Module &M) {

@@ -33,9 +33,6 @@ bool keepLargeTeamVariablesGeneric(llvm::Function &F);
 /// knows them by name, so this uses the runtime's other names for them.
 bool revealTasksRegions(llvm::Function &F);
 
-/// PTX has no atomics on a thread's own stack, and none are needed there. This makes them plain.
-bool lowerStackAtomics(llvm::Function &F);
-
 /// Drops full debug information, which objects built with -O0 -g have. ptxas refuses to optimize
 /// code with it.
 bool dropFullDebugInfo(llvm::Module &M);
