@@ -130,7 +130,7 @@ def main() -> int:
     if options.print:
         print(program(nests))
         return 0
-    runs = [[], ["--check"]] if options.check else [[]]
+    runs: list[list[str]] = [[], ["--check"]] if options.check else [[]]
     trials = [
         Trial(options.build / "bin", arch, flags, runs)
         for arch, flags in product(options.arch.split(","), options.flags or ["-O2"])
@@ -138,8 +138,9 @@ def main() -> int:
     batches = [nests[at : at + options.batch] for at in range(0, len(nests), options.batch)]
     failed: set[int] = set()
     with ThreadPoolExecutor(options.jobs) as pool:
-        for failures in pool.map(lambda job: job[1].failures(job[0]), product(batches, trials)):
-            for each in failures:
+        jobs = [pool.submit(trial.failures, batch) for batch, trial in product(batches, trials)]
+        for job in jobs:
+            for each in job.result():
                 print(each, flush=True)
                 failed.update(nest.seed for nest in each.nests)
     print(f"{len(nests) - len(failed)} of {len(nests)} nests agree with serial code")
