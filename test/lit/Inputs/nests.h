@@ -16,6 +16,7 @@ extern const struct Nest Nests[];
 /// Returns its argument.
 long hidden(long Value);
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 /// A nest calls these in its own file, and in another.
 #define DEFINE_HELPERS(Linkage, Place)                                                             \
   Linkage unsigned long mix##Place(unsigned long A, unsigned long B) { return A * 31 + (B >> 3); } \
@@ -25,6 +26,7 @@ long hidden(long Value);
         Row[I] += Value * I;                                                                       \
     return Sum;                                                                                    \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 #pragma omp begin declare target
 DEFINE_HELPERS(static inline, Here)

@@ -10,6 +10,7 @@
 enum { Threads = 40 };
 
 // clang-format off
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define CHECK(Allocator)                                                                           \
   {                                                                                                \
     int Gain = 7 * One, Taps[3] = {2, 3, 5}, Seen[Threads] = {0}, Bins[4] = {0};                   \
@@ -40,6 +41,7 @@ enum { Threads = 40 };
     EXPECT_EQ(Last, Threads - 1, "lastprivate, " #Allocator);                                      \
     EXPECT_EQ(Sum, 3 * Threads * (Threads - 1) / 2, "a thread's variables, " #Allocator);          \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 // clang-format on
 
 static void inConstantMemory(int One) { CHECK(omp_const_mem_alloc) }

@@ -8,9 +8,11 @@ enum { Rows = 7, Columns = 50 };
 
 static int label(int Row, int Column) { return 100 * Row + Column; }
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define COMBINED(Clauses) PRAGMA(omp target teams loop num_teams(2) Clauses)
 #define SPLIT(Clauses)                                                                             \
   PRAGMA(omp target map(Total, Row)) PRAGMA(omp teams loop num_teams(2) Clauses)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define CHECK_ROWS(Directive, ...)                                                                 \
   {                                                                                                \

@@ -91,6 +91,6 @@ int main() {
   temporaries();
   ownersInRegion();
   ownersInTeams();
-#pragma omp target update from(Live)
+  UPDATE(from(Live))
   EXPECT_EQ(Live, 0, "objects left");
 }

@@ -42,11 +42,13 @@ typedef struct __attribute__((packed)) {
                                   omp_in.Value < omp_out.Value ? omp_in : omp_out)                 \
     initializer(omp_priv = {0, 1e9, -1})
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define EACH_STRUCT(Do) Do(A) Do(B) Do(C) Do(D)
 #define ADD(Name) Name.At[I % COUNT_OF(Name.At)] += I, Name.At[COUNT_OF(Name.At) - 1] += 1;
 #define COMPARE(Name)                                                                              \
   for (int I = 0; I < COUNT_OF(Name.At); ++I)                                                      \
     EXPECT_EQ(Name.At[I], Serial##Name.At[I], "byte %d, %s", I, Case);
+// NOLINTEND(bugprone-macro-parentheses)
 #define ADD_SERIAL(Name) ADD(Serial##Name)
 #define ITEMS reduction(+ : Flag, A, B, C, D, Odd) reduction(least : Best) reduction(* : Turn, Wide)
 #define MAPPED map(Flag, A, B, C, D, Odd, Best, Turn, Wide)
