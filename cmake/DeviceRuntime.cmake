@@ -22,7 +22,7 @@ function(ferry_compile_device_code out triple)
   foreach(source IN LISTS ARGN)
     cmake_path(GET source STEM stem)
     set(module "${CMAKE_CURRENT_BINARY_DIR}/${triple}/${stem}.bc")
-    # Not -flto: with a summary, the linker drops the entry points that only the optimizer calls.
+    # Not -flto: with a summary, the linker drops the entry points that only the link adds calls of.
     add_custom_command(
       OUTPUT "${module}"
       COMMAND "${FERRY_LLVM_BIN}/clang++" "-I${PROJECT_SOURCE_DIR}" "-I${PROJECT_SOURCE_DIR}/include"

@@ -106,7 +106,8 @@ enum class KernelShape : uint8_t {
   Hierarchical ///< A team an iteration, with no state machine.
 };
 
-/// `<kernel>` with LoweredKernelSuffix is one of these, unless it runs on the general runtime.
+/// `<kernel>` with LoweredKernelSuffix is one of these. A kernel on the general runtime has none,
+/// or one whose Shape is zero.
 struct LoweredKernel {
   KernelShape Shape;
   bool UsesLaunchState;

@@ -10,7 +10,7 @@ namespace ferry::abi {
 
 enum ExecMode : uint8_t { Bare = 0, Generic = 1, Spmd = 2, GenericSpmd = 3, SpmdNoLoop = 6 };
 
-/// `<kernel>_kernel_environment`: written by clang, rewritten by its OpenMP optimizer.
+/// `<kernel>_kernel_environment`: written by clang, and rewritten by the link.
 struct KernelEnvironment {
   uint8_t UseGenericStateMachine;
   uint8_t MayNestParallelism;
@@ -53,6 +53,16 @@ struct DeviceExtension {
 };
 inline constexpr uint32_t ExtensionVersion = 2;
 inline constexpr uint32_t VersionWithAtomicLocks = 2;
+
+/// How many threads a team gets if nothing asks for another number.
+inline constexpr uint32_t UsualTeamSize = 128;
+
+/// The most captures that the device runtime passes to a parallel region. The wrappers' compiler
+/// plugin packs any more into one.
+inline constexpr uint32_t MaxCaptures = 64;
+
+/// Each team has a reduction record of its own, as long as all of them fit in this.
+inline constexpr uint32_t MostReductionBytes = 16 << 20;
 
 inline constexpr uint32_t OverflowClaimWords = 256;
 inline constexpr uint32_t AtomicLockCount = 64;

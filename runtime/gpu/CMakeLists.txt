@@ -5,11 +5,15 @@ set(common_sources
     copy_section.cpp
     host_settings.cpp
     twins.cpp
+    lowered/shares.cpp
+    lowered/threads.cpp
+    lowered/typed_reduction.cpp
     openmp/affinity.cpp
     openmp/allocators.cpp
     openmp/barrier.cpp
     openmp/controls.cpp
     openmp/copyprivate.cpp
+    openmp/deposit.cpp
     openmp/dispatch.cpp
     openmp/doacross.cpp
     openmp/events.cpp

@@ -36,4 +36,12 @@ inline bool setIfZero(uint32_t &Word, uint32_t Desired) {
   return compareExchange(Word, Zero, Desired);
 }
 
+/// Adds one to \p Counter, or goes back to zero from \p Last, and gives the old value. The counter
+/// is in the GPU's own memory.
+inline uint32_t countRound(uint32_t &Counter, uint32_t Last) {
+  [[clang::atomic(no_fine_grained_memory, no_remote_memory)]] {
+    return __scoped_atomic_fetch_uinc(&Counter, Last, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+  }
+}
+
 } // namespace ferry::device::relaxed

@@ -45,14 +45,19 @@ LaneMask lanesWhere(bool Condition);
 LaneMask ballot(LaneMask Lanes, bool Condition);
 /// Waits for \p Lanes, and orders memory among them.
 void syncLanes(LaneMask Lanes);
+/// Whether any lane passes true. All live lanes call it, and it orders memory among them.
+bool anyLane(bool Condition);
 /// Returns once all of \p Lanes, none of which has exited, are here together. It goes before any
 /// wait that lanes may reach while others of their warp are still in another function.
 void gatherLanes(LaneMask Lanes);
 /// Returns the \p Value of lane \p Source. All of \p Lanes call it, and \p Source is one of them.
 uint32_t readLane(LaneMask Lanes, uint32_t Value, uint32_t Source);
+/// Returns the \p Value of the lane \p Offset places up, or junk if that is not live. All live
+/// lanes call it.
+uint32_t readLaneAbove(uint32_t Value, uint32_t Offset);
 
 /// Waits for the block's live threads, and orders memory among them. All of them must reach the
-/// same call; the optimizer relies on that, and removes the barrier where it separates nothing.
+/// same call.
 void alignedBarrier();
 /// The same, for threads that may arrive from different places.
 void blockBarrier();
@@ -64,9 +69,16 @@ bool tryWarpsBarrier(uint32_t Warps);
 enum class Scope { Team, Device, System };
 /// Orders the caller's earlier accesses before its later ones.
 void fence(Scope Observers);
+/// For the device: orders the caller's earlier accesses before a later atomic of its own.
+void releaseFence();
+/// For the device: orders an earlier atomic of the caller's before its later accesses.
+void acquireFence();
 
 /// Lets other threads run. Every spin loop calls it.
 void pause();
+
+/// One instruction, whose error is at most one unit in the last place.
+float reciprocal(float Value);
 
 uint64_t clockTicks();
 double secondsPerTick();

@@ -6,16 +6,13 @@
 namespace ferry {
 namespace {
 
-/// Beyond this, teams take turns at the records.
-constexpr size_t MostForRecordPerTeam = 16 << 20;
-
 size_t reductionBytes(const Kernel &Code, size_t Teams) {
   size_t Record = std::max(Code.Environment.ReductionRecordBytes, 0);
   size_t Promised = std::max(Code.Environment.ReductionRecords, 0);
   if (!Code.KnowsLaunchState)
     return Record * Promised;
   return std::max(Record * std::min(Teams, Promised),
-                  std::min(Record * Teams, MostForRecordPerTeam));
+                  std::min<size_t>(Record * Teams, abi::MostReductionBytes));
 }
 
 } // namespace

@@ -177,19 +177,21 @@ Expected<const Kernel *> LoadedImage::kernel(const std::string &Name) {
   if (!Found)
     return Found.takeError();
 
-  Kernel Made{Name, std::move(*Found), {}, KnowsLaunchState};
+  Kernel Made{Name, std::move(*Found), {}, {}, KnowsLaunchState};
   if (const ByteSpan Bytes = noteOn(Name, "_kernel_environment"); !Bytes.empty()) {
     if (Bytes.size() != sizeof Made.Environment)
       return failure("its kernel environment has {} bytes, not {}; build the program with clang 22",
                      Bytes.size(), sizeof Made.Environment);
     std::memcpy(&Made.Environment, Bytes.data(), Bytes.size());
   }
+  Made.Lowered =
+      readAt<abi::LoweredKernel>(noteOn(Name, abi::LoweredKernelSuffix)).value_or(Made.Lowered);
   Made.AtomicParameters = readAt<uint64_t>(noteOn(Name, abi::AtomicParametersSuffix)).value_or(0);
   if (const ByteSpan List = noteOn(Name, abi::CarriedParametersSuffix); !List.empty()) {
     Found = Native->findKernel(Name + abi::CarrierSuffix);
     if (!Found)
       return Found.takeError();
-    Made.Carrier = std::make_unique<Kernel>(Name, std::move(*Found), Made.Environment,
+    Made.Carrier = std::make_unique<Kernel>(Name, std::move(*Found), Made.Environment, Made.Lowered,
                                             KnowsLaunchState, Made.AtomicParameters);
     Made.Carried.resize(List.size() / sizeof(abi::CarriedParameter));
     std::memcpy(Made.Carried.data(), List.data(), std::span(Made.Carried).size_bytes());

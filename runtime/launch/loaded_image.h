@@ -20,6 +20,8 @@ struct Kernel {
   std::unique_ptr<plugin::Kernel> Native;
   /// All zero, which reads as Bare, for a kernel that has none.
   abi::KernelEnvironment Environment{};
+  /// All zero for a kernel on the general runtime.
+  abi::LoweredKernel Lowered{};
   /// Its device runtime is Ferry's, and not one that knows only LLVM's launch environment.
   bool KnowsLaunchState = false;
   /// See abi::AtomicParametersSuffix.

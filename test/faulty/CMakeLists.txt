@@ -1,7 +1,7 @@
 # Builds of the device runtime with one faulty part each, to show that the tests notice.
 include("${PROJECT_SOURCE_DIR}/cmake/DeviceRuntime.cmake")
 
-foreach(source global_work_order global_reduction_scratch unfenced_reduction)
+foreach(source global_work_order global_reduction_scratch unfenced_deposit)
   string(REGEX REPLACE "^(global|unfenced)_" "" part ${source})
   add_custom_target(faulty-${part})
   foreach(triple IN LISTS FERRY_GPU_TRIPLES)

@@ -18,6 +18,8 @@ from gpu_image import Image
 KERNEL = re.compile(r"(__omp_offloading_[^_]+_[^_]+_(.+)_l\d+)_kernel_environment")
 ARGUMENT_BYTES = 8
 MAX_BLOCK_SIZE = 1024
+# So many threads fit an NVIDIA multiprocessor, even with the most registers that each can have.
+ALWAYS_FITS = 256
 
 # The offset and size of each hidden argument that the AMDGPU plugin fills, or for which zero is
 # right. Any other asks for a service that the plugin does not give.
@@ -39,7 +41,7 @@ class Kernel:
     shared_bytes: int
     max_shared_bytes: int
     wave_size: int
-    block_limit: int
+    block_limit: int | None
 
 
 def expect(actual: object, expected: object, what: str) -> None:
@@ -74,7 +76,7 @@ def cubin_kernel(image: Image, arch: str, name: str) -> Kernel:
         shared_bytes=image.section_size(f".nv.shared.{name}"),
         max_shared_bytes=48 * 1024,
         wave_size=32,
-        block_limit=struct.unpack_from("<I", single[max_threads])[0],
+        block_limit=struct.unpack_from("<I", single[max_threads])[0] if max_threads in single else None,
     )
 
 
@@ -120,14 +122,19 @@ def code_object_kernel(image: Image, arch: str, name: str) -> Kernel:
     )
 
 
-def check(name: str, kernel: Kernel, environment: bytes) -> None:
+def check(name: str, kernel: Kernel, environment: bytes) -> int:
+    """Returns the most threads that the kernel gets."""
     packed = [(ARGUMENT_BYTES * i, ARGUMENT_BYTES) for i in range(max(len(kernel.arguments), 1))]
     expect(kernel.arguments, packed, f"the layout of the arguments of {name}")
     expect(kernel.shared_bytes <= kernel.max_shared_bytes, True, f"that {name} fits shared memory")
     # The runtime sizes a launch by the kernel's environment.
     (max_threads,) = struct.unpack_from("<i", environment, 8)
     allowed = max_threads if max_threads > 0 else MAX_BLOCK_SIZE
-    expect(kernel.block_limit, allowed, f"the block limit of {name}")
+    if kernel.block_limit is None:
+        expect(allowed <= ALWAYS_FITS, True, f"that {name} needs no block limit")
+    else:
+        expect(kernel.block_limit, allowed, f"the block limit of {name}")
+    return allowed
 
 
 def main(program: str, *architectures: str) -> None:
@@ -138,10 +145,10 @@ def main(program: str, *architectures: str) -> None:
         for symbol, environment in image.variables().items():
             if match := KERNEL.fullmatch(symbol):
                 kernel = read(image, arch, match[1])
-                check(match[1], kernel, environment)
+                threads = check(match[1], kernel, environment)
                 lines.append(
                     f"{arch} {match[2]}: {len(kernel.arguments)} arguments, "
-                    f"waves of {kernel.wave_size}, at most {kernel.block_limit} threads, "
+                    f"waves of {kernel.wave_size}, at most {threads} threads, "
                     f"{kernel.shared_bytes} shared bytes"
                 )
         expect(bool(lines), True, f"that the {arch} image has a kernel")

@@ -16,8 +16,6 @@ namespace {
 using ResourceTable = std::map<std::string, KernelResources>;
 using SymbolTable = std::map<std::string_view, Elf64_Sym>;
 
-constexpr uint32_t UsualTeamThreads = 128;
-
 ResourceTable readCubin(const ElfFile &Cubin, const std::string &Arch) {
   using namespace nvidia;
   const ByteSpan Symbols = Cubin.section(".symtab"), Names = Cubin.section(".strtab");
@@ -43,8 +41,9 @@ ResourceTable readCubin(const ElfFile &Cubin, const std::string &Arch) {
   const uint64_t Reserved = Unit.Sm >= 90 ? Unit.reservedSharedPerBlock() : 0;
   for (auto &[Name, Kernel] : Kernels) {
     Kernel.SharedBytes = std::max(Cubin.sizeOf(".nv.shared." + Name), Reserved) - Reserved;
-    Kernel.Occupancy = Unit.residentBlocks(UsualTeamThreads, Kernel.Registers, Kernel.SharedBytes) *
-                       UsualTeamThreads / double(Unit.threadsPerSm());
+    Kernel.Occupancy =
+        Unit.residentBlocks(abi::UsualTeamSize, Kernel.Registers, Kernel.SharedBytes) *
+        abi::UsualTeamSize / double(Unit.threadsPerSm());
   }
   return Kernels;
 }
@@ -79,7 +78,8 @@ const char *modeOf(std::string Kernel, const ElfFile &Image, const SymbolTable &
     const auto Found = Symbols.find(Kernel + Suffix);
     return Found == Symbols.end() ? ByteSpan() : Image.contentsOf(Found->second);
   };
-  if (const auto Shape = readAt<abi::KernelShape>(Note(abi::LoweredKernelSuffix)))
+  if (const auto Shape = readAt<abi::KernelShape>(Note(abi::LoweredKernelSuffix));
+      Shape && Shape != abi::KernelShape{})
     return Shape == abi::KernelShape::Serial ? "serial"
            : Shape == abi::KernelShape::Flat ? "flat"
                                              : "hierarchical";

@@ -1,8 +1,8 @@
 // Flang's loops. It outlines a loop's body, and leaves the iterating to the runtime.
 //
-// Flang 22 passes no schedule: its chunk sizes are always 0. Its other arguments go unused too. The
-// thread count is stale once the optimizer has moved the call that makes it, and a grid with a
-// thread for every iteration, as in a no-loop kernel, is more than a device can promise.
+// Flang 22 passes no schedule: its chunk sizes are always 0. Its other arguments go unused too: a
+// grid with a thread for every iteration, as in a no-loop kernel, is more than a device can
+// promise.
 #include "runtime/gpu/openmp/team.h"
 
 using namespace ferry;
@@ -25,18 +25,18 @@ template <typename T>
 } // namespace
 
 // Flang forgets the barrier at the end of `do`, and does not say whether there was a `nowait`.
-#define FERRY_FLANG_LOOPS(Prefix, Suffix, T)                                                       \
-  [[gnu::always_inline]] void Prefix##_for_static_loop_##Suffix(                                   \
+#define FERRY_FLANG_LOOPS(Suffix, T)                                                               \
+  [[gnu::always_inline]] void __kmpc_for_static_loop_##Suffix(                                     \
       const Ident *Where, LoopBody<T> Body, void *Captures, T Iterations, T, T, uint8_t) {         \
     const Place Self = currentPlace();                                                             \
     runShare(Body, Captures, Iterations, Self.Id, Self.Size);                                      \
     __kmpc_barrier(Where, RegionHint::None);                                                       \
   }                                                                                                \
-  [[gnu::always_inline]] void Prefix##_distribute_static_loop_##Suffix(                            \
+  [[gnu::always_inline]] void __kmpc_distribute_static_loop_##Suffix(                              \
       const Ident *, LoopBody<T> Body, void *Captures, T Iterations, T, uint8_t) {                 \
     runShare(Body, Captures, Iterations, gpu::blockId(), gpu::blockCount());                       \
   }                                                                                                \
-  [[gnu::always_inline]] void Prefix##_distribute_for_static_loop_##Suffix(                        \
+  [[gnu::always_inline]] void __kmpc_distribute_for_static_loop_##Suffix(                          \
       const Ident *, LoopBody<T> Body, void *Captures, T Iterations, T, T, T, uint8_t) {           \
     const Place Self = currentPlace();                                                             \
     runShare(Body, Captures, Iterations, uint64_t{gpu::blockId()} * Self.Size + Self.Id,           \
@@ -45,12 +45,7 @@ template <typename T>
 
 extern "C" {
 
-FERRY_FLANG_LOOPS(__kmpc, 4u, uint32_t)
-FERRY_FLANG_LOOPS(__kmpc, 8u, uint64_t)
-
-// For bodies that start parallel regions. See exposeRegionsInLoops() in
-// utils/compiler/passes/flang.
-FERRY_FLANG_LOOPS(__ferry, 4u, uint32_t)
-FERRY_FLANG_LOOPS(__ferry, 8u, uint64_t)
+FERRY_FLANG_LOOPS(4u, uint32_t)
+FERRY_FLANG_LOOPS(8u, uint64_t)
 
 } // extern "C"

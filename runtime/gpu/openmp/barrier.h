@@ -1,6 +1,6 @@
 #pragma once
 
-#include <stdint.h>
+#include "runtime/gpu/gpu.h"
 
 namespace ferry::device {
 
@@ -14,7 +14,9 @@ uint32_t annotate(uint32_t Value, const char *, const char *,
 /// It leaves nothing in machine code.
 [[gnu::always_inline]] inline void announceBarrier(uint32_t Members) {
   constexpr uint32_t Tag = 0xba221e2;
-  annotate(Members, nullptr, nullptr, Tag);
+  // A checker does not know that a thread may stand for a whole warp.
+  if (gpu::warpSize() != 1)
+    annotate(Members, nullptr, nullptr, Tag);
 }
 
 } // namespace ferry::device

@@ -13,7 +13,6 @@ enum ScheduleKind : uint32_t { Static = 1, Dynamic, Guided, Auto, Monotonic = 1U
 
 } // namespace
 
-// A setter's effect keeps the optimizer from taking its kernel out of generic mode.
 extern "C" {
 
 /// Inside a region it could only size nested ones, which always have one thread.
@@ -24,16 +23,16 @@ void omp_set_num_threads(int Count) {
   (Frame ? Frame->Values : team().Initial).Threads =
       min<uint32_t>(max(Count, 1), threadLimit(team().ExecMode));
 }
-FERRY_GETTER int omp_get_max_threads() { return level() == 0 ? controls().Threads : 1; }
+int omp_get_max_threads() { return level() == 0 ? controls().Threads : 1; }
 
 void omp_set_dynamic(int IsOn) { ownControls().IsDynamic = IsOn; }
-FERRY_GETTER int omp_get_dynamic() { return controls().IsDynamic; }
+int omp_get_dynamic() { return controls().IsDynamic; }
 
 void omp_set_max_active_levels(int Levels) {
   if (Levels >= 0)
     ownControls().MayBeActive = Levels > 0;
 }
-FERRY_GETTER int omp_get_max_active_levels() { return controls().MayBeActive; }
+int omp_get_max_active_levels() { return controls().MayBeActive; }
 int omp_get_supported_active_levels() { return 1; }
 
 void omp_set_nested(int IsOn) {
@@ -51,7 +50,7 @@ void omp_set_schedule(uint32_t Kind, int Chunk) {
   Values.IsMonotonic = Kind & Monotonic;
   Values.Chunk = max(Chunk, Basic == Static ? 0 : 1);
 }
-FERRY_GETTER void omp_get_schedule(uint32_t *Kind, int *Chunk) {
+void omp_get_schedule(uint32_t *Kind, int *Chunk) {
   const Controls Values = controls();
   *Kind = Values.ScheduleKind | (Values.IsMonotonic ? Monotonic : 0U);
   *Chunk = Values.Chunk;

@@ -8,15 +8,8 @@ using namespace ferry::device;
 
 namespace {
 
-// What the prologue tells a thread to do. Any other value is a worker's thread id.
-constexpr int32_t RunUserCode = -1;
-constexpr int32_t Exit = INT32_MAX;
-
-Mode modeOf(const abi::KernelEnvironment &Kernel) {
-  if (Kernel.Mode == abi::Generic)
-    return Mode::Generic;
-  return Kernel.Mode == abi::GenericSpmd ? Mode::GenericSpmd : Mode::Spmd;
-}
+// What the prologue tells a thread to do.
+constexpr int32_t RunUserCode = -1, Exit = 0;
 
 void startTeam(Mode ExecMode, abi::LaunchEnvironment *Launch) {
   TeamState &Team = team();
@@ -38,27 +31,25 @@ void startTeam(Mode ExecMode, abi::LaunchEnvironment *Launch) {
   resetSharedVariables();
 }
 
-void startTeam(const abi::KernelEnvironment &Kernel, abi::LaunchEnvironment *Launch) {
-  startTeam(modeOf(Kernel), Launch);
+void startTeam(Mode ExecMode, const abi::KernelEnvironment &Kernel,
+               abi::LaunchEnvironment *Launch) {
+  startTeam(ExecMode, Launch);
   team().ReductionRecordBytes = Kernel.ReductionRecordBytes;
-  // The optimizer's verdict leaves out calls outside regions that it cannot follow.
-  team().MayNest = Kernel.MayNestParallelism || modeOf(Kernel) != Mode::Spmd;
 }
 
-int32_t startGeneric(const abi::KernelEnvironment &Kernel, abi::LaunchEnvironment *Launch) {
-  const uint32_t Id = gpu::threadId();
-  if (Id == mainThread()) {
+[[gnu::always_inline]] int32_t startGeneric(const abi::KernelEnvironment &Kernel,
+                                            abi::LaunchEnvironment *Launch) {
+  if (gpu::threadId() == mainThread()) {
     setLevel(0);
-    startTeam(Kernel, Launch);
+    startTeam(Mode::Generic, Kernel, Launch);
     return RunUserCode;
   }
-  if (Id + gpu::warpSize() >= gpu::blockSize())
-    return Exit;
-  // A worker reads nothing of the team's before the state machine's first barrier.
-  setLevel(1);
-  if (Kernel.UseGenericStateMachine)
+  if (gpu::threadId() + gpu::warpSize() < gpu::blockSize()) {
+    // A worker reads nothing of the team's before the state machine's first barrier.
+    setLevel(1);
     serveRegions();
-  return Id;
+  }
+  return Exit;
 }
 
 } // namespace
@@ -67,11 +58,11 @@ extern "C" {
 
 [[gnu::always_inline]] int32_t __kmpc_target_init(const abi::KernelEnvironment &Kernel,
                                                   abi::LaunchEnvironment *Launch) {
-  if (modeOf(Kernel) == Mode::Generic)
+  if (Kernel.Mode == abi::Generic)
     return startGeneric(Kernel, Launch);
   setLevel(0);
   if (gpu::threadId() == 0)
-    startTeam(Kernel, Launch);
+    startTeam(Mode::Spmd, Kernel, Launch);
   gpu::alignedBarrier();
   return RunUserCode;
 }
@@ -87,13 +78,21 @@ extern "C" {
 
 void __ferry_plain_init(abi::LaunchEnvironment *Launch) {
   setLevel(0);
-  if (gpu::flatThreadId() == 0) {
+  if (gpu::flatThreadId() == 0)
     startTeam(Mode::Plain, Launch);
-    team().MayNest = true;
-  }
   gpu::blockBarrier();
 }
 
 void __ferry_plain_deinit() { endImplicitTask(); }
+
+/// Starts a lowered kernel that still calls the general runtime. Its regions have \p Threads.
+[[gnu::always_inline]] void __ferry_lowered_init(abi::LaunchEnvironment *Launch, uint32_t Threads) {
+  setLevel(0);
+  if (gpu::threadId() == 0) {
+    startTeam(Mode::Spmd, Launch);
+    team().RegionSize = Threads;
+  }
+  gpu::alignedBarrier();
+}
 
 } // extern "C"

@@ -29,16 +29,16 @@ Place ancestorPlace(int Level) {
 
 extern "C" {
 
-FERRY_GETTER int omp_get_thread_num() { return currentPlace().Id; }
-FERRY_GETTER int omp_get_num_threads() { return currentPlace().Size; }
-FERRY_GETTER int omp_get_thread_limit() { return threadLimit(team().ExecMode); }
-FERRY_GETTER int omp_get_num_procs() { return gpu::blockSize(); }
+int omp_get_thread_num() { return currentPlace().Id; }
+int omp_get_num_threads() { return currentPlace().Size; }
+int omp_get_thread_limit() { return threadLimit(team().ExecMode); }
+int omp_get_num_procs() { return gpu::blockSize(); }
 
-FERRY_GETTER int omp_get_level() { return exactLevel(); }
-FERRY_GETTER int omp_get_active_level() { return inActiveRegion(); }
-FERRY_GETTER int omp_in_parallel() { return inActiveRegion(); }
-FERRY_GETTER int omp_get_ancestor_thread_num(int Level) { return ancestorPlace(Level).Id; }
-FERRY_GETTER int omp_get_team_size(int Level) { return ancestorPlace(Level).Size; }
+int omp_get_level() { return exactLevel(); }
+int omp_get_active_level() { return inActiveRegion(); }
+int omp_in_parallel() { return inActiveRegion(); }
+int omp_get_ancestor_thread_num(int Level) { return ancestorPlace(Level).Id; }
+int omp_get_team_size(int Level) { return ancestorPlace(Level).Size; }
 
 int omp_get_team_num() { return gpu::blockId(); }
 int omp_get_num_teams() { return gpu::blockCount(); }

@@ -1,6 +1,5 @@
 // Starting and joining parallel regions.
 #include "runtime/gpu/arithmetic.h"
-#include "runtime/gpu/failure.h"
 #include "runtime/gpu/openmp/state_machine.h"
 #include "runtime/gpu/openmp/task_frame.h"
 #include "runtime/gpu/openmp/work_order.h"
@@ -44,10 +43,6 @@ uint32_t outermostSize(Mode ExecMode, bool Condition, int32_t NumThreads) {
   return ExecMode == Mode::Spmd ? gpu::blockSize() : controls().Threads;
 }
 
-bool isTeamWrite(const void *To) {
-  return team().ExecMode == Mode::GenericSpmd && level() == 0 && !gpu::isOnStack(To);
-}
-
 } // namespace
 
 extern "C" {
@@ -57,13 +52,8 @@ extern "C" {
                                                int32_t NumThreads, int32_t /*ProcBind*/,
                                                void *Function, void *Wrapper, void **Captures,
                                                uint64_t CaptureCount, int32_t /*Strict*/) {
-  if (CaptureCount > MaxCaptures)
-    fail("ferry: error: a parallel region uses %llu variables from outside it, and the limit on a "
-         "GPU is %llu; gather some of them in a struct\n",
-         CaptureCount, MaxCaptures);
-
   const Mode ExecMode = team().ExecMode;
-  const uint32_t OuterLevel = team().MayNest ? level() : 0;
+  const uint32_t OuterLevel = level();
   bool IsMember = true;
   bool Synchronize = false;
   RegionHint Hint = RegionHint::None;
@@ -75,15 +65,13 @@ extern "C" {
       if (Size > 1)
         return runOnWorkers(Wrapper, Captures, CaptureCount);
     } else {
-      // The first half folds to a constant early enough for the optimizer to drop the team's state.
-      const bool SpansBlock =
-          (ExecMode == Mode::Spmd && Condition && NumThreads <= 0) || Size == gpu::blockSize();
+      const bool SpansBlock = Size == gpu::blockSize();
       IsMember = SpansBlock || gpu::threadId() < Size;
       if (SpansBlock)
         Hint = RegionHint::WholeBlock;
       // An SPMD kernel has one parallel construct and no user code around it. If that spans the
       // block, the team's state already describes it, and there is nothing to wait for.
-      Synchronize = ExecMode == Mode::GenericSpmd || !SpansBlock;
+      Synchronize = !SpansBlock;
       if (Synchronize) {
         if (gpu::threadId() == 0)
           team().RegionSize = Size;
@@ -94,7 +82,7 @@ extern "C" {
 
   if (IsMember) {
     setLevel(OuterLevel + 1);
-    call({Function, Captures, CaptureCount}, Hint, IndicesBelow<MaxCaptures + 1>{});
+    call({Function, Captures, CaptureCount}, Hint, IndicesBelow<abi::MaxCaptures + 1>{});
     endImplicitTask();
     setLevel(OuterLevel);
   }
@@ -102,35 +90,6 @@ extern "C" {
     gatherWarp(gpu::blockSize());
     gpu::alignedBarrier();
   }
-}
-
-/// Comes before each side effect that the optimizer has confined to thread 0. Clang 22 puts no
-/// barrier there, so a slow thread's earlier load could see thread 0's store.
-[[gnu::always_inline]] uint32_t __kmpc_get_hardware_thread_id_in_block() {
-  if (team().ExecMode == Mode::GenericSpmd && level() == 0)
-    gpu::alignedBarrier();
-  // With this and the block's size, clang lets threads into a critical section one by one.
-  return team().ExecMode == Mode::Plain ? gpu::flatThreadId() : gpu::threadId();
-}
-
-/// Follows each side effect that the optimizer has confined to thread 0.
-[[gnu::always_inline]] void __kmpc_barrier_simple_spmd(const Ident *, RegionHint) {
-  gpu::alignedBarrier();
-}
-
-// These stand around a memcpy or a memset; see utils/compiler/passes/mending/team_writes.cpp.
-
-/// Whether the caller is to make the write.
-[[gnu::always_inline]] int32_t __ferry_begin_team_write(const void *To) {
-  if (!isTeamWrite(To))
-    return true;
-  gpu::alignedBarrier();
-  return gpu::threadId() == 0;
-}
-
-[[gnu::always_inline]] void __ferry_end_team_write(const void *To) {
-  if (isTeamWrite(To))
-    gpu::alignedBarrier();
 }
 
 } // extern "C"

@@ -3,8 +3,8 @@
 // Only clang's callbacks know the types and operators. A `List` points at the caller's private
 // copies. The caller that gets 1 holds the result there, and updates the original variables.
 #include "runtime/gpu/arithmetic.h"
-#include "runtime/gpu/atomic.h"
-#include "runtime/gpu/openmp/reduction_scratch.h"
+#include "runtime/gpu/openmp/barrier.h"
+#include "runtime/gpu/openmp/deposit.h"
 #include "runtime/gpu/openmp/team.h"
 
 using namespace ferry;
@@ -44,6 +44,12 @@ struct RecordAccess {
 /// region calls it.
 [[gnu::always_inline]] void reduceThreads(void *List, ShuffleFn Shuffle, GatherWarpsFn GatherWarps,
                                           uint32_t Holders) {
+  // Clang's callback between warps counts on their usual size.
+  if (gpu::warpSize() == 1) {
+    for (; Holders > 1; Holders = divideCeil(Holders, 2U))
+      Shuffle(List, gpu::threadId(), Holders / 2, ShuffleKind::LeadingLanes);
+    return;
+  }
   gatherWarp(team().RegionSize);
   reduceWarp(List, Shuffle, lanesAmongFirst(Holders));
   if (Holders <= gpu::warpSize())
@@ -58,32 +64,16 @@ struct RecordAccess {
 /// One thread per team calls it.
 [[gnu::always_inline]] bool deposit(const ReductionScratch &Scratch, RecordAccess Access,
                                     void *List) {
-  const uint32_t Teams = gpu::blockCount();
-  // Teams that must share records go in order of arrival, not of number. So a team only ever waits
-  // for ones that are already running, whichever order the GPU starts them in.
-  const uint32_t Turn =
-      Teams <= Scratch.Capacity ? gpu::blockId() : relaxed::fetchAdd(Scratch.Arrived, 1);
-  if (Turn < Scratch.Capacity) [[likely]] {
-    Access.Store(Scratch.Records, Turn, List);
-  } else {
-    const uint32_t Index = Turn % uint32_t(Scratch.Capacity);
-    while (relaxed::load(Scratch.Deposited) < Turn - Index)
-      gpu::pause();
-    gpu::fence(gpu::Scope::Device);
-    Access.CombineIntoRecord(Scratch.Records, Index, List);
-  }
-
-  gpu::fence(gpu::Scope::Device);
-  if (relaxed::fetchAdd(Scratch.Deposited, 1) != Teams - 1)
-    return false;
-  gpu::fence(gpu::Scope::Device);
-  relaxed::store(Scratch.Arrived, 0);
-  relaxed::store(Scratch.Deposited, 0);
-  return true;
+  const RecordClaim Record = claimRecord(Scratch);
+  if (Record.IsEmpty)
+    Access.Store(Scratch.Records, Record.Index, List);
+  else
+    Access.CombineIntoRecord(Scratch.Records, Record.Index, List);
+  return finishDeposit(Scratch);
 }
 
-uint32_t recordsInUse(const ReductionScratch &Scratch) {
-  return min<uint64_t>(gpu::blockCount(), Scratch.Capacity);
+ReductionScratch teamsScratch(uint32_t CompiledCapacity) {
+  return reductionScratch(*team().Launch, team().ReductionRecordBytes, CompiledCapacity);
 }
 
 /// Replaces the caller's value with the combination of its share of the records, if it has one.
@@ -97,7 +87,21 @@ uint32_t recordsInUse(const ReductionScratch &Scratch) {
     Access.CombineIntoList(Scratch.Records, Index, List);
 }
 
+/// Where each thread is a warp of its own, the region's threads stand in for the lanes.
+uint32_t shuffleThroughMemory(uint32_t Value, uint32_t Offset) {
+  constexpr uint32_t MostWarps = 32;
+  FERRY_SHARED static uint32_t Values[MostWarps];
+  const uint32_t Size = team().RegionSize;
+  Values[gpu::threadId()] = Value;
+  regionBarrier(Size);
+  Value = Values[min(gpu::threadId() + Offset, Size - 1)];
+  regionBarrier(Size);
+  return Value;
+}
+
 uint32_t shuffleDown(uint32_t Value, uint32_t Offset) {
+  if (gpu::warpSize() == 1)
+    return shuffleThroughMemory(Value, Offset);
   // The team's size gives the mask: which lanes happen to be active says nothing.
   const uint32_t Lanes = lanesAmongFirst(team().RegionSize);
   const uint32_t Source = laneId() + Offset;
@@ -136,28 +140,21 @@ void *__kmpc_reduction_get_fixed_buffer() { return nullptr; }
     ShuffleFn Shuffle, GatherWarpsFn GatherWarps, RecordFn Store, RecordFn CombineIntoRecord,
     RecordFn Load, RecordFn CombineIntoList) {
   const RecordAccess Access = {Store, CombineIntoRecord, Load, CombineIntoList};
-  const ReductionScratch Scratch = reductionScratch(CompiledCapacity);
-  const Mode ExecMode = team().ExecMode;
-
-  // Only the leader's list holds the team's value.
-  if (ExecMode == Mode::Generic || gpu::threadId() == 0) {
+  const ReductionScratch Scratch = teamsScratch(CompiledCapacity);
+  if (team().ExecMode == Mode::Generic) {
+    // The team has a single copy of the variables, so nobody can help.
     const bool IsLast = deposit(Scratch, Access, List);
-    // Outside SPMD mode the team has a single copy of the variables, so nobody can help.
-    if (IsLast && ExecMode != Mode::Spmd)
+    if (IsLast)
       collect(Scratch, Access, List, {.Id = 0, .Size = 1});
-    if (ExecMode == Mode::Generic)
-      return IsLast;
-    team().FinishesReduction = IsLast;
+    return IsLast;
   }
-  // In generic-SPMD mode, the other threads may have exited.
-  if (ExecMode == Mode::Spmd)
-    gatherWarp(gpu::blockSize());
+  // Only the leader's list holds the team's value.
+  if (gpu::threadId() == 0)
+    team().FinishesReduction = deposit(Scratch, Access, List);
+  gatherWarp(gpu::blockSize());
   gpu::alignedBarrier();
   if (!team().FinishesReduction)
     return 0;
-  // The update that follows is confined to thread 0, and ends in a barrier that all must reach.
-  if (ExecMode == Mode::GenericSpmd)
-    return 1;
 
   // The threads of the kernel's parallel region enter it once more, to share the work.
   const Place Self = {gpu::threadId(), team().RegionSize};
@@ -178,7 +175,7 @@ void __kmpc_barrier(const Ident *, RegionHint);
     void *List, ShuffleFn Shuffle, GatherWarpsFn GatherWarps, RecordFn Store,
     RecordFn CombineIntoRecord, RecordFn Load, RecordFn CombineIntoList) {
   const RecordAccess Access = {Store, CombineIntoRecord, Load, CombineIntoList};
-  const ReductionScratch Scratch = reductionScratch(CompiledCapacity);
+  const ReductionScratch Scratch = teamsScratch(CompiledCapacity);
   const Place Self = currentPlace();
   if (Self.Id == 0)
     team().FinishesReduction = deposit(Scratch, Access, List);

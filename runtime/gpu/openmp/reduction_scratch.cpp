@@ -1,15 +1,16 @@
 #include "runtime/gpu/openmp/reduction_scratch.h"
 
-#include "runtime/gpu/openmp/team.h"
+#include "runtime/gpu/arithmetic.h"
+#include "runtime/gpu/host_settings.h"
 
 namespace ferry::device {
 
-ReductionScratch reductionScratch(uint32_t CompiledCapacity) {
-  abi::LaunchEnvironment &Launch = *team().Launch;
-  uint64_t Capacity = CompiledCapacity;
-  if (launchState() && team().ReductionRecordBytes != 0)
-    Capacity = launchState()->ReductionBytes / team().ReductionRecordBytes;
-  return {Launch.ReductionBuffer, Capacity, Launch.ReductionIteration, Launch.ReductionCount};
+ReductionScratch reductionScratch(abi::LaunchEnvironment &Launch, uint32_t RecordBytes,
+                                  uint32_t CompiledCapacity) {
+  const uint32_t FromFerry = max(CompiledCapacity, abi::MostReductionBytes / max(RecordBytes, 1U));
+  return {Launch.ReductionBuffer,
+          hostVersion() != 0 ? floorToPowerOfTwo(FromFerry) : floorToPowerOfTwo(CompiledCapacity),
+          Launch.ReductionIteration, Launch.ReductionCount};
 }
 
 } // namespace ferry::device

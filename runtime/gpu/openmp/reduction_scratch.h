@@ -1,6 +1,6 @@
 #pragma once
 
-#include <stdint.h>
+#include <ferry/device_abi.h>
 
 namespace ferry::device {
 
@@ -8,8 +8,8 @@ namespace ferry::device {
 /// The counters are zero when the kernel starts, and must be when it ends.
 struct ReductionScratch {
   void *Records;
-  /// At least 1.
-  uint64_t Capacity;
+  /// A power of two. There are that many records, or else one for each team.
+  uint32_t Capacity;
   /// Teams that have reached the reduction. Used only if they outnumber the records.
   uint32_t &Arrived;
   /// Teams whose value is in a record.
@@ -17,6 +17,7 @@ struct ReductionScratch {
 };
 
 /// \p CompiledCapacity is the record count that clang asked the host for.
-ReductionScratch reductionScratch(uint32_t CompiledCapacity);
+ReductionScratch reductionScratch(abi::LaunchEnvironment &Launch, uint32_t RecordBytes,
+                                  uint32_t CompiledCapacity);
 
 } // namespace ferry::device

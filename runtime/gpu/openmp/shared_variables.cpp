@@ -11,7 +11,7 @@ using namespace ferry::device;
 
 namespace {
 
-/// Only a kernel that still has shared variables after optimization pays for it.
+/// Only a kernel that asks for a shared variable pays for it.
 constexpr uint32_t TeamBytes = 4096;
 constexpr uint32_t TeamClaimWords = TeamBytes / Arena::Alignment / Arena::UnitsPerWord;
 
@@ -68,8 +68,5 @@ extern "C" {
 
 void *__kmpc_alloc_shared(uint64_t Bytes) { return allocate(Bytes); }
 void __kmpc_free_shared(void *Block, uint64_t Bytes) { release(Block, Bytes); }
-
-/// The wrappers' compiler plugin calls it to stop a kernel's conversion to SPMD mode.
-void __ferry_keep_generic() {}
 
 } // extern "C"

@@ -6,40 +6,27 @@
 using namespace ferry;
 using namespace ferry::device;
 
-extern "C" {
+extern "C" void __kmpc_get_shared_variables(void ***Captures) { *Captures = workOrder().Captures; }
 
-/// Fetches the next region, and returns whether the calling worker is a member of it.
-bool __kmpc_kernel_parallel(void **Wrapper) {
-  *Wrapper = workOrder().Wrapper;
-  return *Wrapper && gpu::threadId() < team().RegionSize;
+/// The wrappers' compiler plugin gives each kernel direct calls of its own regions instead.
+extern "C" [[gnu::weak, gnu::noinline]] void __ferry_device_run_region(void *Wrapper) {
+  reinterpret_cast<void (*)(uint16_t, RegionHint)>(Wrapper)(0, RegionHint::None);
 }
-
-/// A worker stays at level 1 for life.
-void __kmpc_kernel_end_parallel() { endImplicitTask(); }
-
-void __kmpc_get_shared_variables(void ***Captures) { *Captures = workOrder().Captures; }
-
-/// Workers only.
-void __kmpc_barrier_simple_generic(const Ident *, RegionHint) {
-  gatherWarp(threadLimit(Mode::Generic));
-  gpu::blockBarrier();
-}
-
-} // extern "C"
 
 namespace ferry::device {
 
-void serveRegions() {
+[[gnu::always_inline]] void serveRegions() {
   for (;;) {
     gpu::blockBarrier();
-    void *Wrapper;
-    if (__kmpc_kernel_parallel(&Wrapper)) {
-      reinterpret_cast<void (*)(uint16_t, RegionHint)>(Wrapper)(0, RegionHint::None);
-      __kmpc_kernel_end_parallel();
-    }
+    void *Wrapper = workOrder().Wrapper;
     if (!Wrapper)
       return;
-    __kmpc_barrier_simple_generic(nullptr, RegionHint::None);
+    if (gpu::threadId() < team().RegionSize) {
+      __ferry_device_run_region(Wrapper);
+      endImplicitTask();
+    }
+    gatherWarp(threadLimit(Mode::Generic));
+    gpu::blockBarrier();
   }
 }
 

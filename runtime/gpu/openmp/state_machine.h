@@ -1,7 +1,6 @@
 // How a generic kernel's main thread hands parallel regions to its workers.
 //
-// A round is two block barriers: the first starts the workers and the second joins them. The
-// optimizer may build the workers' side into the kernel, so the protocol is fixed.
+// A round is two block barriers: the first starts the workers and the second joins them.
 #pragma once
 
 #include <stdint.h>

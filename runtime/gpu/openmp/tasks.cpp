@@ -142,8 +142,8 @@ int32_t __kmpc_omp_task(const Ident *, RegionHint, Task *T) {
   return 0;
 }
 
-int32_t __ferry_omp_task_with_deps(const Ident *, RegionHint, Task *T, uint32_t Count,
-                                   const Dependence *Items, int32_t, void *) {
+int32_t __kmpc_omp_task_with_deps(const Ident *, RegionHint, Task *T, uint32_t Count,
+                                  const Dependence *Items, int32_t, void *) {
   awaitPredecessors({Items, Count});
   if (Event *Detached = headerOf(T).Detached)
     recordDependences(*Detached, {Items, Count});
@@ -165,25 +165,17 @@ Event *__kmpc_task_allow_completion_event(const Ident *, RegionHint, Task *T) {
   return headerOf(T).Detached = &createEvent();
 }
 
-void __ferry_taskloop(const Ident *, RegionHint, Task *Pattern, int32_t /*If*/, uint64_t *Lower,
-                      uint64_t *Upper, int64_t /*Step*/, int32_t /*NoGroup*/, Split By,
-                      uint64_t Amount, DuplicateFn Duplicate) {
+void __kmpc_taskloop(const Ident *, RegionHint, Task *Pattern, int32_t /*If*/, uint64_t *Lower,
+                     uint64_t *Upper, int64_t /*Step*/, int32_t /*NoGroup*/, Split By,
+                     uint64_t Amount, DuplicateFn Duplicate) {
   runLoop(Pattern, Lower, Upper, By, Amount, false, Duplicate);
 }
 
-void __ferry_taskloop_5(const Ident *, RegionHint, Task *Pattern, int32_t /*If*/, uint64_t *Lower,
-                        uint64_t *Upper, int64_t /*Step*/, int32_t /*NoGroup*/, Split By,
-                        uint64_t Amount, int32_t IsStrict, DuplicateFn Duplicate) {
+void __kmpc_taskloop_5(const Ident *, RegionHint, Task *Pattern, int32_t /*If*/, uint64_t *Lower,
+                       uint64_t *Upper, int64_t /*Step*/, int32_t /*NoGroup*/, Split By,
+                       uint64_t Amount, int32_t IsStrict, DuplicateFn Duplicate) {
   runLoop(Pattern, Lower, Upper, By, Amount, IsStrict, Duplicate);
 }
-
-// Clang's own names, which the wrappers' compiler plugin avoids; see
-// utils/compiler/passes/mending/optimizer_faults.h.
-#define FERRY_CLANGS_NAME(Name)                                                                    \
-  [[gnu::alias("__ferry_" #Name)]] decltype(__ferry_##Name) __kmpc_##Name
-FERRY_CLANGS_NAME(omp_task_with_deps);
-FERRY_CLANGS_NAME(taskloop);
-FERRY_CLANGS_NAME(taskloop_5);
 
 int32_t __kmpc_omp_taskwait(const Ident *, RegionHint) {
   awaitChildren();

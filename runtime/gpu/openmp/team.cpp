@@ -54,16 +54,15 @@ uint32_t lanesAmongFirst(uint32_t Threads) {
 using namespace ferry;
 using namespace ferry::device;
 
-// The optimizer replaces calls to these with what it assumes, so the runtime never makes one.
 extern "C" {
 
 RegionHint __kmpc_global_thread_num(const Ident *) { return RegionHint::None; }
+uint32_t __kmpc_get_warp_size() { return gpu::warpSize(); }
+
+// With these two, clang lets threads into a critical section one by one.
+uint32_t __kmpc_get_hardware_thread_id_in_block() { return gpu::flatThreadId(); }
 uint32_t __kmpc_get_hardware_num_threads_in_block() {
   return gpu::blockSize() * gpu::blockSize(gpu::Axis::Y) * gpu::blockSize(gpu::Axis::Z);
 }
-uint32_t __kmpc_get_hardware_num_blocks() { return gpu::blockCount(); }
-int8_t __kmpc_is_spmd_exec_mode() { return team().ExecMode != Mode::Generic; }
-uint16_t __kmpc_parallel_level(const Ident *, RegionHint) { return level(); }
-uint32_t __kmpc_get_warp_size() { return gpu::warpSize(); }
 
 } // extern "C"

@@ -16,17 +16,11 @@ struct Ident {
   const char *Source;
 };
 
-// The optimizer merges calls to a getter within one function, which is wrong once it has inlined a
-// region's body into the code around it. So no such call may be left by then.
-#define FERRY_GETTER [[gnu::always_inline]]
-
 /// Who runs the code outside parallel regions.
 enum class Mode : uint8_t {
   /// One main thread, which hands regions to waiting workers.
   Generic,
-  /// Every thread. The optimizer has confined the code's side effects to thread 0.
-  GenericSpmd,
-  /// Every thread. The code is the compiler's own, and threads share nothing through it.
+  /// Every thread. The code is clang's own, or the link has confined its effects to one thread.
   Spmd,
   /// Every thread, each as a team of its own: a bare kernel, a constructor or a destructor.
   Plain,
@@ -65,13 +59,10 @@ struct TeamState {
   /// The software barrier's word. Any member changes it, atomically.
   uint32_t BarrierWord;
   Mode ExecMode;
-  /// False if no parallel region can start inside another.
-  bool MayNest;
   /// Tells the team that it was the last to finish a teams reduction.
   bool FinishesReduction;
 
-  // Only a feature's own code sets its flag. So where a kernel does not use the feature, the
-  // optimizer removes the flag's tests, and the code and the shared memory behind them.
+  // Only a feature's own code sets its flag.
   bool InDoacross, HasAffinityFormat;
   /// Any thread may raise these two; see flag.h.
   bool HasFrames, HasEvents;
@@ -110,14 +101,12 @@ Place currentPlace();
 /// What clang calls the global thread id. Compiled code gets one from the runtime, with each region
 /// or by asking, and only ever passes it back. Ferry uses it as a hint.
 enum class RegionHint : int32_t {
-  /// So is any other value: the optimizer's state machine passes hardware thread ids.
   None = 0,
   /// The innermost region is the outermost one, and spans the block.
   WholeBlock = -2,
 };
 
-/// currentPlace(), without a read of shared memory where the hint is enough. That leaves a simple
-/// SPMD kernel with no read at all, and the optimizer then deletes the team's state.
+/// currentPlace(), without a read of shared memory where the hint is enough.
 Place currentPlace(RegionHint Hint);
 
 /// How many of the block's first \p Threads threads are in the caller's warp.

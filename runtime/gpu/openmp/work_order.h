@@ -1,18 +1,15 @@
 #pragma once
 
-#include <stdint.h>
+#include <ferry/device_abi.h>
 
 namespace ferry::device {
-
-/// The most variables that one parallel region may capture.
-inline constexpr uint32_t MaxCaptures = 64;
 
 /// The state of a generic kernel's state machine: what the main thread tells its workers to run.
 /// The main thread writes it while they wait.
 struct WorkOrder {
-  /// Null ends the kernel. Under the optimizer's own state machine it is a token, not a function.
+  /// Null ends the kernel.
   void *Wrapper;
-  void *Captures[MaxCaptures];
+  void *Captures[abi::MaxCaptures];
 };
 
 /// The caller's team's. No other team may see it, of this launch or of another.

@@ -54,7 +54,7 @@ static inline enum Processor currentProcessor(void) {
 #endif
 }
 
-/// It changes nothing, but the optimizer cannot turn a kernel that calls it into an SPMD one.
+/// It changes nothing, but a kernel that calls it outside its regions is not lowered.
 static inline void stayGeneric(void) { omp_set_num_threads(omp_get_max_threads()); }
 
 /// Returns its argument. The optimizer cannot tell, nor what becomes of the pointer.

@@ -1,8 +1,9 @@
 // Ferry's device runtime is checked too: a build without the teams reduction's fences is reported.
 // RUN: %compile -O0 -g %s -o %t && %check --strict %t
-// DEFINE: %{faulty} = %compile -g %s -o %t -Xoffload-linker -L%build/test/faulty/reduction/%triple
+// DEFINE: %{faulty} = %compile -g %s -o %t -Xoffload-linker -L%build/test/faulty/deposit/%triple
 // RUN: %{faulty} -O0 && %run %t && not %check %t 2>&1 | FileCheck %s
 // RUN: %{faulty} -O2 && %run %t && not %check %t 2>&1 | FileCheck %s
+// RUN: %{faulty} -O2 --general-runtime && not %check %t 2>&1 | FileCheck %s
 // CHECK: error: kernel '{{.*}}' on device 0, team {{.*}}: data race: {{.*}} is not ordered with the write by team
 
 int main(void) {

@@ -12,6 +12,8 @@
 // RUN: %run %t plain 64 %if check || thread %{1%} %else %{%if amd %{10%}%}
 // RUN: %run %t openmp 1 %if check || thread %{4%} && %run %t openmp 8 %if check || thread %{4%}
 // RUN: %run %t openmp 64 %if check || thread %{1%} %else %{%if amd %{10%}%}
+// RUN: %compile -DWARP_SIZE=%warp-size -O2 -DLOWERED %s -o %t
+// RUN: %run %t plain 8 %if check || thread %{4%} && %run %t openmp 8 %if check || thread %{4%}
 // Simulated wavefronts cost several times as much as warps, so 64 threads launch fewer there.
 // The checker and ThreadSanitizer see a race without its having to strike.
 #include "Inputs/launchers.h"
@@ -26,7 +28,7 @@ struct Row {
 
 static void launch(int Seed) {
   struct Row Result[Rows];
-#pragma omp target teams distribute num_teams(Rows) thread_limit(3 * WARP_SIZE) map(from : Result)
+#pragma omp target teams distribute num_teams(Rows) thread_limit(TwoWarps) map(from : Result)
   for (int R = 0; R < Rows; ++R) {
     int Local[Columns], Base = 1000 * Seed + 100 * R, Sum = 0;
 #pragma omp parallel for schedule(static)
@@ -35,7 +37,9 @@ static void launch(int Seed) {
       if (C == Columns - 1)
         Result[R].Fillers = omp_get_thread_num() + 1;
     }
+#ifndef LOWERED
     stayGeneric();
+#endif
     Base = Local[Columns - 1];
 #pragma omp parallel for schedule(static) reduction(+ : Sum)
     for (int C = 0; C < Columns; ++C) {

@@ -1,4 +1,4 @@
-// A generic kernel is right in a block of any size, even one that leaves no room for workers.
+// A generic kernel has as many workers as its thread_limit says, if the largest block has room.
 // UNSUPPORTED: eager
 // RUN: %compile-cxx -DWARP_SIZE=%warp-size -O0 %s -o %t && %run %t
 // RUN: %compile-cxx -DWARP_SIZE=%warp-size -O2 %s -o %t && %run %t
@@ -6,7 +6,6 @@
 
 enum { Count = 150 };
 
-/// A constant thread_limit is the most threads that the block can have, its main warp included.
 template <int Limit> static void run(bool OnGpu) {
   int Sum = 0, Size = 0, Reported = 0;
 #pragma omp target teams num_teams(1) thread_limit(Limit) map(Sum, Size, Reported)
@@ -29,7 +28,7 @@ template <int Limit> static void run(bool OnGpu) {
   EXPECT_EQ(Sum, Count * (Count - 1) / 2, "thread_limit(%d)", Limit);
   EXPECT(Size >= 1 && Size <= Limit, "%d threads under thread_limit(%d)", Size, Limit);
   if (OnGpu) {
-    EXPECT_EQ(Size, Limit > WARP_SIZE ? Limit - WARP_SIZE : 1, "thread_limit(%d)", Limit);
+    EXPECT_EQ(Size, Limit < 1024 - WARP_SIZE ? Limit : 1024 - WARP_SIZE, "thread_limit(%d)", Limit);
     EXPECT_EQ(Reported, Size, "thread_limit(%d)", Limit);
   }
 }

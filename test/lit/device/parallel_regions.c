@@ -5,6 +5,7 @@
 // RUN: %compile -DWARP_SIZE=%warp-size -O2 %s -o %t && %run %t
 // RUN: %compile -DWARP_SIZE=%warp-size -O3 %s -o %t && %run %t
 // RUN: %compile -DWARP_SIZE=%warp-size -O2 -g %s -o %t && %run %t
+// RUN: %if gpu %{ %compile -DWARP_SIZE=%warp-size -O2 --general-runtime %s -o %t && %run %t %}
 #include "../Inputs/expect.h"
 
 enum { Teams = 2, MaxSize = 128, Phases = 3 };

@@ -1,8 +1,8 @@
-// By default each team of a combined reduction takes one block of the loop, and so reduces once.
-// A schedule that the program names is kept.
+// On the general runtime, each team of a combined reduction takes one block of the loop, and so
+// reduces once. A schedule that the program names is kept.
 // REQUIRES: gpu, !eager
 // RUN: %compile -O0 %s -o %t && %run %t
-// RUN: %compile -O2 -g %s -o %t && %run %t
+// RUN: %compile -O2 -g --general-runtime %s -o %t && %run %t
 #include "../Inputs/expect.h"
 
 enum { Teams = 3, Threads = 64, Count = Teams * Threads * 5 };

@@ -4,8 +4,7 @@
 // RUN: %compile -O1 %s -o %t && %run %t
 // RUN: %compile -O2 %s -o %t && %run %t
 // RUN: %compile -O3 %s -o %t && %run %t
-// Only a link converts a kernel with a teams reduction to generic-SPMD mode, and only if told to.
-// RUN: %if gpu %{ %compile -O2 -Xoffload-linker-%triple -mllvm=-openmp-opt-disable-spmdization=false %s -o %t && %run %t %}
+// RUN: %if gpu %{ %compile -O2 --general-runtime %s -o %t && %run %t %}
 #include "../Inputs/expect.h"
 
 enum { Count = 700 };
@@ -78,7 +77,6 @@ static struct Result generic(int Teams, int Threads) {
   return (struct Result){Sum, Parity, Span};
 }
 
-// The optimizer converts a kernel to generic-SPMD mode only if its variables are scalars.
 #define SCALARS                                                                                    \
   double Sum = 5;                                                                                  \
   unsigned char Parity = 0;                                                                        \

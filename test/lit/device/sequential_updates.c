@@ -1,4 +1,4 @@
-// Outside a region a team is one thread, also where the optimizer runs that code on all threads:
+// Outside a region a team is one thread, also where a lowered kernel runs that code on all threads:
 // none of them may see a store that comes later in the program.
 // RUN: %compile -O1 %s -o %t && %run %t
 // RUN: %compile -O2 %s -o %t && %run %t

@@ -1,6 +1,6 @@
 // A kernel gets no shared memory for the tasks and doacross loops of another one in its image.
 // REQUIRES: lazy, amd
-// RUN: %compile -O2 -shared -fPIC %s -o %t.so
+// RUN: %compile -O2 --general-runtime -shared -fPIC %s -o %t.so
 // RUN: llvm-offload-binary %t.so --image=file=%t.image,arch=%arch
 // RUN: llvm-readelf --notes %t.image | grep -e group_segment_fixed_size -e '\.symbol' | FileCheck %s
 

@@ -2,7 +2,6 @@
 
 #include "utils/compiler/driver/archives.h"
 #include "utils/compiler/driver/vendor_files.h"
-#include "utils/compiler/passes/common/shared_limit.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -68,6 +67,10 @@ private:
     add("-fpass-plugin=" + ClangFixes.native());
     if (R.FoundNoGpu)
       add("-fplugin-arg-ferry-found-no-gpu");
+    // Only a plugin that is loaded this way is there in time for its own options.
+    if (R.KeepsGeneralRuntime)
+      add("-fplugin=" + ClangFixes.native(), "-Xclang", "-mllvm", "-Xclang",
+          "-ferry-general-runtime");
   }
 
   void add(auto &&...More) { (Arguments.emplace_back(More), ...); }
@@ -139,7 +142,6 @@ private:
   void addGpuCompiler(const std::string &Triple) {
     // Objects hold IR, so that the device runtime is optimized together with the kernels.
     add("-foffload-lto");
-    addForCompiler(Triple, sharedLimit());
     addForCompiler(Triple, "-isystem" + (LibraryDir / "ferry/include").native());
   }
 
@@ -210,10 +212,6 @@ private:
   void addGpuLink(const std::string &Triple, const std::string &LastPassesAtO0) {
     addForDriver(Triple, "-flto");
     addForLinker(Triple, "-lompdevice");
-    addForLinker(Triple, sharedLimit());
-    // The device runtime supplies a barrier that this conversion forgets. It can do so only for
-    // kernels that were converted before the optimizer saw the runtime.
-    addForLinker(Triple, "-mllvm=-openmp-opt-disable-spmdization");
     // Below -O2 a link inlines nothing, not even what must be. A kernel would then call the
     // runtime's dispatch over every number of captures, which takes nearly all of a thread's
     // registers.
@@ -230,10 +228,6 @@ private:
       addForLinker(Triple, "--lto-emit-llvm");
     else if (R.EmbedIr)
       addForLinker(Triple, "-mllvm=-lto-embed-bitcode=optimized");
-  }
-
-  static std::string sharedLimit() {
-    return fmt::format("-mllvm=-openmp-opt-shared-limit={}", OptimizerSharedBytes);
   }
 
   const Request &R;

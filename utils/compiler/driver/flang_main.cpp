@@ -18,7 +18,7 @@ Compiles and links Fortran programs with OpenMP offload on Ferry.
 
   --offload-arch=LIST  the GPUs to build for, separated by commas: sm_NN, gfxNNN, or native
                        (default: native; a link keeps whatever its inputs were built for)
-  --jit, --cuda-path=DIR, --rocm-path=DIR, --no-embed-ir
+  --jit, --cuda-path=DIR, --rocm-path=DIR, --no-embed-ir, --general-runtime
                        as for ferry-cc
   --help, --version
 

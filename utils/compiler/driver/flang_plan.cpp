@@ -3,7 +3,6 @@
 #include "support/parse.h"
 #include "utils/compiler/driver/command.h"
 #include "utils/compiler/driver/vendor_files.h"
-#include "utils/compiler/passes/common/shared_limit.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -68,13 +67,9 @@ void adaptDeviceJob(Job &Command, const Request &R, const fs::path &LibraryDir) 
 
   // Only a plugin that -load names is there in time for its own options.
   const std::string Plugin = LibraryDir / "ferry/clang-fixes.so";
-  Job More = {"-load",
-              Plugin,
-              "-fpass-plugin=" + Plugin,
-              "-mllvm",
-              "-ferry-flang",
-              "-mllvm",
-              fmt::format("-openmp-opt-shared-limit={}", OptimizerSharedBytes)};
+  Job More = {"-load", Plugin, "-fpass-plugin=" + Plugin, "-mllvm", "-ferry-flang"};
+  if (R.KeepsGeneralRuntime)
+    More.insert(More.end(), {"-mllvm", "-ferry-general-runtime"});
   for (const std::string &Library : Libraries)
     More.insert(More.end(), {"-mllvm", "-ferry-math-library=" + Library});
   if (has(Command, "-emit-llvm-bc"))

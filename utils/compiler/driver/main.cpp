@@ -26,6 +26,7 @@ Compiles and links OpenMP offload programs on Ferry, as mpicc does MPI programs.
   --cuda-path=DIR      the CUDA toolkit (default: $FERRY_CUDA_ROOT, else Ferry's own)
   --rocm-path=DIR      ROCm's device libraries, which only math on AMD GPUs needs
                        (default: $FERRY_ROCM_ROOT, else Ferry's own)
+  --general-runtime    do not lower these files' kernels; they run on the general device runtime
   --no-embed-ir        leave out the IR that the JIT and the simulator need, to save space
   --showme:compile, --showme:link
                        print what that step passes to clang, as a response file

@@ -86,6 +86,8 @@ bool takeOption(Request &R, std::string_view Argument) {
                                  *Version));
   else if (Argument == "--no-embed-ir")
     R.EmbedIr = false;
+  else if (Argument == "--general-runtime")
+    R.KeepsGeneralRuntime = true;
   else if (Argument == "--help")
     R.Help = true;
   else if (Argument == "--version")

@@ -26,6 +26,8 @@ struct Request {
   std::optional<std::string> RocmPath;
   /// Clang would not pass these on to the AMD compilations by itself.
   std::vector<std::string> AmdOptions;
+  /// The link lowers none of the kernels that are compiled here.
+  bool KeepsGeneralRuntime = false;
   bool EmbedIr = true;
   bool Debug = false;
   bool Sanitizes = false;

@@ -1,9 +1,15 @@
 #include "utils/compiler/passes/pipeline.h"
 
 #include "utils/compiler/passes/common/exports.h"
+#include "utils/compiler/passes/common/remarks.h"
 #include "utils/compiler/passes/flang/fixes.h"
 #include "utils/compiler/passes/flang/math.h"
 #include "utils/compiler/passes/flang/regions.h"
+#include "utils/compiler/passes/kernels/freezing.h"
+#include "utils/compiler/passes/kernels/general_kernels.h"
+#include "utils/compiler/passes/kernels/lowering.h"
+#include "utils/compiler/passes/kernels/stack_variables.h"
+#include "utils/compiler/passes/kernels/state_machines.h"
 #include "utils/compiler/passes/lowering/amdgcn_link.h"
 #include "utils/compiler/passes/lowering/carried_structs.h"
 #include "utils/compiler/passes/lowering/copy_kernel.h"
@@ -13,6 +19,7 @@
 #include "utils/compiler/passes/lowering/target_tasks.h"
 #include "utils/compiler/passes/lowering/team_blocks.h"
 #include "utils/compiler/passes/lowering/unused_features.h"
+#include "utils/compiler/passes/lowering/wave_per_thread.h"
 #include "utils/compiler/passes/mending/deferred_captures.h"
 #include "utils/compiler/passes/mending/direct_calls.h"
 #include "utils/compiler/passes/mending/dynamic_lastprivate.h"
@@ -29,8 +36,8 @@
 #include "utils/compiler/passes/mending/stack_atomics.h"
 #include "utils/compiler/passes/mending/static_variables.h"
 #include "utils/compiler/passes/mending/task_reductions.h"
-#include "utils/compiler/passes/mending/team_writes.h"
 #include "utils/compiler/passes/mending/variable_notes.h"
+#include "utils/compiler/passes/mending/vectorizer_hints.h"
 #include "utils/compiler/passes/mending/virtual_tables.h"
 #include "utils/compiler/passes/mending/wide_atomics.h"
 
@@ -56,7 +63,6 @@ constexpr Step Steps[] = {
     {FlangFile, Gpu, linkMathematics},
     {FlangFile, Gpu, mendGenericKernels},
     {FlangFile, Gpu, markReductionsInRegions},
-    {FlangFile, Gpu, exposeRegionsInLoops},
     // After the steps that add functions and calls.
     {FlangFile, Gpu, mendFlangFunctions},
     // Libdevice came too late for the target's own run of this.
@@ -87,35 +93,40 @@ constexpr Step Steps[] = {
     {File, Gpu, onEveryFunction<shareEscapingVariables>},
     {File, Gpu, onEveryFunction<findLastIterationsThread>},
     {File, Gpu, onEveryFunction<countScanStepsInIntegers>},
-    {File, Gpu, onEveryFunction<revealTasksRegions>},
     {File, Gpu, callWideAtomics},
     // After the steps that add locks.
     {File, Amd, retryLocksInLockStep},
-    // After the steps that add team variables.
-    {File, Gpu, keepLargeTeamVariablesGeneric},
-
-    // Any later, the optimizer would have made a memcpy of stores that are confined already.
-    {AfterSpmdConversion, Gpu, confineTeamWrites},
+    {File, Gpu, turnOffOpenMpOptimizer},
+    {File, Gpu, noteWishForRemarks},
+    {File, Any, onEveryFunction<softenVectorizerHints>},
+    // Last, since LLVM spares the frozen functions its function passes.
+    {File, Gpu, freezeConstructs},
 
     {LinkStart, Gpu, settleVirtualTables, AlsoAtO0},
     {LinkStart, Gpu, dropNeedlessLookUps, AlsoAtO0},
-    {LinkStart, Gpu, startPlainKernels, AlsoAtO0},
-    {LinkStart, Gpu, markUnusedFeatures},
     {LinkStart, Amd, matchWaveSize, AlsoAtO0},
+    {LinkStart, Gpu, turnOffOpenMpOptimizer, AlsoAtO0},
+    {LinkStart, Amd, markWaitingKernels, AlsoAtO0},
+    {LinkStart, Gpu, lowerKernels, AlsoAtO0},
+    {LinkStart, Gpu, packCaptures, AlsoAtO0},
+    {LinkStart, Gpu, startPlainKernels, AlsoAtO0},
+    {LinkStart, Gpu, callRegionsDirectly, AlsoAtO0},
+    {LinkStart, Amd, giveThreadsWavefronts, AlsoAtO0},
+    {LinkStart, Gpu, markUnusedFeatures},
     {LinkStart, Amd, declineHostServices, AlsoAtO0},
-    // A link runs the OpenMP optimizer first of all, and again after each round of peepholes.
-    {LinkStart, Gpu, forgetArgumentOnlyEffects},
     {LinkStart, Nvidia, dropFullDebugInfo},
+    // The code that was frozen has had no optimization yet, and a link's own counts on it.
+    {LinkStart, Gpu, "globaldce"},
+    {LinkStart, Gpu, FileOptimizer},
 
     {Peephole, Device, foldKnownAddresses},
     {Peephole, Gpu, dropQueries},
+    {Peephole, Gpu, moveVariablesToStack},
     {Peephole, Nvidia, keepByValueAccessGeneric},
-    {Peephole, Gpu, forgetArgumentOnlyEffects},
 
     {LinkEnd, Nvidia, onEveryFunction<lowerStackAtomics>, AlsoAtO0},
-    {LinkEnd, Amd, emptyUncalledWrappers},
+    {LinkEnd, Nvidia, dropSmallBlockBound},
     {LinkEnd, Gpu, "globaldce"},
-    {LinkEnd, Amd, dropLeadingBarrier},
     // After all inlining, which brings the atomics to the kernels' parameters.
     {LinkEnd, Amd, guardFastAtomics, AlsoAtO0},
     // After dead code has gone, so that only the math that kernels use counts.

@@ -1,13 +1,9 @@
 // Which passes run, and when.
 #pragma once
 
+#include <llvm/IR/PassManager.h>
 #include <span>
 #include <variant>
-
-namespace llvm {
-class Function;
-class Module;
-} // namespace llvm
 
 namespace ferry::passes {
 
@@ -17,11 +13,9 @@ enum class Stage {
   FlangFile,
   /// Any file, before any optimization.
   File,
-  /// A file, straight after LLVM's OpenMP optimizer has converted kernels to SPMD mode.
-  AfterSpmdConversion,
   /// The whole image with the device runtime, before the link's optimization.
   LinkStart,
-  /// Several times, in files and in links, between the inliner and the OpenMP optimizer.
+  /// Several times, in files and in links, after the inliner.
   Peephole,
   LinkEnd,
 };
@@ -31,13 +25,17 @@ enum class Code { Any, Cpu, Device, Gpu, Nvidia, Amd };
 
 /// A pass says whether it has changed anything. LLVM spares `optnone` functions a FunctionPass.
 using ModulePass = bool (*)(llvm::Module &);
+using AnalyzingPass = bool (*)(llvm::Module &, llvm::FunctionAnalysisManager &);
 using FunctionPass = bool (*)(llvm::Function &);
+
+/// Names the inliner and the simplifications that LLVM runs on a file.
+inline constexpr const char *FileOptimizer = "ferry-file-optimizer";
 
 struct Step {
   Stage When;
   Code For;
   /// A string names one of LLVM's passes.
-  std::variant<ModulePass, FunctionPass, const char *> Pass;
+  std::variant<ModulePass, AnalyzingPass, FunctionPass, const char *> Pass;
   /// A link at -O0 runs no other steps.
   bool InUnoptimizedLinks = false;
 };

@@ -7,6 +7,7 @@
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Transforms/IPO/Inliner.h>
 
 using namespace llvm;
 
@@ -38,12 +39,17 @@ struct FunctionStep : PassInfoMixin<FunctionStep> {
 };
 
 struct ModuleStep : PassInfoMixin<ModuleStep> {
-  explicit ModuleStep(ModulePass Pass) : Pass(Pass) {}
+  explicit ModuleStep(const Step &Own) : Own(&Own) {}
 
-  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) const { return preservedIf(!Pass(M)); }
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) const {
+    if (const auto *Pass = std::get_if<ModulePass>(&Own->Pass))
+      return preservedIf(!(*Pass)(M));
+    return preservedIf(!std::get<AnalyzingPass>(Own->Pass)(
+        M, Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager()));
+  }
   static bool isRequired() { return true; }
 
-  ModulePass Pass;
+  const Step *Own;
 };
 
 /// Runs those steps of a stage that are for the module's target.
@@ -70,10 +76,10 @@ struct StageRunner : PassInfoMixin<StageRunner> {
   void add(const Step &Next, ModulePassManager &Passes) const {
     if (const auto *Name = std::get_if<const char *>(&Next.Pass))
       cantFail(Builder->parsePassPipeline(Passes, *Name));
-    else if (const auto *Pass = std::get_if<ModulePass>(&Next.Pass))
-      Passes.addPass(ModuleStep(*Pass));
-    else
+    else if (std::holds_alternative<FunctionPass>(Next.Pass))
       Passes.addPass(createModuleToFunctionPassAdaptor(FunctionStep(Next)));
+    else
+      Passes.addPass(ModuleStep(Next));
   }
 
   PassBuilder *Builder;
@@ -90,7 +96,6 @@ void registerPasses(PassBuilder &Builder) {
   if (IsFlang)
     Builder.registerPipelineStartEPCallback(Run(Stage::FlangFile));
   Builder.registerPipelineStartEPCallback(Run(Stage::File));
-  Builder.registerPipelineEarlySimplificationEPCallback(Run(Stage::AfterSpmdConversion));
   Builder.registerFullLinkTimeOptimizationEarlyEPCallback(Run(Stage::LinkStart));
   Builder.registerFullLinkTimeOptimizationLastEPCallback(Run(Stage::LinkEnd));
   Builder.registerPeepholeEPCallback([](FunctionPassManager &Passes, OptimizationLevel) {
@@ -98,6 +103,13 @@ void registerPasses(PassBuilder &Builder) {
       if (Each.When == Stage::Peephole)
         Passes.addPass(FunctionStep(Each));
   });
+  Builder.registerPipelineParsingCallback(
+      [&Builder](StringRef Name, ModulePassManager &Passes, auto) {
+        if (Name == FileOptimizer)
+          Passes.addPass(Builder.buildInlinerPipeline(OptimizationLevel::O3,
+                                                      ThinOrFullLTOPhase::FullLTOPreLink));
+        return Name == FileOptimizer;
+      });
   // A link at -O0 has no standard pipeline, so the driver names these two stages.
   Builder.registerPipelineParsingCallback([&Builder](StringRef Name, ModulePassManager &Passes,
                                                      auto) {

@@ -9,13 +9,10 @@
 using namespace llvm;
 
 namespace ferry::passes {
-namespace {
 
 bool isEntryPoint(const Value &Callee) {
   return Callee.getName().starts_with("__kmpc_") || Callee.getName().starts_with("__ferry_");
 }
-
-} // namespace
 
 bool isCallOf(const Value &V, ArrayRef<StringRef> Names) {
   const auto *Call = dyn_cast<CallInst>(&V);

@@ -9,6 +9,9 @@ namespace ferry::passes {
 
 using FunctionSet = llvm::SetVector<llvm::Function *>;
 
+/// Whether \p Callee is one of the device runtime's functions for compiled code.
+bool isEntryPoint(const llvm::Value &Callee);
+
 /// Whether \p V calls one of the functions \p Names directly.
 bool isCallOf(const llvm::Value &V, llvm::ArrayRef<llvm::StringRef> Names);
 

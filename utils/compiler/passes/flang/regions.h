@@ -13,8 +13,4 @@ bool mendGenericKernels(llvm::Module &M);
 /// Tells the runtime which teams reductions take place inside a parallel region.
 bool markReductionsInRegions(llvm::Module &M);
 
-/// The optimizer takes the runtime's loops to start no parallel region, whatever their bodies do,
-/// and dismisses a kernel's workers. This calls them by names that it does not know.
-bool exposeRegionsInLoops(llvm::Module &M);
-
 } // namespace ferry::passes

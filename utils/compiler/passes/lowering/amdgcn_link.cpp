@@ -1,14 +1,7 @@
 #include "utils/compiler/passes/lowering/amdgcn_link.h"
 
-#include "utils/compiler/passes/common/calls.h"
-
-#include <llvm/ADT/SetVector.h>
-#include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/IntrinsicsAMDGPU.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/AMDGPUAddrSpace.h>
 
 using namespace llvm;
 
@@ -16,26 +9,6 @@ namespace ferry::passes {
 namespace {
 
 constexpr StringRef Features = "target-features";
-
-bool isHarmless(const Instruction &I) {
-  const auto *Load = dyn_cast<LoadInst>(&I);
-  return isa<FenceInst, AssumeInst>(I) || !I.mayReadOrWriteMemory() ||
-         (Load && Load->getPointerAddressSpace() == AMDGPUAS::CONSTANT_ADDRESS);
-}
-
-/// In a loop, a barrier precedes itself.
-bool isFirst(const Instruction &Barrier) {
-  const BasicBlock &Own = *Barrier.getParent();
-  if (!std::all_of(Own.begin(), Barrier.getIterator(), isHarmless))
-    return false;
-  SetVector<const BasicBlock *> Before(pred_begin(&Own), pred_end(&Own));
-  for (size_t Next = 0; Next < Before.size(); ++Next) {
-    if (!all_of(*Before[Next], isHarmless))
-      return false;
-    Before.insert_range(predecessors(Before[Next]));
-  }
-  return true;
-}
 
 } // namespace
 
@@ -74,43 +47,6 @@ bool declineHostServices(Module &M) {
            {"amdgpu-no-hostcall-ptr", "amdgpu-no-heap-ptr", "amdgpu-no-multigrid-sync-arg",
             "amdgpu-no-default-queue", "amdgpu-no-completion-action"})
         F.addFnAttr(Attribute);
-  return true;
-}
-
-bool emptyUncalledWrappers(Module &M) {
-  if (any_of(M, callsThroughPointer))
-    return false;
-  for (Function &F : M) {
-    if (!F.hasLocalLinkage() || !F.getName().contains("_wrapper") ||
-        any_of(F.users(), IsaPred<CallBase, Constant>))
-      continue;
-    F.dropAllReferences();
-    IRBuilder<> Builder(BasicBlock::Create(M.getContext(), "", &F));
-    Builder.CreateIntrinsic(Intrinsic::trap, {});
-    Builder.CreateUnreachable();
-  }
-  return true;
-}
-
-bool dropLeadingBarrier(Function &F) {
-  if (F.getCallingConv() != CallingConv::AMDGPU_KERNEL)
-    return false;
-  SmallVector<Instruction *> Barriers;
-  for (Instruction &I : instructions(F))
-    if (auto *Call = dyn_cast<CallInst>(&I)) {
-      if (Call->getIntrinsicID() == Intrinsic::amdgcn_s_barrier)
-        Barriers.push_back(Call);
-      else if (Call->getIntrinsicID() == Intrinsic::not_intrinsic)
-        return false;
-    }
-  // With several, different wavefronts might meet at different ones.
-  if (Barriers.size() != 1 || !isFirst(*Barriers.front()))
-    return false;
-  for (Instruction *Beside : {Barriers.front()->getPrevNode(), Barriers.front()->getNextNode()})
-    if (auto *Fence = dyn_cast_or_null<FenceInst>(Beside);
-        Fence && Fence->getSyncScopeID() == F.getContext().getOrInsertSyncScopeID("workgroup"))
-      Fence->eraseFromParent();
-  Barriers.front()->eraseFromParent();
   return true;
 }
 

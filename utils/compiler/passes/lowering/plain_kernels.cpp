@@ -1,27 +1,17 @@
 #include "utils/compiler/passes/lowering/plain_kernels.h"
 
-#include "utils/compiler/passes/common/calls.h"
+#include "utils/compiler/passes/common/environment.h"
+#include "utils/compiler/passes/kernels/reach.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/NVPTXAddrSpace.h>
 #include <map>
 
 using namespace llvm;
 
 namespace ferry::passes {
 namespace {
-
-FunctionSet usersOfState(Module &M) {
-  FunctionSet Found;
-  for (GlobalVariable &Variable : M.globals())
-    if (Variable.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED && // AMD's number too.
-        Variable.getName().starts_with("_ZN5ferry6device"))
-      addUsers(Variable, Found);
-  addCallers(Found);
-  return Found;
-}
 
 void addPrologue(Function &F) {
   Module &M = *F.getParent();
@@ -63,9 +53,7 @@ Function &makeStructorKernel(Module &M, StringRef Name, ArrayRef<Function *> Cal
   Kernel->setVisibility(GlobalValue::ProtectedVisibility);
   Kernel->setConvergent();
   Kernel->addFnAttr("amdgpu-flat-work-group-size", "1,1");
-  for (const StringRef Key : {"target-cpu", "target-features"})
-    if (Callees.front()->hasFnAttribute(Key))
-      Kernel->addFnAttr(Callees.front()->getFnAttribute(Key));
+  copyTarget(*Callees.front(), *Kernel);
   Builder.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Kernel));
   for (Function *Callee : Callees)
     Builder.CreateCall(Callee);
@@ -98,10 +86,12 @@ void prepareStructors(Module &M, const FunctionSet &NeedState, bool AtStart) {
 bool startPlainKernels(Module &M) {
   if (!M.getFunction("__ferry_plain_init"))
     return false;
-  const FunctionSet NeedState = usersOfState(M);
+  FunctionSet NeedState = usersOfTeamState(M);
+  addCallers(NeedState);
   FunctionSet HavePrologue;
-  if (Function *Prologue = M.getFunction("__kmpc_target_init"))
-    addUsers(*Prologue, HavePrologue);
+  for (const StringRef Name : {"__kmpc_target_init", "__ferry_lowered_init"})
+    if (Function *Prologue = M.getFunction(Name))
+      addUsers(*Prologue, HavePrologue);
   // Under -g, a kernel only calls the function that has its body.
   addCallers(HavePrologue);
   for (Function *F : NeedState)

@@ -1,7 +1,7 @@
 #include "utils/compiler/passes/mending/reduction_callbacks.h"
 
 #include "utils/compiler/passes/common/calls.h"
-#include "utils/compiler/passes/mending/reduction_list.h"
+#include "utils/compiler/passes/common/reduction_list.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>

@@ -1,9 +1,10 @@
 #include "utils/compiler/passes/mending/reductions_in_turn.h"
 
 #include "utils/compiler/passes/common/calls.h"
+#include "utils/compiler/passes/common/locals.h"
 #include "utils/compiler/passes/common/notes.h"
+#include "utils/compiler/passes/common/reduction_list.h"
 #include "utils/compiler/passes/mending/escaping_variables.h"
-#include "utils/compiler/passes/mending/reduction_list.h"
 #include "utils/compiler/passes/mending/variable_notes.h"
 
 #include <llvm/IR/Dominators.h>
@@ -30,18 +31,10 @@ Value *bytesOf(IRBuilder<> &Builder, AllocaInst &Array) {
       Builder.getInt64(Array.getDataLayout().getTypeAllocSize(Array.getAllocatedType())));
 }
 
-/// The generic address of a new variable of \p F.
-Value *stackVariable(Function &F, Type *Held, Align Alignment) {
-  IRBuilder<> Builder(&F.getEntryBlock(), F.getEntryBlock().begin());
-  AllocaInst *Variable = Builder.CreateAlloca(Held);
-  Variable->setAlignment(Alignment);
-  return Builder.CreateAddrSpaceCast(Variable, Builder.getPtrTy());
-}
-
 /// \p Words are 8 bytes each.
 Value *stackArray(IRBuilder<> &Builder, ArrayRef<Value *> Words) {
-  Value *Array = stackVariable(*Builder.GetInsertBlock()->getParent(),
-                               ArrayType::get(Builder.getInt64Ty(), Words.size()), Align(8));
+  Value *Array = addLocal(*Builder.GetInsertBlock()->getParent(),
+                          ArrayType::get(Builder.getInt64Ty(), Words.size()), Align(8));
   for (const auto [Index, Word] : enumerate(Words))
     Builder.CreateStore(Word, Builder.CreateConstGEP1_64(Builder.getInt64Ty(), Array, Index));
   return Array;
@@ -144,8 +137,7 @@ void allocateByRuntime(AllocaInst &Array) {
   IRBuilder<> Builder(&Array);
   Value *Bytes =
       Builder.CreateAdd(bytesOf(Builder, Array), Builder.getInt64(slackFor(Array.getAlign())));
-  Value *OnStack =
-      stackVariable(F, ArrayType::get(Builder.getInt8Ty(), StackBytes), RuntimeAlignment);
+  Value *OnStack = addLocal(F, ArrayType::get(Builder.getInt8Ty(), StackBytes), RuntimeAlignment);
   Value *InUse = sharedWord(*F.getParent(), Builder.getInt64Ty(), "ferry_reduction_bytes");
   Value *Block = callRuntime(Builder, "__ferry_take_reduction_array", Builder.getPtrTy(),
                              {Bytes, OnStack, Builder.getInt64(StackBytes), InUse});
@@ -164,19 +156,6 @@ void allocateByRuntime(AllocaInst &Array) {
     callRuntime(Builder, "__ferry_free_reduction_array", Builder.getVoidTy(),
                 {Block, Bytes, OnStack, InUse});
   }
-}
-
-void dropStackMarks(Function &F) {
-  if (any_of(instructions(F), [](const Instruction &I) {
-        return isa<AllocaInst>(I) && cast<AllocaInst>(I).isArrayAllocation();
-      }))
-    return;
-  for (const StringRef Name : {"llvm.stackrestore", "llvm.stacksave"})
-    for (CallInst *Mark : callsIn(F, Name)) {
-      if (!Mark->use_empty())
-        Mark->replaceAllUsesWith(Constant::getNullValue(Mark->getType()));
-      Mark->eraseFromParent();
-    }
 }
 
 /// Adds the callbacks that are no longer used to \p Unused.

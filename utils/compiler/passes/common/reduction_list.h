@@ -5,8 +5,16 @@
 
 namespace ferry::passes {
 
+inline constexpr llvm::StringRef ReduceInRegion = "__kmpc_nvptx_parallel_reduce_nowait_v2",
+                                 ReduceOverTeams = "__kmpc_nvptx_teams_reduce_nowait_v2";
+
 struct ReductionList {
+  /// Nothing unless \p Call has the usual form.
+  static std::optional<ReductionList> of(llvm::CallInst &Call);
+
   struct Item {
+    /// Puts Private in the list.
+    llvm::StoreInst *Listing;
     llvm::Value *Private;
     /// Where the shuffle callback puts another lane's value. If the item's length is not a
     /// constant, this holds a single element.

@@ -1,11 +1,11 @@
-#include "utils/compiler/passes/mending/reduction_list.h"
+#include "utils/compiler/passes/common/reduction_list.h"
 
 #include "utils/compiler/passes/common/calls.h"
+#include "utils/compiler/passes/common/environment.h"
 #include "utils/compiler/passes/common/notes.h"
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/ConstantFold.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -13,10 +13,10 @@
 using namespace llvm;
 
 namespace ferry::passes {
-namespace {
 
-/// The callbacks follow the list.
-std::optional<ReductionList> read(CallInst &Call, unsigned ListArgument) {
+std::optional<ReductionList> ReductionList::of(CallInst &Call) {
+  // The callbacks follow the list.
+  const unsigned ListArgument = isCallOf(Call, ReduceInRegion) ? 2 : 4;
   SmallVector<Function *> Callbacks;
   for (Value *Each : drop_begin(Call.args(), ListArgument + 1))
     Callbacks.push_back(dyn_cast<Function>(Each));
@@ -35,19 +35,17 @@ std::optional<ReductionList> read(CallInst &Call, unsigned ListArgument) {
       Found.Combine = Inner->getCalledFunction();
   }
   const Value *List = getUnderlyingObject(Call.getArgOperand(ListArgument));
-  SmallVector<Value *> Listed;
+  SmallVector<StoreInst *> Listed;
   for (Instruction &I : *Call.getParent())
     if (auto *Store = dyn_cast<StoreInst>(&I);
         Store && getUnderlyingObject(Store->getPointerOperand()) == List)
-      Listed.push_back(Store->getValueOperand());
+      Listed.push_back(Store);
   if (!Found.Combine || Listed.empty() || Listed.size() > Variables.size())
     return std::nullopt;
-  for (const auto [Private, Fetched] : zip(Listed, ArrayRef(Variables).take_back(Listed.size())))
-    Found.Items.push_back({Private, Fetched});
+  for (const auto [Store, Fetched] : zip(Listed, ArrayRef(Variables).take_back(Listed.size())))
+    Found.Items.push_back({Store, Store->getValueOperand(), Fetched});
   return Found;
 }
-
-} // namespace
 
 uint64_t ReductionList::Item::fetchedBytes() const {
   return Fetched->getDataLayout().getTypeAllocSize(Fetched->getAllocatedType());
@@ -69,18 +67,13 @@ ConstantInt *ReductionList::recordCount() const {
 }
 
 void ReductionList::requestRecords(uint64_t Bytes) const {
-  constexpr unsigned SizeField[] = {0, 7}, CountField[] = {0, 8};
   FunctionSet Callers;
   Callers.insert(Call->getFunction());
   for (size_t Next = 0; Next < Callers.size(); ++Next) {
     addUsers(*Callers[Next], Callers);
-    for (const CallInst *Start : callsIn(*Callers[Next], "__kmpc_target_init")) {
-      auto *Environment = cast<GlobalVariable>(Start->getArgOperand(0)->stripPointerCasts());
-      Constant *Resized = ConstantFoldInsertValueInstruction(
-          Environment->getInitializer(), ConstantInt::get(recordCount()->getType(), Bytes),
-          SizeField);
-      Environment->setInitializer(
-          ConstantFoldInsertValueInstruction(Resized, recordCount(), CountField));
+    if (Function &Kernel = *Callers[Next]; Environment::isOfRegion(Kernel)) {
+      Environment(Kernel).set(Environment::RecordBytes, static_cast<int64_t>(Bytes));
+      Environment(Kernel).set(Environment::Records, recordCount()->getSExtValue());
     }
   }
 }
@@ -89,10 +82,9 @@ SmallVector<ReductionList, 1> reductionsIn(Function &F) {
   SmallVector<ReductionList, 1> Lists;
   if (F.getParent()->getNamedMetadata(notes::FromFlang))
     return Lists;
-  for (const auto &[Name, ListArgument] : {std::pair{"__kmpc_nvptx_parallel_reduce_nowait_v2", 2},
-                                           std::pair{"__kmpc_nvptx_teams_reduce_nowait_v2", 4}})
+  for (const StringRef Name : {ReduceInRegion, ReduceOverTeams})
     for (CallInst *Call : callsIn(F, Name)) {
-      if (auto Found = read(*Call, ListArgument))
+      if (auto Found = ReductionList::of(*Call))
         Lists.push_back(std::move(*Found));
       else
         F.getContext().diagnose(DiagnosticInfoUnsupported(
