@@ -156,8 +156,8 @@ CountPlanner::CountPlanner(ArrayRef<Function *> Functions, const Dialect &Vendor
       for (const Instruction &I : Block) {
         if (isFree(I) || OnlyAssumed.contains(&I))
           continue;
-        if (Held.Runs.empty() || Held.Runs.back().first != I.getDebugLoc())
-          Held.Runs.emplace_back(I.getDebugLoc(), 0);
+        if (Held.Runs.empty() || Held.Runs.back().first != I.getDebugLoc().get())
+          Held.Runs.emplace_back(I.getDebugLoc().get(), 0);
         ++Held.Runs.back().second;
         Held.Barriers += isBarrier(I, Vendor);
         Held.Atomics += isa<AtomicRMWInst, AtomicCmpXchgInst>(I);

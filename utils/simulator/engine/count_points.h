@@ -27,7 +27,8 @@ private:
   class FunctionPlanner;
   struct Stock {
     /// The number of instructions in each run from one line.
-    std::vector<std::pair<llvm::DebugLoc, uint32_t>> Runs;
+    /// Not DebugLoc, which must not outlive the module's context.
+    std::vector<std::pair<const llvm::DILocation *, uint32_t>> Runs;
     uint32_t Barriers = 0, Atomics = 0;
   };
 
