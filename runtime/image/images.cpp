@@ -2,6 +2,7 @@
 
 #include "runtime/image/code_object.h"
 #include "runtime/image/portable_ir.h"
+#include "support/cubin_attributes.h"
 #include "support/format.h"
 
 #include <ferry/compiler_abi.h>
@@ -11,40 +12,24 @@
 namespace ferry {
 namespace {
 
-/// Whether \p Matches holds for some record with the attribute \p Id, in a section of NVIDIA's
-/// own such as .nv.info. A record has a 16-bit value, which in one form is the size of a payload.
-template <typename Predicate> bool anyAttribute(ByteSpan Section, uint8_t Id, Predicate Matches) {
-  struct Record {
-    uint8_t Form, Id;
-    uint16_t Value;
-  };
-  constexpr uint8_t FormWithPayload = 4;
-  for (uint64_t Offset = 0; auto Next = readAt<Record>(Section, Offset);) {
-    uint64_t Size = Next->Form == FormWithPayload ? Next->Value : 0;
-    if (Next->Id == Id && Matches(Next->Value, slice(Section, Offset + sizeof(Record), Size)))
-      return true;
-    Offset += sizeof(Record) + Size;
-  }
-  return false;
-}
-
 std::string cubinArch(const ElfFile &Cubin) {
-  constexpr uint8_t ChipSpecificAttribute = 9;
   uint32_t Flags = Cubin.header().e_flags;
   bool NewLayout = Cubin.header().e_ident[EI_ABIVERSION] >= 8;
-  bool ChipSpecific = (Flags & (NewLayout ? 0x8 : 0x800)) ||
-                      anyAttribute(Cubin.section(".nv.compat"), ChipSpecificAttribute,
-                                   [](uint16_t Value, ByteSpan) { return Value == 1; });
+  bool ChipSpecific = Flags & (NewLayout ? 0x8 : 0x800);
+  nvidia::forEachRecord(Cubin.section(".nv.compat"), nvidia::Attribute::ChipSpecific,
+                        [&](uint16_t Value, ByteSpan) { ChipSpecific |= Value == 1; });
   return format("sm_{}{}", (NewLayout ? Flags >> 8 : Flags) & 0xff, ChipSpecific ? "a" : "");
 }
 
 bool cubinStackIsUnbounded(const ElfFile &Cubin) {
-  // The payload is a kernel's symbol index and its stack size, all ones where nvlink gave up.
-  constexpr uint8_t MinimumStackAttribute = 0x12;
-  return anyAttribute(Cubin.section(".nv.info"), MinimumStackAttribute,
-                      [](uint16_t, ByteSpan Payload) {
-                        return readAt<uint32_t>(Payload, sizeof(uint32_t)) == UINT32_MAX;
-                      });
+  using nvidia::FunctionAmount;
+  bool IsUnbounded = false;
+  nvidia::forEachRecord(
+      Cubin.section(".nv.info"), nvidia::Attribute::StackBytes, [&](uint16_t, ByteSpan Payload) {
+        const std::optional<FunctionAmount> Stack = readAt<FunctionAmount>(Payload);
+        IsUnbounded |= Stack && Stack->Amount == FunctionAmount::Unknown;
+      });
+  return IsUnbounded;
 }
 
 } // namespace

@@ -15,13 +15,20 @@ size_t reductionBytes(const Kernel &Code, size_t Teams) {
                   std::min<size_t>(Record * Teams, abi::MostReductionBytes));
 }
 
+/// The address of the state also carries the word on fast atomics.
+bool takesState(const Kernel &Code) {
+  const bool IsLowered = Code.Lowered.Shape != abi::KernelShape{};
+  return Code.KnowsLaunchState &&
+         (!IsLowered || Code.Lowered.UsesLaunchState || Code.AtomicParameters);
+}
+
 } // namespace
 
 Error reserveLaunchState(Stream &On, const Kernel &Code, const LaunchRequest &Asked) {
   const Device &Target = On.device();
   const size_t ForReduction =
       reductionBytes(Code, chooseGrid(Code, Asked, Target.info(), Target.settings()).Blocks[0]);
-  return Code.KnowsLaunchState || ForReduction ? On.States.reserve(On, ForReduction) : Error();
+  return takesState(Code) || ForReduction ? On.States.reserve(On, ForReduction) : Error();
 }
 
 Error launchKernel(Stream &On, const Kernel &Code, const LaunchRequest &Asked,
@@ -41,7 +48,7 @@ Error launchKernel(Stream &On, const Kernel &Code, const LaunchRequest &Asked,
   };
 
   size_t ForReduction = reductionBytes(Code, Shape.Blocks[0]);
-  if (!Code.KnowsLaunchState && !ForReduction) {
+  if (!takesState(Code) && !ForReduction) {
     Parameters.setLaunchEnvironment(reinterpret_cast<void *>(UINTPTR_MAX)); // LLVM's "none".
     return Launch();
   }
