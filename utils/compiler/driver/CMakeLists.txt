@@ -17,6 +17,10 @@ foreach(file device-ignorelist.txt sanitized-ld)
   configure_file(${file} "${FERRY_LIB_DIR}/ferry/${file}" COPYONLY)
 endforeach()
 
+foreach(tool nvlink ptxas)
+  configure_file(cuda-tool "${FERRY_LIB_DIR}/ferry/cuda/bin/${tool}" COPYONLY)
+endforeach()
+
 function(ferry_add_wrapper name driver)
   add_executable(${name} main.cpp)
   target_compile_definitions(

@@ -193,10 +193,13 @@ private:
       add("-Xlinker", Object);
   }
 
+  std::string linkLevel() const { return R.Optimization.value_or(R.Debug ? "0" : "2"); }
+
   void addNvidiaLink() {
     if (const auto Toolkit = findCudaToolkit(R))
       addForDriver(NvidiaTriple, "--cuda-path=" + *Toolkit);
     addForLinker(NvidiaTriple, "-mllvm=-load-pass-plugin=" + ClangFixes.native());
+    addForLinker(NvidiaTriple, "--cuda-path=" + (LibraryDir / "ferry/cuda").native());
     // The back end crashes on a conversion between 128-bit integers and floating point.
     addForLinker(NvidiaTriple, "-mllvm=-expand-fp-convert-bits=64");
     addGpuLink(NvidiaTriple, "");
@@ -204,8 +207,10 @@ private:
 
   void addAmdLink() {
     addForLinker(AmdTriple, "--load-pass-plugin=" + ClangFixes.native());
-    // The simulator needs the embedded IR in one piece, with its shared memory laid out.
-    addForLinker(AmdTriple, "--lto-partitions=1");
+    // A fixed number, so that the image is the same on every machine. Only an optimizing link can
+    // keep the embedded IR in one piece.
+    addForLinker(AmdTriple, linkLevel() == "0" ? "--lto-partitions=1" : "--lto-partitions=8");
+    // The simulator needs that IR with its shared memory laid out.
     addGpuLink(AmdTriple, ",amdgpu-lower-module-lds");
   }
 
@@ -215,7 +220,7 @@ private:
     // Below -O2 a link inlines nothing, not even what must be. A kernel would then call the
     // runtime's dispatch over every number of captures, which takes nearly all of a thread's
     // registers.
-    const std::string Level = R.Optimization.value_or(R.Debug ? "0" : "2");
+    const std::string Level = linkLevel();
     if (Level == "0") {
       addForDriver(Triple, "-O0");
       addForLinker(Triple, "--lto-newpm-passes=ferry-link-start,always-inline,globaldce,"

@@ -133,8 +133,9 @@ constexpr Step Steps[] = {
     {LinkEnd, Amd, requireRocmLibraries, AlsoAtO0},
     {LinkEnd, Nvidia, matchCallsToCallees, AlsoAtO0},
     {LinkEnd, Nvidia, callDirectlyInLargeBlocks, AlsoAtO0},
-    // Last, so that a twin has all that the other steps have done to its kernel.
+    // After all that changes kernels, so that a twin has it too.
     {LinkEnd, Gpu, addCarryingKernels},
+    {LinkEnd, Amd, embedWholeModule},
 };
 
 } // namespace

@@ -1,7 +1,9 @@
 #include "utils/compiler/passes/lowering/amdgcn_link.h"
 
+#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/CommandLine.h>
 
 using namespace llvm;
 
@@ -47,6 +49,15 @@ bool declineHostServices(Module &M) {
            {"amdgpu-no-hostcall-ptr", "amdgpu-no-heap-ptr", "amdgpu-no-multigrid-sync-arg",
             "amdgpu-no-default-queue", "amdgpu-no-completion-action"})
         F.addFnAttr(Attribute);
+  return true;
+}
+
+bool embedWholeModule(Module &M) {
+  cl::Option *Embeds = cl::getRegisteredOptions().lookup("lto-embed-bitcode");
+  if (!Embeds || Embeds->getNumOccurrences() == 0)
+    return false;
+  Embeds->reset();
+  embedBitcodeInModule(M, {}, /*EmbedBitcode=*/true, /*EmbedCmdline=*/false, {});
   return true;
 }
 

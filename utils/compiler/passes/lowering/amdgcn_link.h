@@ -15,4 +15,8 @@ bool matchWaveSize(llvm::Module &M);
 /// `ockl` library might use. Nothing else uses them.
 bool declineHostServices(llvm::Module &M);
 
+/// The linker splits the module to use every core, and would then embed the IR of each piece. The
+/// simulator and the JIT need it whole, so this embeds it first, in the linker's stead.
+bool embedWholeModule(llvm::Module &M);
+
 } // namespace ferry::passes
