@@ -14,12 +14,11 @@
 // SUM: {{flat|global}}_store_{{dwordx2|b64}}
 // SUM-NOT: _atomic_
 // SUM: s_waitcnt{{ vmcnt\(0\)|_vscnt null, 0x0}}
-// SUM: buffer_{{wbinvl1_vol|gl1_inv}}
-// SUM-NOT: {{flat|global}}_store
-// SUM: global_atomic_add
+// SUM-NOT: {{(flat|global)_store|cmpswap}}
+// SUM: global_atomic_inc
 // SUM-NOT: {{flat|global}}_load
 // SUM: buffer_{{wbinvl1_vol|gl1_inv}}
-// SUM: s_barrier
+// SUM: global_load
 double sum(const double *Values, int Count) {
   double Sum = 0;
 #pragma omp target teams distribute parallel for reduction(+ : Sum) map(to : Values[ : Count])

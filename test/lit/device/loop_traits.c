@@ -58,8 +58,8 @@ void two(int *A, int N) {
 }
 
 // CHECK-LABEL: define {{.*}}_lanes_l
+// CHECK-COUNT-3: call void @__ferry_loop_traits(i64 noundef 28)
 // CHECK: call void @__ferry_loop_traits(i64 noundef 12)
-// CHECK: call void @__ferry_loop_traits(i64 noundef 4)
 // CHECK: call void @__ferry_loop_traits(i64 noundef 8)
 // CHECK: call void @__ferry_loop_traits(i64 noundef 8)
 // CHECK: call void @__ferry_loop_traits(i64 noundef 8)
@@ -72,6 +72,10 @@ void lanes(int *A, int N) {
 #pragma omp distribute simd
   LOOP;
 #pragma omp target teams distribute simd safelen(4)
+  LOOP;
+#pragma omp target teams distribute simd num_teams(2)
+  LOOP;
+#pragma omp target teams distribute simd safelen(4) num_teams(2)
   LOOP;
 #pragma omp target teams distribute simd if (N > 1)
   LOOP;

@@ -16,13 +16,13 @@ double sum(const double *Values, int Count) {
 // CHECK-LABEL: .entry
 // The count of deposited teams is the first word of the launch's state.
 // CHECK: membar.gl;
-// CHECK-NEXT: atom{{.*}}.add.u32 %r{{[0-9]+}}, [[DEPOSITED:\[%rd[0-9]+\]]], 1;
-// CHECK-NOT: {{ld\.|st\.|bar\.sync}}
-// CHECK: membar.gl;
-// CHECK: bar.sync
+// CHECK-NEXT: atom{{.*}}.inc.u32 %r{{[0-9]+}}, [[DEPOSITED:\[%rd[0-9]+\]]],
+// CHECK-NOT: {{ld\.|st\.|bar\.}}
+// CHECK: fence.acquire
+// CHECK: bar.warp.sync
 
 // A team that shares a record waits for its turn, and reads the record only after a fence.
 // CHECK: nanosleep
 // CHECK: ld.relaxed{{.*}} [[DEPOSITED]];
 // CHECK-NOT: {{ld\.|st\.}}
-// CHECK: membar.gl;
+// CHECK: fence.acquire

@@ -25,7 +25,7 @@ inline int inner(int &Made) {
 }
 
 static int outer(int &Made) {
-  static const Slow Shared(Made, Made >= 0 ? inner(Made) : 0);
+  static const Slow Shared(Made, escape(&Made) ? inner(Made) : 0);
   return Shared.Sum;
 }
 

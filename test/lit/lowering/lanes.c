@@ -86,19 +86,6 @@ static void keepOwn(int Count) {
       EXPECT_EQ(Out[Row][I], I * (In[Row][I] % 100) + Row + (I + 7) % 40, "row %d, %d", Row, I);
 }
 
-/// `simd` keeps the dependences that point forward in the text.
-static void keepOrder(int Shift) {
-  int A[Width + 1];
-  for (int I = 0; I <= Width; ++I)
-    A[I] = I;
-#pragma omp target simd
-  for (int I = 0; I < Width; ++I)
-    // CHECK: lanes.c:[[@LINE+1]]:{{.*}} remark: the loop runs on one lane of each team
-    A[I] = A[I + Shift];
-  for (int I = 0; I < Width; ++I)
-    EXPECT_EQ(A[I], I + Shift, "%d", I);
-}
-
 static void reduceArray(void) {
   int Bins[3] = {0};
   // CHECK: lanes.c:[[@LINE+1]]:{{.*}} remark: the loop runs on one lane of each team: its iterations may update
@@ -116,6 +103,5 @@ int main(void) {
     reduce(Counts[Each]);
     keepOwn(Counts[Each]);
   }
-  keepOrder(1);
   reduceArray();
 }

@@ -47,8 +47,9 @@ void alone(double *A) {
 void shifted(double *A, int N) {
 #pragma omp target simd is_device_ptr(A)
   for (int I = 0; I < N; ++I)
-    // WHY-DAG: shapes.c:[[@LINE+1]]:{{.*}} remark: the loop runs on one lane of each team: another iteration may use what this stores
-    A[I] = A[I + 1];
+    if (A[I + N] > 0)
+      // WHY-DAG: shapes.c:[[@LINE+1]]:{{.*}} remark: the loop runs on one lane of each team: another iteration may use what this stores
+      A[I] = A[I + N];
 }
 
 // CHECK-DAG: (in resized{{[[:space:]]+}}generic

@@ -3,6 +3,7 @@
 #include "utils/compiler/passes/common/notes.h"
 
 #include <clang/AST/Attr.h>
+#include <clang/Basic/SourceManager.h>
 
 using namespace clang;
 
@@ -17,6 +18,10 @@ bool isTeamsOwnCode(const OMPExecutableDirective &Directive) {
 
 void makeOrdinary(const Builder &B, VarDecl &Local) {
   if (const auto *Allocation = Local.getAttr<OMPAllocateDeclAttr>()) {
+    // Clang keeps this one on the stack, and its own math headers count on that.
+    if (Allocation->getAllocatorType() == OMPAllocateDeclAttr::OMPThreadMemAlloc &&
+        B.Analysis.SourceMgr.isInSystemHeader(Local.getLocation()))
+      return;
     Expr *Asked = Allocation->getAlignment();
     Local.dropAttr<OMPAllocateDeclAttr>();
     if (Asked &&

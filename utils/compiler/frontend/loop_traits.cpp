@@ -37,12 +37,6 @@ bool isWholeKernel(const OMPLoopDirective &Loop, const OMPExecutableDirective &K
          (Teams && !isa<OMPLoopDirective>(Teams) && onlyDirectiveIn(*Teams) == &Loop);
 }
 
-bool limitsThreads(const OMPExecutableDirective &Kernel) {
-  const OMPExecutableDirective *Teams = teamsOf(Kernel);
-  return Kernel.hasClausesOfKind<OMPThreadLimitClause>() ||
-         (Teams && Teams->hasClausesOfKind<OMPThreadLimitClause>());
-}
-
 bool ordersIterations(const Stmt *Tree) {
   if (isa_and_nonnull<OMPOrderedDirective, OMPScanDirective>(Tree))
     return true;
@@ -51,12 +45,11 @@ bool ordersIterations(const Stmt *Tree) {
   return Tree && any_of(Tree->children(), ordersIterations);
 }
 
-bool hasIndependentIterations(const OMPLoopDirective &Simd) {
+bool runsSideBySide(const OMPLoopDirective &Simd) {
   const auto AppliesToSimd = [](const OMPIfClause *Clause) {
     return Clause->getNameModifier() == OMPD_unknown || Clause->getNameModifier() == OMPD_simd;
   };
-  return !Simd.hasClausesOfKind<OMPSafelenClause>() &&
-         none_of(Simd.getClausesOfKind<OMPIfClause>(), AppliesToSimd) &&
+  return none_of(Simd.getClausesOfKind<OMPIfClause>(), AppliesToSimd) &&
          !ordersIterations(Simd.getRawStmt());
 }
 
@@ -67,10 +60,15 @@ uint64_t traitsOf(const OMPLoopDirective &Loop, const OMPExecutableDirective *Ke
   const bool IsWhole = isWholeKernel(Loop, *Kernel);
   if (IsWhole && isLoopOverTeams(Loop))
     Traits |= notes::IsWholeLoop;
-  if (IsWhole && isDistributeSimd(Loop) && hasIndependentIterations(Loop))
+  if (!isDistributeSimd(Loop))
+    return Traits;
+  Traits |= notes::HasSimd;
+  if (!IsWhole || !runsSideBySide(Loop))
+    return Traits;
+  if (!teamsOf(*Kernel)->hasClausesOfKind<OMPNumTeamsClause>())
+    Traits |= notes::IsWholeSimd | notes::HasAnyTeams;
+  else if (!Loop.hasClausesOfKind<OMPSafelenClause>())
     Traits |= notes::IsWholeSimd;
-  if (isDistributeSimd(Loop) && !limitsThreads(*Kernel))
-    Traits |= notes::HasOneThreadByDefault;
   return Traits;
 }
 

@@ -34,6 +34,7 @@ add_library(
   kernels/reduction_call.cpp
   kernels/reductions.cpp
   kernels/regions.cpp
+  kernels/rounds.cpp
   kernels/stack_variables.cpp
   kernels/state_machines.cpp
   kernels/strided_loop.cpp

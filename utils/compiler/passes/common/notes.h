@@ -28,8 +28,13 @@ inline constexpr uint64_t HasDistSchedule = 1;
 inline constexpr uint64_t IsWholeLoop = 2;
 /// It is a `distribute simd` whose iterations may all run at once, and all that its kernel does.
 inline constexpr uint64_t IsWholeSimd = 4;
-/// It is a `distribute simd` in a kernel without `thread_limit`, which clang caps at one thread.
-inline constexpr uint64_t HasOneThreadByDefault = 8;
+/// It is a `distribute simd`.
+inline constexpr uint64_t HasSimd = 8;
+/// It is a whole one without `num_teams`, so each iteration could have a team to itself.
+inline constexpr uint64_t HasAnyTeams = 16;
+
+/// In GPU code, a loop's metadata instead: its `simdlen`, or else its `safelen`.
+inline constexpr const char *SimdWidth = "ferry.loop.simd_width";
 
 /// In GPU code, annotations of local variables instead. This one is followed by an alignment of
 /// more than 16 bytes.

@@ -13,10 +13,6 @@ bool synchronizes(const Instruction &I) {
   return roleOf(I) == Role::Barrier || roleOf(I) == Role::Publish;
 }
 
-CallInst *addBarrier(IRBuilder<> &Builder) {
-  return giveRole(Draft::call(Builder, markers::TeamBarrier, Builder.getVoidTy()), Role::Barrier);
-}
-
 class Placer {
 public:
   Placer(Draft &Kernel, const InstructionSet &ByLeader)
@@ -37,7 +33,7 @@ public:
             isSequentialBackEdge(Latch, Header) &&
             Map.conflict(before(*Latch->getTerminator(), /*GoesRound=*/true),
                          from(Header->front())))
-          BetweenRounds.push_back(addBarrier(Builder));
+          BetweenRounds.push_back(Draft::barrier(Builder));
     // An explicit one stays, so that the checker can report the threads that miss it.
     for (CallInst *Barrier : callsIn(Kernel.F, markers::Barrier))
       if (cast<ConstantInt>(Barrier->getArgOperand(1))->isZero() &&
@@ -118,7 +114,7 @@ private:
         continue;
       const bool Conflicts = Map.conflict(*Pending, Unit);
       if (IRBuilder<> Builder(&I); Conflicts)
-        addBarrier(Builder);
+        Draft::barrier(Builder);
       if (Conflicts || synchronizes(I))
         Pending->clear();
       if (!synchronizes(I))

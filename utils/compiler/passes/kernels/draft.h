@@ -119,6 +119,10 @@ public:
   /// The same for one that gives a 32-bit number, and touches no memory.
   static llvm::CallInst *ask(llvm::IRBuilder<> &Builder, llvm::StringRef Name,
                              llvm::ArrayRef<llvm::Value *> Arguments = {});
+  /// For all threads of the team.
+  static llvm::CallInst *barrier(llvm::IRBuilder<> &Builder) {
+    return giveRole(call(Builder, markers::TeamBarrier, Builder.getVoidTy()), Role::Barrier);
+  }
   static llvm::Value *threadId(llvm::IRBuilder<> &Builder) {
     return ask(Builder, "__ferry_thread_id");
   }

@@ -1,6 +1,7 @@
 #include "utils/compiler/passes/kernels/freezing.h"
 
 #include "utils/compiler/passes/common/calls.h"
+#include "utils/compiler/passes/common/notes.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/InstIterator.h>
@@ -26,7 +27,8 @@ bool startsConstruct(const CallInst &Call) {
 bool hasSimdLoop(const Function &F) {
   return any_of(F, [](const BasicBlock &Block) {
     MDNode *Id = Block.getTerminator()->getMetadata(LLVMContext::MD_loop);
-    return Id && findOptionMDForLoopID(Id, "llvm.loop.parallel_accesses");
+    return findOptionMDForLoopID(Id, "llvm.loop.parallel_accesses") ||
+           findOptionMDForLoopID(Id, notes::SimdWidth);
   });
 }
 

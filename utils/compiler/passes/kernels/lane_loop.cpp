@@ -19,10 +19,39 @@ namespace {
 
 using namespace PatternMatch;
 
+constexpr StringRef Independent = "llvm.loop.parallel_accesses";
 /// A loop that is known to be shorter leaves most lanes idle.
 constexpr uint64_t FewestIterations = 16;
+/// With fewer, the barriers between rounds cost more than the lanes gain.
+constexpr uint64_t FewestLanes = 4;
 
-/// The loop's index, if it counts from zero to a bound that is known before.
+/// Makes the index of \p Counted, whose test is \p Test, start at zero.
+void startAtZero(const CountedLoop &Counted, ICmpInst &Test) {
+  PHINode &Index = *Counted.Index;
+  Value *Start = Index.getIncomingValueForBlock(Counted.before());
+  if (match(Start, m_Zero()))
+    return;
+  Constant *Zero = ConstantInt::get(Index.getType(), 0),
+           *One = ConstantInt::get(Index.getType(), 1);
+  IRBuilder<> Builder(Counted.before()->getTerminator());
+  Value *Span = Builder.CreateSub(Test.getOperand(1), Start);
+  Value *Count = Builder.CreateSelect(
+      Builder.CreateICmp(Test.getPredicate(), Start, Test.getOperand(1)),
+      ICmpInst::isLE(Test.getPredicate()) ? Builder.CreateAdd(Span, One) : Span, Zero);
+  for (Use *Each : to_vector(make_pointer_range(Index.uses()))) {
+    auto *Merge = dyn_cast<PHINode>(Each->getUser());
+    Builder.SetInsertPoint(Merge ? Merge->getIncomingBlock(*Each)->getTerminator()
+                                 : cast<Instruction>(Each->getUser()));
+    Each->set(Builder.CreateAdd(Start, &Index));
+  }
+  Builder.SetInsertPoint(Counted.Test);
+  Counted.Test->setCondition(Builder.CreateICmpULT(&Index, Count));
+  Builder.SetInsertPoint(Counted.latch()->getTerminator());
+  Index.setIncomingValueForBlock(Counted.before(), Zero);
+  Index.setIncomingValueForBlock(Counted.latch(), Builder.CreateNUWAdd(&Index, One));
+}
+
+/// The loop's index, if it counts up to a bound that is known before. It then starts at zero.
 std::optional<CountedLoop> countedLoop(Loop &Blocks, LoopInfo &Loops) {
   auto *Test = dyn_cast<ICmpInst>(Blocks.getHeader()->getTerminator()->getOperand(0));
   if (!Test || !(ICmpInst::isLT(Test->getPredicate()) || ICmpInst::isLE(Test->getPredicate())))
@@ -30,9 +59,9 @@ std::optional<CountedLoop> countedLoop(Loop &Blocks, LoopInfo &Loops) {
   const auto Counted = CountedLoop::of(Test->getOperand(0), Loops);
   bool Moved = false;
   if (!Counted || Counted->Blocks != &Blocks || !Counted->countsByOne() ||
-      !match(Counted->Index->getIncomingValueForBlock(Counted->before()), m_Zero()) ||
       !Blocks.makeLoopInvariant(Test->getOperand(1), Moved))
     return std::nullopt;
+  startAtZero(*Counted, *Test);
   return Counted;
 }
 
@@ -61,18 +90,24 @@ bool isPrivate(AllocaInst &Variable, const Usage &Uses, const CountedLoop &Count
 /// Whether the lanes can share one copy. The private copy of an array in a `reduction` clause looks
 /// like any other array of the team's, but that several iterations update one element.
 bool canShare(const Usage &Uses, const CountedLoop &Counted) {
-  const auto Inside = filter_to_vector(Uses.All, [&](const Instruction *Each) { return Counted.Blocks->contains(Each); });
-  const auto Reads = [&](const Instruction *Each) { return is_contained(Uses.Reads, Each) && !is_contained(Uses.Writes, Each); };
+  const auto Inside = filter_to_vector(
+      Uses.All, [&](const Instruction *Each) { return Counted.Blocks->contains(Each); });
+  const auto Reads = [&](const Instruction *Each) {
+    return is_contained(Uses.Reads, Each) && !is_contained(Uses.Writes, Each);
+  };
   return all_of(Inside, Reads) || all_of(Inside, [&](Instruction *Each) {
-    Value *Address = getLoadStorePointerOperand(Each);
-    const bool IsWriteOnly = none_of(Inside, Reads);
-    return Address && (isa<LoadInst>(Each) || is_contained(Uses.Writes, Each)) && (IsWriteOnly || neverRepeats(*Address, Counted));
-  });
+           Value *Address = getLoadStorePointerOperand(Each);
+           const bool IsWriteOnly = none_of(Inside, Reads);
+           return Address && (isa<LoadInst>(Each) || is_contained(Uses.Writes, Each)) &&
+                  (IsWriteOnly || neverRepeats(*Address, Counted));
+         });
 }
 
 /// Returns whether each is private or can be shared.
 bool sortVariables(Draft &Kernel, LaneLoop &Found) {
-  const auto IsInside = [&](const Instruction *Each) { return Found.Counted.Blocks->contains(Each); };
+  const auto IsInside = [&](const Instruction *Each) {
+    return Found.Counted.Blocks->contains(Each);
+  };
   for (Instruction &I : Kernel.F.getEntryBlock())
     if (auto *Variable = dyn_cast<AllocaInst>(&I)) {
       const Usage Uses = usageOf(Kernel, *Variable);
@@ -84,7 +119,8 @@ bool sortVariables(Draft &Kernel, LaneLoop &Found) {
         Found.Shared.push_back(Variable);
     }
   // Those that did not fit the stack are one for the team, wherever they are declared.
-  return none_of(callsIn(Kernel.F, AllocateShared), [&](const CallInst *Each) { return Kernel.scopeOf(*Each).Level == 0; });
+  return none_of(callsIn(Kernel.F, AllocateShared),
+                 [&](const CallInst *Each) { return Kernel.scopeOf(*Each).Level == 0; });
 }
 
 /// Something that needs the whole team, or iterations in order.
@@ -99,9 +135,38 @@ Instruction *constructIn(Draft &Kernel, const Loop &Blocks) {
   return nullptr;
 }
 
+/// Sets the pace that the loop's dependences need. Returns a store for which none will do, or null.
+const Instruction *findPace(Draft &Kernel, LaneLoop &Found) {
+  Loop &Blocks = *Found.Counted.Blocks;
+  const DominatorTree &Tree = Kernel.Analyses.getResult<DominatorTreeAnalysis>(Kernel.F);
+  const LoopInfo &Loops = Kernel.Analyses.getResult<LoopAnalysis>(Kernel.F);
+  const auto Meetings = meetingsIn(Found.Counted, Kernel.Analyses, [&](const Value &Object) {
+    return is_contained(Found.Private, &Object);
+  });
+  Pace &Kept = Found.Kept;
+  if (!Meetings.empty() || !findOptionMDForLoop(&Blocks, Independent))
+    Kept.Lanes = getIntLoopAttribute(&Blocks, notes::SimdWidth, AllThreads);
+  for (const auto &[Store, Other, Distance] : Meetings) {
+    const bool CanIsolate = Loops.getLoopFor(Store->getParent()) == &Blocks &&
+                            Tree.dominates(Store->getParent(), Found.Counted.latch());
+    const bool PointsForward =
+        !Distance || (*Distance > 0 ? Tree.dominates(Other, Store) : Tree.dominates(Store, Other));
+    if (Distance && (!CanIsolate || !PointsForward || uint64_t(std::abs(*Distance)) >= Kept.Lanes))
+      Kept.Lanes = std::min<uint64_t>(Kept.Lanes, std::abs(*Distance));
+    else if (!CanIsolate)
+      return Store;
+    else if (!is_contained(Kept.Stores, Store))
+      Kept.Stores.push_back(Store);
+    if (Kept.Lanes < FewestLanes)
+      return Store;
+  }
+  sort(Kept.Stores,
+       [&](const Instruction *A, const Instruction *B) { return Tree.dominates(A, B); });
+  return nullptr;
+}
+
 std::optional<LaneLoop> laneLoopOf(Draft &Kernel, Loop &Blocks, SmallVectorImpl<Remark> &Remarks) {
-  if (!findOptionMDForLoop(&Blocks, "llvm.loop.parallel_accesses") ||
-      Kernel.scopeOf(*Blocks.getHeader()).By != Runner::Team)
+  if (!allowsLanes(Blocks) || Kernel.scopeOf(*Blocks.getHeader()).By != Runner::Team)
     return std::nullopt;
   const auto Counted = countedLoop(Blocks, Kernel.Analyses.getResult<LoopAnalysis>(Kernel.F));
   if (!Counted || isShort(*Counted))
@@ -114,7 +179,7 @@ std::optional<LaneLoop> laneLoopOf(Draft &Kernel, Loop &Blocks, SmallVectorImpl<
     return isCallOf(*Construct, markers::Start)
                ? std::nullopt
                : Decline(Construct->getDebugLoc(), "it holds another construct");
-  LaneLoop Found{*Counted, {}, {}, {}};
+  LaneLoop Found{*Counted, {}, {}, {}, {}};
   for (Instruction &I : *Blocks.getHeader()) {
     auto *Phi = dyn_cast<PHINode>(&I);
     if (Phi == Counted->Index ||
@@ -127,10 +192,9 @@ std::optional<LaneLoop> laneLoopOf(Draft &Kernel, Loop &Blocks, SmallVectorImpl<
     Found.Carried.push_back(*Carried);
   }
   if (!sortVariables(Kernel, Found))
-    return Decline(Blocks.getStartLoc(), "its iterations may update the same local array or object");
-  if (const Instruction *Store = carriedStore(*Counted, Kernel.Analyses, [&](const Value &Object) {
-        return is_contained(Found.Private, &Object);
-      }))
+    return Decline(Blocks.getStartLoc(),
+                   "its iterations may update the same local array or object");
+  if (const Instruction *Store = findPace(Kernel, Found))
     return Decline(Store->getDebugLoc(), "another iteration may use what this stores");
   return Found;
 }
@@ -159,6 +223,11 @@ bool writesOnlyResults(Draft &Kernel, const Loop &Blocks, const Value *LastFlag)
 
 } // namespace
 
+bool allowsLanes(const Loop &Blocks) {
+  return findOptionMDForLoop(&Blocks, Independent) ||
+         uint64_t(getIntLoopAttribute(&Blocks, notes::SimdWidth)) >= FewestLanes;
+}
+
 std::optional<LaneLoop> bestLaneLoop(Draft &Kernel, Loop &Nest, SmallVectorImpl<Remark> &Remarks) {
   std::optional<LaneLoop> Best;
   for (Loop *Inner : Nest)
@@ -174,14 +243,11 @@ bool shouldSpread(Draft &Kernel, const CountedLoop &OverTeams, const Value *Last
   if (!(Kernel.LoopTraits & (notes::IsWholeLoop | notes::IsWholeSimd)) ||
       !Kernel.regions().empty() || !writesOnlyResults(Kernel, *OverTeams.Blocks, LastFlag))
     return false;
-  if (Kernel.LoopTraits & notes::IsWholeSimd) {
-    const Instruction *Store = carriedStore(
-        OverTeams, Kernel.Analyses, [](const Value &Object) { return isa<AllocaInst>(Object); });
-    if (Store)
-      Kernel.Remarks.push_back(
-          {"another iteration may use what this stores", Store->getDebugLoc()});
-    return !Store;
-  }
+  if (Kernel.LoopTraits & notes::IsWholeSimd)
+    return (Kernel.LoopTraits & notes::HasAnyTeams) ||
+           meetingsIn(OverTeams, Kernel.Analyses, [](const Value &Object) {
+             return isa<AllocaInst>(Object);
+           }).empty();
   SmallVector<Remark> Ignored;
   return none_of(*OverTeams.Blocks, [&](Loop *Inner) {
     const std::optional<LaneLoop> Best = bestLaneLoop(Kernel, *Inner, Ignored);

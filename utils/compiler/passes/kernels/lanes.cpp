@@ -45,9 +45,13 @@ public:
       if (!Each.isReduced())
         passOnLast(*Each.Phi, Count);
     Kernel.findScopes();
-    makeStrided(
-        Kernel, *Counted.Index,
-        {Count, cast<ICmpInst>(Counted.Test->getCondition())->isSigned(), Workers::Threads});
+    if (Chosen.Kept.isFree())
+      makeStrided(
+          Kernel, *Counted.Index,
+          {Count, cast<ICmpInst>(Counted.Test->getCondition())->isSigned(), Workers::Threads});
+    else
+      makeRounds(Counted, Count, Chosen.Kept);
+    Kernel.findScopes();
   }
 
 private:

@@ -15,7 +15,8 @@ constexpr uint64_t SectorBytes = 32;
 class Strides {
 public:
   /// With \p IsExact it gives only strides that hold in every iteration.
-  explicit Strides(const CountedLoop &Loop, bool IsExact = false) : Loop(Loop), IsExact(IsExact), Known{{Loop.Index, 1}} {}
+  explicit Strides(const CountedLoop &Loop, bool IsExact = false)
+      : Loop(Loop), IsExact(IsExact), Known{{Loop.Index, 1}} {}
 
   std::optional<int64_t> of(const Value *V) {
     const auto *I = dyn_cast<Instruction>(V);
@@ -88,11 +89,12 @@ SmallVector<Instruction *> plainAccessesIn(const Loop &Body) {
   return Found;
 }
 
-/// The same for two pointers that are loaded from one place.
-const Value *baseOf(const Value *Address) {
-  const Value *Object = getUnderlyingObject(Address, /*MaxLookup=*/0);
-  const auto *Load = dyn_cast<LoadInst>(Object);
-  return Load ? Load->getPointerOperand() : Object;
+/// Two pointers that are loaded from one place count as one.
+bool haveOneBase(const Value *A, const Value *B) {
+  A = getUnderlyingObject(A, /*MaxLookup=*/0);
+  B = getUnderlyingObject(B, /*MaxLookup=*/0);
+  return A == B || (isa<LoadInst>(A) && isa<LoadInst>(B) &&
+                    getLoadStorePointerOperand(A) == getLoadStorePointerOperand(B));
 }
 
 uint64_t bytesOf(Instruction &Access) {
@@ -105,7 +107,9 @@ std::optional<int64_t> strideOf(const Value &V, const CountedLoop &Loop) {
   return Strides(Loop).of(&V);
 }
 
-bool neverRepeats(const Value &Address, const CountedLoop &Loop) { return Strides(Loop, /*IsExact=*/true).of(&Address).value_or(0) != 0; }
+bool neverRepeats(const Value &Address, const CountedLoop &Loop) {
+  return Strides(Loop, /*IsExact=*/true).of(&Address).value_or(0) != 0;
+}
 
 uint64_t trafficOf(const llvm::Loop &Body, const CountedLoop &Loop) {
   Strides Along(Loop);
@@ -116,37 +120,45 @@ uint64_t trafficOf(const llvm::Loop &Body, const CountedLoop &Loop) {
   return Bytes;
 }
 
-Instruction *carriedStore(const CountedLoop &Loop, FunctionAnalysisManager &Analyses,
-                          function_ref<bool(const Value &)> IsPrivate) {
+SmallVector<Meeting> meetingsIn(const CountedLoop &Loop, FunctionAnalysisManager &Analyses,
+                                function_ref<bool(const Value &)> IsPrivate) {
   ScalarEvolution &Evolution =
       Analyses.getResult<ScalarEvolutionAnalysis>(*Loop.Index->getFunction());
   const SmallVector<Instruction *> Accesses = plainAccessesIn(*Loop.Blocks);
   Strides Along(Loop);
+  SmallVector<Meeting> Found;
   for (Instruction *Store : Accesses) {
     Value *Written = getLoadStorePointerOperand(Store);
     if (!isa<StoreInst>(Store) || IsPrivate(*getUnderlyingObject(Written, /*MaxLookup=*/0)))
       continue;
     const std::optional<int64_t> Stride = Along.of(Written);
-    const auto MayMeet = [&](Instruction *Other) {
+    if (Stride == 0) {
+      Found.push_back({Store, Store, -1});
+      continue;
+    }
+    for (Instruction *Other : Accesses) {
       Value *Address = getLoadStorePointerOperand(Other);
-      if (Address == Written || baseOf(Address) != baseOf(Written) ||
-          isa<LoadInst>(getUnderlyingObject(Address, 0)) !=
-              isa<LoadInst>(getUnderlyingObject(Written, 0)))
-        return false;
-      const std::optional<APInt> Distance =
+      if (Address == Written || !haveOneBase(Address, Written))
+        continue;
+      const std::optional<APInt> Apart =
           Address->getType() == Written->getType()
               ? Evolution.computeConstantDifference(Evolution.getSCEV(Address),
                                                     Evolution.getSCEV(Written))
               : std::nullopt;
-      return !Distance || (!Distance->isZero() &&
-                           (!Stride || Distance->abs().getZExtValue() +
-                                               std::max(bytesOf(*Store), bytesOf(*Other)) >
-                                           uint64_t(std::abs(*Stride))));
-    };
-    if (Stride == 0 || any_of(Accesses, MayMeet))
-      return Store;
+      if (Apart && Apart->isZero())
+        continue;
+      if (!Apart || !Stride) {
+        Found.push_back({Store, Other, std::nullopt});
+        continue;
+      }
+      const int64_t Bytes = Apart->getSExtValue(), Step = std::abs(*Stride);
+      const auto Size = int64_t(std::max(bytesOf(*Store), bytesOf(*Other)));
+      const int64_t Iterations = std::max<int64_t>(std::abs(Bytes) - Size, 0) / Step + 1;
+      if (std::abs(Bytes) + Size > Step)
+        Found.push_back({Store, Other, (Bytes > 0) == (*Stride > 0) ? Iterations : -Iterations});
+    }
   }
-  return nullptr;
+  return Found;
 }
 
 } // namespace ferry::passes

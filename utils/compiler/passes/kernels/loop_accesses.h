@@ -15,10 +15,18 @@ bool neverRepeats(const llvm::Value &Address, const CountedLoop &Loop);
 /// iterations of \p Loop.
 uint64_t trafficOf(const llvm::Loop &Body, const CountedLoop &Loop);
 
-/// A store that another iteration may access through the same base, or null. `simd` allows such
-/// dependences if they point forward, and lanes do not run in step. \p IsPrivate tells the objects
-/// of which each lane has its own.
-llvm::Instruction *carriedStore(const CountedLoop &Loop, llvm::FunctionAnalysisManager &Analyses,
-                                llvm::function_ref<bool(const llvm::Value &)> IsPrivate);
+/// A store, and an access of another iteration through the same base that may overlap it.
+struct Meeting {
+  llvm::Instruction *Store, *Other;
+  /// How many iterations later the store comes, at least; negative if it comes earlier. Nothing if
+  /// that is not a constant.
+  std::optional<int64_t> Distance;
+};
+
+/// `simd` allows these if they point forward in the text. \p IsPrivate tells the objects of which
+/// each lane has its own.
+llvm::SmallVector<Meeting> meetingsIn(const CountedLoop &Loop,
+                                      llvm::FunctionAnalysisManager &Analyses,
+                                      llvm::function_ref<bool(const llvm::Value &)> IsPrivate);
 
 } // namespace ferry::passes

@@ -117,6 +117,10 @@ bool dealPlain(Draft &Kernel, Start Begin, Workers Among) {
     Kernel.widenForLanes();
     Among = Workers::ThreadsOfAllTeams;
   }
+  // Such a loop gives each team a block of iterations, which its lanes then share.
+  if (Among == Workers::Teams && (Kernel.LoopTraits & notes::HasSimd) &&
+      allowsLanes(*Counted->Blocks))
+    return false;
   if (Chunks)
     runOnce(*Chunks);
   makeStrided(Kernel, *Counted->Index,

@@ -18,12 +18,17 @@ namespace {
 
 constexpr StringRef Marks[] = {"amdgpu.no.fine.grained.memory", "amdgpu.no.remote.memory"};
 
+/// No directive gives this operation. The device runtime has it, on the launch's own memory.
+bool countsTeams(const AtomicRMWInst &Update) {
+  return Update.getOperation() == AtomicRMWInst::UIncWrap;
+}
+
 SmallVector<AtomicRMWInst *> markedAtomicsIn(Function &F) {
   SmallVector<AtomicRMWInst *> Found;
   for (Instruction &I : instructions(F))
     if (auto *Update = dyn_cast<AtomicRMWInst>(&I);
         Update && Update->getPointerAddressSpace() != AMDGPUAS::LOCAL_ADDRESS &&
-        any_of(Marks, [&](StringRef Mark) { return I.hasMetadata(Mark); }))
+        !countsTeams(*Update) && any_of(Marks, [&](StringRef Mark) { return I.hasMetadata(Mark); }))
       Found.push_back(Update);
   return Found;
 }

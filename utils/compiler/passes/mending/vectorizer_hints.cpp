@@ -1,5 +1,7 @@
 #include "utils/compiler/passes/mending/vectorizer_hints.h"
 
+#include "utils/compiler/passes/common/notes.h"
+
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
@@ -21,6 +23,18 @@ MDNode *someWidth(LLVMContext &Context) {
                       ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(Context), Lanes))});
 }
 
+/// The width in \p Id under Ferry's own name, or null unless OpenMP gave it. Other directives give
+/// one too, and promise nothing: clang's come with a kind of vector, and flang's have 32 bits.
+MDNode *simdWidth(MDNode *Id, const Module &M) {
+  const MDNode *Given = findOptionMDForLoopID(Id, Width);
+  if (!Given || findOptionMDForLoopID(Id, "llvm.loop.vectorize.scalable.enable") ||
+      (M.getNamedMetadata(notes::FromFlang) &&
+       mdconst::extract<ConstantInt>(Given->getOperand(1))->getBitWidth() == 32))
+    return nullptr;
+  return MDNode::get(M.getContext(),
+                     {MDString::get(M.getContext(), notes::SimdWidth), Given->getOperand(1)});
+}
+
 } // namespace
 
 bool softenVectorizerHints(Function &F) {
@@ -35,6 +49,8 @@ bool softenVectorizerHints(Function &F) {
     if (!Given || mdconst::extract<ConstantInt>(Given->getOperand(1))->isZero())
       continue;
     SmallVector<MDNode *> Added;
+    if (MDNode *Kept = IsGpu ? simdWidth(Id, *F.getParent()) : nullptr)
+      Added.push_back(Kept);
     if (!IsGpu && HasFloats && !findOptionMDForLoopID(Id, Width))
       Added.push_back(someWidth(F.getContext()));
     Block.getTerminator()->setMetadata(
