@@ -1,7 +1,7 @@
 // A reduction takes arrays and sections whose length is known only at run time, on each construct.
 // UNSUPPORTED: eager
 // RUN: %compile -O0 -g %s -o %t && %run %t
-// RUN: %compile -Wno-pass-failed -O2 %s -o %t && %run %t
+// RUN: %compile -O2 %s -o %t && %run %t
 #include "../Inputs/expect.h"
 
 enum { Count = 500, Most = 120 };
@@ -93,6 +93,23 @@ static void manyCopies(int Length, int Teams, int Threads) {
   free(Bins);
 }
 
+/// The copy of a `loop` is made inside a team's code, and a region's threads then reduce into it.
+static void insideLoop(int Length) {
+  long Out[2];
+#pragma omp target teams distribute num_teams(2) map(from : Out)
+  for (int Team = 0; Team < 2; ++Team) {
+    long Sums[3] = {0};
+#pragma omp loop bind(thread) reduction(+ : Sums[0 : Length])
+    for (int Round = 0; Round < 3; ++Round) {
+#pragma omp parallel for reduction(+ : Sums[0 : Length])
+      for (int I = 0; I < 40; ++I)
+        ++Sums[I % Length];
+    }
+    Out[Team] = Sums[1];
+  }
+  EXPECT(Out[0] == 60 && Out[1] == 60, "%ld and %ld", Out[0], Out[1]);
+}
+
 int main(int One, char **Arguments) {
   (void)Arguments;
   sections(2 + One, 6 + One);
@@ -100,6 +117,7 @@ int main(int One, char **Arguments) {
   arrays(3 * One, 5 * One);
   if (!targetIsGpu())
     return 0;
+  insideLoop(2 * One);
   fixedOrder(2 * One);
   manyCopies(2000 * One, 24, 32);
   manyCopies(5 * One, 3000, 2);

@@ -107,7 +107,8 @@ private:
   bool isWorthInlining(const CallInst &Call, const Site &At) const {
     const Function &Callee = *Call.getCalledFunction();
     // Clang keeps the body of `ordered simd` out of line, and that must stay visible.
-    if (Callee.isDeclaration() || isOpenMpRuntime(Callee) || Growth > MostGrowth ||
+    if (Callee.isDeclaration() || isOpenMpRuntime(Callee) ||
+        Kernel.Reaches.OwnState.contains(const_cast<Function *>(&Callee)) || Growth > MostGrowth ||
         Callee.getName().starts_with("__captured_stmt"))
       return false;
     if (Kernel.Reaches.OpenMp.from(Callee) || Callee.hasFnAttribute(Attribute::AlwaysInline))

@@ -111,11 +111,16 @@ bool sortVariables(Draft &Kernel, LaneLoop &Found) {
   for (Instruction &I : Kernel.F.getEntryBlock())
     if (auto *Variable = dyn_cast<AllocaInst>(&I)) {
       const Usage Uses = usageOf(Kernel, *Variable);
+      // The variables of a region are its threads' own.
+      if (all_of(Uses.All,
+                 [&](const Instruction *Each) { return Kernel.scopeOf(*Each).Level > 0; }) &&
+          !isPinned(*Variable))
+        continue;
       if (any_of(Uses.All, IsInside) && isPrivate(*Variable, Uses, Found.Counted))
         Found.Private.push_back(Variable);
       else if (!canShare(Uses, Found.Counted))
         return false;
-      else if (Uses.Escapes || any_of(Uses.Writes, IsInside))
+      else if (any_of(Uses.Writes, IsInside))
         Found.Shared.push_back(Variable);
     }
   // Those that did not fit the stack are one for the team, wherever they are declared.

@@ -53,7 +53,8 @@ Reach::Reach(Module &M)
       State(usersOfTeamState(M)), Level(usersOfTeamState(M, "Levels")),
       Lanes(functionsWhere(M, usesLanes)), Atomics(functionsWhere(M, hasAtomics)),
       Doacross(functionsWhere(
-          M, [](const Function &F) { return F.getName() == "__kmpc_doacross_init"; })) {}
+          M, [](const Function &F) { return F.getName() == "__kmpc_doacross_init"; })),
+      OwnState(usersOfTeamState(M)) {}
 
 FunctionSet usersOfTeamState(Module &M, StringRef Part) {
   FunctionSet Found;

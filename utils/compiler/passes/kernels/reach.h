@@ -35,6 +35,9 @@ struct Reach {
   /// An atomic or volatile access, on which a thread may spin.
   Leads Atomics;
   Leads Doacross;
+  /// The functions that use the team's state themselves. Only a call of one shows that it is
+  /// needed.
+  FunctionSet OwnState;
 };
 
 /// The functions that name the general runtime's variables in shared memory, or those of them

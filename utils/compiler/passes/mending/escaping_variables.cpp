@@ -4,7 +4,9 @@
 #include "utils/compiler/passes/common/notes.h"
 #include "utils/compiler/passes/mending/variable_notes.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
@@ -32,6 +34,36 @@ struct Lifetime {
   BasicBlock *Start;
   SmallVector<Instruction *> Ends;
 };
+
+/// Where the innermost scope around \p Array gives back its stack. Empty if there is none.
+SmallVector<Instruction *> endsOfScope(AllocaInst &Array) {
+  Function &F = *Array.getFunction();
+  const DominatorTree Tree(F);
+  const Instruction *Innermost = nullptr;
+  SmallVector<Instruction *> Ends;
+  for (CallInst *Save : callsIn(F, "llvm.stacksave")) {
+    const auto *Kept = Save->hasOneUse() ? dyn_cast<StoreInst>(Save->user_back()) : nullptr;
+    if (!Kept || !Tree.dominates(Save, &Array) || (Innermost && !Tree.dominates(Innermost, Save)))
+      continue;
+    const auto Restores =
+        filter_to_vector(callsIn(F, "llvm.stackrestore"), [&](const CallInst *Each) {
+          return getLoadStorePointerOperand(Each->getArgOperand(0)) == Kept->getPointerOperand() &&
+                 Tree.dominates(&Array, Each);
+        });
+    if (!Restores.empty()) {
+      Innermost = Save;
+      Ends.assign(Restores.begin(), Restores.end());
+    }
+  }
+  return Ends;
+}
+
+/// Where \p Variable can be freed.
+SmallVector<Instruction *> endsOf(AllocaInst &Variable) {
+  const Lifetime Span(*Variable.getFunction());
+  return Variable.isStaticAlloca() || Variable.getParent() == Span.Start ? Span.Ends
+                                                                         : endsOfScope(Variable);
+}
 
 /// Also sees through a reference, which is a local variable that is stored to once.
 Value *objectBehind(Value *Address) {
@@ -72,7 +104,7 @@ void shareVariable(AllocaInst &Variable) {
   }
   if (Variable.getType() == Start->getType())
     Variable.replaceAllUsesWith(Start);
-  for (Instruction *End : Span.Ends) {
+  for (Instruction *End : endsOf(Variable)) {
     Builder.SetInsertPoint(End);
     callRuntime(Builder, "__kmpc_free_shared", Builder.getVoidTy(), {Block, Bytes});
   }
@@ -82,7 +114,7 @@ bool shareEscapingVariables(Function &F) {
   SmallSetVector<AllocaInst *, 4> Variables;
   const auto Add = [&](Value *Address) {
     if (auto *Variable = dyn_cast<AllocaInst>(objectBehind(Address));
-        Variable && (Variable->isStaticAlloca() || Variable->getParent() == Lifetime(F).Start))
+        Variable && (Variable->isStaticAlloca() || !endsOf(*Variable).empty()))
       Variables.insert(Variable);
   };
   const auto AddListed = [&](Value *List) {
@@ -110,7 +142,7 @@ bool shareEscapingVariables(Function &F) {
     return false;
   // Each is allocated before those that were shared earlier, and freed after them.
   SmallVector<AllocaInst *> Ordered;
-  for (Instruction &I : reverse(*Lifetime(F).Start))
+  for (Instruction &I : reverse(instructions(F)))
     if (auto *Array = dyn_cast<AllocaInst>(&I);
         Array && !Array->isStaticAlloca() && Variables.contains(Array))
       Ordered.push_back(Array);
