@@ -1,5 +1,7 @@
 #include "support/loaded_file.h"
 
+#include <algorithm>
+#include <dlfcn.h>
 #include <link.h>
 #include <utility>
 
@@ -48,6 +50,18 @@ ByteSpan LoadedFile::segmentOfType(uint32_t Type) const {
     if (Each.p_type == Type)
       return bytesOf(*this, Each);
   return {};
+}
+
+bool isReadOnly(uintptr_t Address) {
+  dl_find_object File;
+  if (_dl_find_object(reinterpret_cast<void *>(Address), &File) != 0)
+    return false;
+  const Elf64_Phdr *Headers = nullptr;
+  const int Count = dlinfo(File.dlfo_link_map, RTLD_DI_PHDR, static_cast<void *>(&Headers));
+  return std::any_of(Headers, Headers + Count, [&](const Elf64_Phdr &Each) {
+    return (Each.p_type == PT_GNU_RELRO || (Each.p_type == PT_LOAD && !(Each.p_flags & PF_W))) &&
+           Address - (File.dlfo_link_map->l_addr + Each.p_vaddr) < Each.p_memsz;
+  });
 }
 
 } // namespace ferry

@@ -25,4 +25,7 @@ struct LoadedFile {
   std::string Path;
 };
 
+/// Whether \p Address is among a loaded file's constants. It takes no lock, and allocates nothing.
+bool isReadOnly(uintptr_t Address);
+
 } // namespace ferry

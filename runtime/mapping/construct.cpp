@@ -3,6 +3,7 @@
 #include "runtime/mapping/item_copies.h"
 #include "runtime/mapping/shared_memory.h"
 #include "support/errors.h"
+#include "support/loaded_file.h"
 
 namespace ferry {
 namespace {
@@ -258,6 +259,9 @@ Error Construct::release(bool OfDataConstruct) {
       continue;
     const Use &Ours = Set.Touched[Item.Use];
     if (Ours.Lost || !Ours.CopiesBack || !(Ours.Last || Item.has(Always)))
+      continue;
+    // A region maps a `const` table both ways by default, and cannot have changed it.
+    if (isReadOnly(Item.Begin))
       continue;
     if (const std::byte *Fetched = Ahead.copyOf(Item))
       copyOutOf(Fetched, Set, Item);
