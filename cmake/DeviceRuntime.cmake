@@ -52,7 +52,7 @@ function(ferry_add_device_runtime parent triple directory)
     BYPRODUCTS "${linked}" "${optimized}"
     COMMAND "${FERRY_LLVM_BIN}/llvm-link" ${ARGN} "${flags}" -o "${linked}"
     COMMAND "${FERRY_LLVM_BIN}/opt" "-passes=internalize,default<O2>"
-            "-internalize-public-api-list=[!_]*,_[!Z]*,_Z[nd]*,_ZSt*" "${linked}" -o
+            "-internalize-public-api-list=[!_]*,_[!Z]*,_Z[nd]*,_ZSt*,_ZNSt*,_ZNKSt*" "${linked}" -o
             "${optimized}"
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${directory}/${triple}"
     COMMAND "${CMAKE_COMMAND}" -E rm -f "${archive}"

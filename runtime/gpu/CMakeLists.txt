@@ -43,7 +43,11 @@ set(common_sources
     libc/numbers.cpp
     libc/stdio.cpp
     libc/stop.cpp
-    libc/string.cpp)
+    libc/string.cpp
+    libcxx/hashing.cpp
+    libcxx/list.cpp
+    libcxx/shared_ptr.cpp
+    libcxx/tree.cpp)
 # NVIDIA's driver has a heap and a printf of its own.
 set(nvptx64-nvidia-cuda_sources vendor/nvptx.cpp libc/driver_heap.cpp)
 set(amdgcn-amd-amdhsa_sources vendor/amdgcn.cpp libc/arena_heap.cpp libc/print.cpp

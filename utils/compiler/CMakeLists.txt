@@ -3,7 +3,8 @@ add_subdirectory(passes)
 add_subdirectory(driver)
 
 # In GPU code, these stand in front of clang's headers of the same names.
-foreach(header __clang_openmp_device_functions.h complex.h math.h new)
+foreach(header __clang_openmp_device_functions.h bits/c++config.h bits/random.tcc complex.h math.h
+               new)
   configure_file(include/${header} "${FERRY_LIB_DIR}/ferry/include/${header}" COPYONLY)
 endforeach()
 

@@ -57,7 +57,7 @@ check_tidy() {
 
 check_shell() {
   shellcheck --external-sources --check-sourced dev .ci/run utils/bundle/{run,bench} test/support/compile_once.sh \
-    utils/compiler/driver/{cuda-tool,sanitized-ld} test/lit/*/Inputs/*.sh
+    utils/compiler/driver/{cuda-tool,llvm-offload-binary,sanitized-ld} test/lit/*/Inputs/*.sh
 }
 
 check_ruff() {

@@ -46,6 +46,12 @@ FERRY_STOPS void __glibcxx_assert_fail(const char *File, int Line, const char *F
 FERRY_STOPS void __throw_bad_alloc() { cannotThrow("bad_alloc"); }
 FERRY_STOPS void __throw_bad_array_new_length() { cannotThrow("bad_array_new_length"); }
 FERRY_STOPS void __throw_bad_function_call() { cannotThrow("bad_function_call"); }
+FERRY_STOPS void __throw_domain_error(const char *What) { cannotThrow("domain_error", What); }
+FERRY_STOPS void __throw_invalid_argument(const char *What) {
+  cannotThrow("invalid_argument", What);
+}
+FERRY_STOPS void __throw_overflow_error(const char *What) { cannotThrow("overflow_error", What); }
+FERRY_STOPS void __throw_runtime_error(const char *What) { cannotThrow("runtime_error", What); }
 FERRY_STOPS void __throw_length_error(const char *What) { cannotThrow("length_error", What); }
 FERRY_STOPS void __throw_logic_error(const char *What) { cannotThrow("logic_error", What); }
 FERRY_STOPS void __throw_out_of_range(const char *What) { cannotThrow("out_of_range", What); }

@@ -4,18 +4,36 @@ execute_process(COMMAND "${FERRY_LLVM_BIN}/clang" -print-target-triple OUTPUT_VA
 set(FERRY_ROCM_ROOT "${PROJECT_SOURCE_DIR}/.deps/rocm"
     CACHE PATH "Where the wrappers look first for ROCm's device libraries")
 
-add_library(ferry-wrapper STATIC archives.cpp choice.cpp command.cpp installation.cpp
-                                 request.cpp targets.cpp vendor_files.cpp)
+ferry_static_llvm(ferry-wrapper-llvm object option)
+
+add_library(
+  ferry-wrapper STATIC
+  archives.cpp
+  choice.cpp
+  command.cpp
+  gpu_options.cpp
+  installation.cpp
+  options.cpp
+  preprocessing.cpp
+  request.cpp
+  running.cpp
+  targets.cpp
+  vendor_files.cpp)
 target_compile_definitions(
-  ferry-wrapper PRIVATE FERRY_HOST_TRIPLE="${host_triple}" FERRY_CUDA_DIR="${FERRY_CUDA_DIR}"
-                        FERRY_ROCM_DIR="${FERRY_ROCM_ROOT}" FERRY_LLVM_BIN="${FERRY_LLVM_BIN}")
-target_link_libraries(ferry-wrapper PUBLIC ferry-support fmt::fmt
-                      PRIVATE nlohmann_json::nlohmann_json)
-ferry_precompile(ferry-wrapper filesystem fmt/format.h)
+  ferry-wrapper
+  PUBLIC FERRY_HOST_TRIPLE="${host_triple}"
+  PRIVATE FERRY_CUDA_DIR="${FERRY_CUDA_DIR}" FERRY_ROCM_DIR="${FERRY_ROCM_ROOT}"
+          FERRY_LLVM_BIN="${FERRY_LLVM_BIN}")
+target_link_libraries(
+  ferry-wrapper
+  PUBLIC ferry-support fmt::fmt "${FERRY_LLVM_PREFIX}/lib/libclangOptions.a" ferry-wrapper-llvm
+  PRIVATE nlohmann_json::nlohmann_json)
+ferry_precompile(ferry-wrapper clang/Options/Options.h filesystem fmt/format.h)
 
 foreach(file device-ignorelist.txt sanitized-ld)
   configure_file(${file} "${FERRY_LIB_DIR}/ferry/${file}" COPYONLY)
 endforeach()
+configure_file(llvm-offload-binary "${FERRY_LIB_DIR}/ferry/tools/llvm-offload-binary" @ONLY)
 
 foreach(tool nvlink ptxas)
   configure_file(cuda-tool "${FERRY_LIB_DIR}/ferry/cuda/bin/${tool}" COPYONLY)
@@ -39,8 +57,7 @@ ferry_add_wrapper(ferry-c++ clang++)
 
 add_executable(ferry-flang flang_jobs.cpp flang_main.cpp flang_plan.cpp)
 target_compile_definitions(
-  ferry-flang PRIVATE FERRY_FLANG="${FERRY_LLVM_BIN}/flang" FERRY_HOST_TRIPLE="${host_triple}"
-                      FERRY_VERSION="${PROJECT_VERSION}")
+  ferry-flang PRIVATE FERRY_FLANG="${FERRY_LLVM_BIN}/flang" FERRY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ferry-flang PRIVATE ferry-wrapper)
 set_target_properties(ferry-flang PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${FERRY_BIN_DIR}")
 add_dependencies(ferry-flang ferry-cc)

@@ -1,17 +1,17 @@
 #include "utils/compiler/driver/archives.h"
 
 #include "support/child_process.h"
-#include "support/offload_binary.h"
 #include "support/parse.h"
+#include "utils/compiler/driver/running.h"
 #include "utils/compiler/driver/vendor_files.h"
 
 #include <algorithm>
 #include <fmt/format.h>
-#include <set>
-#include <sys/mman.h>
-#include <unistd.h>
+#include <llvm/Object/OffloadBinary.h>
+#include <map>
 
 namespace fs = std::filesystem;
+using namespace clang::options;
 
 namespace ferry::wrapper {
 namespace {
@@ -19,25 +19,31 @@ namespace {
 struct Target {
   std::string Triple, Arch;
 
-  bool isHost() const { return Triple == FERRY_HOST_TRIPLE; }
+  bool isHost() const { return Triple == HostTriple; }
   auto operator<=>(const Target &) const = default;
 };
 
-/// The command line as the linker sees it, with each -L and -l joined to its value.
-std::vector<std::string> linkerWords(const Request &R) {
-  std::vector<std::string> Words;
-  const auto Add = [&](std::string_view Word) {
-    if (!Words.empty() && (Words.back() == "-L" || Words.back() == "-l"))
-      Words.back() += Word;
-    else
-      Words.emplace_back(Word);
-  };
-  for (const std::string &Argument : R.ClangArguments)
-    if (Argument.starts_with("-Wl,"))
-      for (const std::string_view Word : split(Argument, ','))
-        Add(std::string(Word));
-    else if (Argument != "-Xlinker")
-      Add(Argument);
+/// A word of the linker's, with a -L or -l joined to its value.
+struct LinkerWord {
+  std::string Text;
+  /// Where it is among the request's options, and that option's values.
+  size_t OptionAt, ValueAt;
+};
+
+std::vector<LinkerWord> linkerWords(const Request &R) {
+  std::vector<LinkerWord> Words;
+  for (const auto [OptionAt, Each] : llvm::enumerate(R.Options))
+    if (Each.is(OPT_L, OPT_l, OPT_INPUT, OPT__DASH_DASH, OPT_Wl_COMMA, OPT_Xlinker))
+      for (const auto [ValueAt, Value] : llvm::enumerate(Each.Values)) {
+        if (!Words.empty() && (Words.back().Text == "-L" || Words.back().Text == "-l"))
+          Words.back().Text += Value;
+        else
+          Words.push_back({(Each.is(OPT_L)   ? "-L"
+                            : Each.is(OPT_l) ? "-l"
+                                             : "") +
+                               Value,
+                           OptionAt, ValueAt});
+      }
   return Words;
 }
 
@@ -55,43 +61,47 @@ std::optional<fs::path> findArchive(const std::string &Name, const std::vector<f
   return std::nullopt;
 }
 
-std::set<fs::path> archivesOf(const Request &R) {
-  const std::vector<std::string> Words = linkerWords(R);
+/// In order, with repeats.
+std::vector<std::pair<fs::path, LinkerWord>> archivesOf(const Request &R) {
+  const std::vector<LinkerWord> Words = linkerWords(R);
   std::vector<fs::path> Folders;
-  for (const std::string &Word : Words)
-    if (Word.starts_with("-L"))
-      Folders.emplace_back(Word.substr(2));
+  for (const LinkerWord &Word : Words)
+    if (Word.Text.starts_with("-L"))
+      Folders.emplace_back(Word.Text.substr(2));
   if (const char *More = std::getenv("LIBRARY_PATH"))
     for (const std::string_view Folder : split(More, ':'))
       Folders.emplace_back(std::string(Folder));
 
-  std::set<fs::path> Archives;
+  std::vector<std::pair<fs::path, LinkerWord>> Archives;
   bool OnlyStatic = false;
-  for (const std::string &Word : Words) {
-    if (Word == "-Bstatic" || Word == "-Bdynamic")
-      OnlyStatic = Word == "-Bstatic";
-    else if (!Word.starts_with('-') && Word.ends_with(".a"))
-      Archives.insert(Word);
-    else if (Word.starts_with("-l"))
-      if (const auto Found = findArchive(Word.substr(2), Folders, OnlyStatic))
-        Archives.insert(*Found);
+  for (const LinkerWord &Word : Words) {
+    const std::string &Text = Word.Text;
+    if (Text == "-Bstatic" || Text == "-Bdynamic")
+      OnlyStatic = Text == "-Bstatic";
+    else if (!Text.starts_with('-') && Text.ends_with(".a") && isPresent(Text))
+      Archives.emplace_back(fs::canonical(Text), Word);
+    else if (Text.starts_with("-l"))
+      if (const auto Found = findArchive(Text.substr(2), Folders, OnlyStatic))
+        Archives.emplace_back(fs::canonical(*Found), Word);
   }
   return Archives;
 }
 
 void addTargetsIn(const fs::path &Archive, std::set<Target> &Found) {
   // The linker reports an archive that cannot be read.
-  Expected<MappedFile> File = MappedFile::open(Archive);
-  const std::string_view Text = File ? textOf(File->bytes()) : "";
-  for (size_t At = 0; (At = Text.find(OffloadBinary::Magic, At)) != Text.npos; ++At)
-    if (const auto Binary = OffloadBinary::at(bytesOf(Text), At);
-        Binary && !Binary->triple().empty())
-      Found.insert({std::string(Binary->triple()), std::string(Binary->arch())});
+  const auto File = llvm::MemoryBuffer::getFile(Archive.native());
+  llvm::SmallVector<llvm::object::OffloadFile> Images;
+  if (File)
+    consumeError(extractOffloadBinaries(**File, Images));
+  for (const llvm::object::OffloadFile &Image : Images)
+    Found.insert({Image.getBinary()->getTriple().str(), Image.getBinary()->getArch().str()});
 }
 
-bool isWanted(const Target &T, const Targets &Named) {
-  return Named.empty() || (Named.Host && T.isHost()) || std::ranges::count(Named.Nvidia, T.Arch) ||
-         std::ranges::count(Named.Amd, T.Arch);
+bool isWanted(const Target &T, const Request &R) {
+  if (R.Offload.empty() || T.isHost())
+    return R.Offload.empty() || R.Offload.Host;
+  const std::vector<std::string> &Named = R.Offload.of(T.Triple);
+  return std::ranges::count(Named, T.Arch) || (Named.empty() && R.GpuTriples.contains(T.Triple));
 }
 
 std::string emptyObjectFor(const Target &T) {
@@ -103,23 +113,46 @@ std::string emptyObjectFor(const Target &T) {
                                    "-Xclang", "-mcode-object-version=none"});
   Command.insert(Command.end(), {"-fPIC", "-c", "-xc", "/dev/null", "-o", "-"});
   Expected<Blob> Object = outputOf(Command);
-  const int File = memfd_create("empty.o", 0);
-  if (!Object || File < 0 || write(File, Object->data(), Object->size()) != std::ssize(*Object))
+  if (!Object)
     throw UsageError(fmt::format("cannot link a static library's code for {} ({}); name the "
                                  "architectures to take from it with --offload-arch=LIST",
                                  T.Arch, T.Triple));
-  return fmt::format("/proc/self/fd/{}", File);
+  return pathOf(fileInMemory(*Object));
 }
 
 } // namespace
 
+void hideRepeatedArchives(Request &R) {
+  std::set<fs::path> Seen;
+  std::map<fs::path, std::string> Scripts;
+  for (const auto &[Archive, Word] : archivesOf(R)) {
+    Option &Naming = R.Options[Word.OptionAt];
+    std::string &Value = Naming.Values[Word.ValueAt];
+    if (Seen.insert(Archive).second || Value == "-l" || Naming.is(OPT__DASH_DASH) ||
+        Archive.native().find('"') != std::string::npos)
+      continue;
+    std::string &Script = Scripts[Archive];
+    if (Script.empty()) {
+      const std::string Text = fmt::format("INPUT(\"{}\")", Archive.native());
+      Script = pathOf(fileInMemory(bytesOf(Text)));
+    }
+    Value = Script;
+    Naming.Words.clear();
+    for (const std::string &Each : Naming.Values)
+      Naming.Words.insert(Naming.Words.end(), {"-Xlinker", Each});
+    Naming.Kind = clang::getDriverOptTable().getOption(OPT_Xlinker);
+  }
+}
+
 std::vector<std::string> objectsForArchivedTargets(const Request &R) {
   std::set<Target> Archived;
-  for (const fs::path &Archive : archivesOf(R))
-    addTargetsIn(Archive, Archived);
+  std::set<fs::path> Seen;
+  for (const auto &[Archive, Word] : archivesOf(R))
+    if (Seen.insert(Archive).second)
+      addTargetsIn(Archive, Archived);
   std::vector<std::string> Objects;
   for (const Target &T : Archived)
-    if (isWanted(T, R.Offload))
+    if (isWanted(T, R))
       Objects.push_back(emptyObjectFor(T));
   return Objects;
 }

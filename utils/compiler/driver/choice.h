@@ -5,9 +5,9 @@
 
 namespace ferry::wrapper {
 
-/// Adds to the request's targets what `native`, --jit or no flag at all stands for, and under -v
-/// says what came of it. The last leaves them empty on a machine without a usable GPU, and then
-/// this gives the reason. Throws UsageError.
+/// Adds to the request's targets what `native`, a triple, --jit or no flag at all stands for, and
+/// under -v says what came of it. The last leaves them empty on a machine without a usable GPU, and
+/// then this gives the reason. Throws UsageError.
 std::optional<std::string> chooseTargets(Request &R, bool Compiles, std::string_view Wrapper);
 
 } // namespace ferry::wrapper

@@ -4,16 +4,22 @@
 #include "utils/compiler/driver/vendor_files.h"
 
 #include <algorithm>
+#include <cstring>
 #include <fmt/format.h>
 
 namespace fs = std::filesystem;
+using namespace clang::options;
 
 namespace ferry::wrapper {
 namespace {
 
-const std::string HostTriple = FERRY_HOST_TRIPLE;
-const std::string NvidiaTriple = "nvptx64-nvidia-cuda";
-const std::string AmdTriple = "amdgcn-amd-amdhsa";
+/// In those of the temporary files, which take their names from the sources.
+bool hasCommaInNames(const Request &R) {
+  const char *Folder = std::getenv("TMPDIR");
+  return (Folder && std::strchr(Folder, ',')) ||
+         std::ranges::any_of(
+             R.Inputs, [](const Input &Each) { return Each.Path.find(',') != std::string::npos; });
+}
 
 class CommandBuilder {
 public:
@@ -24,27 +30,28 @@ public:
     add("--start-no-unused-arguments");
     addCommon();
     addTargets();
-    if (R.IsForEveryGpu)
-      add("-DFERRY_PORTABLE_IR");
-    // A device's pass would add its output to the host's, or use up the standard input.
-    if (R.OnlyPreprocesses)
+    // A device's pass would add its output to the host's. It does not use precompiled headers.
+    if ((R.OnlyPreprocesses || R.Precompiles) && !R.has(OPT_offload_device_only))
       add("--offload-host-only");
+    if (hasCommaInNames(R))
+      add("-B" + (LibraryDir / "ferry/tools").native());
     if (R.Links)
       addLink();
     add("--end-no-unused-arguments");
-    const auto EndOfOptions = std::ranges::find(R.ClangArguments, "--");
-    Arguments.insert(Arguments.end(), R.ClangArguments.begin(), EndOfOptions);
+    const auto EndOfOptions =
+        std::ranges::find_if(R.Options, [](const Option &Each) { return Each.is(OPT__DASH_DASH); });
+    std::for_each(R.Options.begin(), EndOfOptions, [&](const Option &Each) { addUsers(Each); });
     if (R.Sanitizes)
       limitDeviceSanitizers();
     if (R.Links)
-      addDeviceRuntimeFolders();
-    Arguments.insert(Arguments.end(), EndOfOptions, R.ClangArguments.end());
+      finishLink();
+    std::for_each(EndOfOptions, R.Options.end(), [&](const Option &Each) { addUsers(Each); });
     return std::move(Arguments);
   }
 
   std::vector<std::string> buildLink() && {
     addLink();
-    addDeviceRuntimeFolders();
+    finishLink();
     return std::move(Arguments);
   }
 
@@ -61,6 +68,16 @@ public:
   }
 
 private:
+  void addUsers(const Option &Given) {
+    // Clang's driver would take the precompiled header, and warn for AMD's compilation.
+    if (Given.is(OPT_include) &&
+        (isPresent(Given.Values.front() + ".gch") || isPresent(Given.Values.front() + ".pch")))
+      return add("-Xclang", "-include", "-Xclang", Given.Values.front());
+    if (isHostOnly(Given))
+      add("-Xarch_host");
+    Arguments.insert(Arguments.end(), Given.Words.begin(), Given.Words.end());
+  }
+
   void addCommon() {
     add("-fopenmp", "-idirafter", (LibraryDir.parent_path() / "include").native());
     add("-fplugin=" + (LibraryDir / "ferry/frontend.so").native());
@@ -75,18 +92,18 @@ private:
 
   void add(auto &&...More) { (Arguments.emplace_back(More), ...); }
   /// For the clang that links the images of \p Triple.
-  void addForDriver(const std::string &Triple, const std::string &Argument) {
+  void addForDriver(std::string_view Triple, const std::string &Argument) {
     add("-Xlinker", fmt::format("--device-compiler={}={}", Triple, Argument));
   }
-  void addForLinker(const std::string &Triple, const std::string &Argument) {
-    add("-Xoffload-linker-" + Triple, Argument);
+  void addForLinker(std::string_view Triple, const std::string &Argument) {
+    add(fmt::format("-Xoffload-linker-{}", Triple), Argument);
   }
-  void addForCompiler(const std::string &Triple, const std::string &Argument) {
-    add("-Xarch_" + Triple.substr(0, Triple.find('-')), Argument);
+  void addForCompiler(std::string_view Triple, const std::string &Argument) {
+    add(fmt::format("-Xarch_{}", Triple.substr(0, Triple.find('-'))), Argument);
   }
 
   void addTargets() {
-    std::vector<std::string> Triples;
+    std::vector<std::string_view> Triples;
     if (R.Offload.Host || R.Offload.empty())
       Triples.push_back(HostTriple);
     if (!R.Offload.Nvidia.empty()) {
@@ -98,6 +115,10 @@ private:
       addAmdTargets();
     }
     add(fmt::format("-fopenmp-targets={}", fmt::join(Triples, ",")));
+    for (const auto &[For, Argument] : R.DeviceOptions)
+      for (const std::string_view Triple : Triples)
+        if (For.empty() || For == Triple)
+          add(fmt::format("-Xopenmp-target={}", Triple), Argument);
   }
 
   void addNvidiaTargets() {
@@ -117,7 +138,7 @@ private:
     addGpuTargets(AmdTriple, R.Offload.Amd, "the HSA headers");
   }
 
-  void addGpuTargets(const std::string &Triple, const std::vector<std::string> &Architectures,
+  void addGpuTargets(std::string_view Triple, const std::vector<std::string> &Architectures,
                      std::string_view BuiltWith) {
     const fs::path DeviceRuntime = LibraryDir / Triple / "libompdevice.a";
     if (!isPresent(DeviceRuntime))
@@ -125,6 +146,8 @@ private:
                                    "with {}, or use --offload-arch=host",
                                    Architectures.front(), DeviceRuntime.native(), BuiltWith));
     addForCompiler(Triple, fmt::format("--offload-arch={}", fmt::join(Architectures, ",")));
+    if (R.PortableTriples.contains(Triple))
+      addForCompiler(Triple, "-DFERRY_PORTABLE_IR");
   }
 
   void addNvidiaCompiler() {
@@ -139,10 +162,14 @@ private:
     addGpuCompiler(AmdTriple);
   }
 
-  void addGpuCompiler(const std::string &Triple) {
+  void addGpuCompiler(std::string_view Triple) {
     // Objects hold IR, so that the device runtime is optimized together with the kernels.
     add("-foffload-lto");
     addForCompiler(Triple, "-isystem" + (LibraryDir / "ferry/include").native());
+    // GPU code has the host's macros, for the system's headers. These would bring in its
+    // intrinsics.
+    for (const char *Macro : {"__MMX__", "__SSE__", "__SSE2__", "__SSE_MATH__", "__SSE2_MATH__"})
+      addForCompiler(Triple, fmt::format("-U{}", Macro));
   }
 
   /// These follow the user's options, to override them.
@@ -162,10 +189,15 @@ private:
     addAmdLink();
   }
 
-  /// The first folder wins, so the user can name another build of the device runtime before these.
-  void addDeviceRuntimeFolders() {
-    for (const std::string &Triple : {NvidiaTriple, AmdTriple})
+  /// These follow the user's inputs.
+  void finishLink() {
+    // The first folder wins, so the user can name another build of the device runtime before these.
+    for (const std::string_view Triple : {NvidiaTriple, AmdTriple})
       addForLinker(Triple, "-L" + (LibraryDir / Triple).native());
+    // Clang calls that library for atomics of more than 8 bytes.
+    add("-Wl,--push-state,--as-needed,-latomic,--pop-state");
+    for (const char *Word : {"--push-state", "--as-needed", "-latomic", "--pop-state"})
+      addForLinker(HostTriple, Word);
   }
 
   void addHostRuntime() {
@@ -181,7 +213,7 @@ private:
     addForDriver(HostTriple, "--ld-path=" + (LibraryDir / "ferry/sanitized-ld").native());
     // The simulator throws, which AddressSanitizer allows only if the program starts with a C++
     // library.
-    if (std::ranges::count(R.ClangArguments, "-stdlib=libc++") == 0)
+    if (std::ranges::count(R.words(), "-stdlib=libc++") == 0)
       add("-Wl,--push-state,--no-as-needed,-l:libstdc++.so.6,--pop-state");
   }
 
@@ -214,7 +246,7 @@ private:
     addGpuLink(AmdTriple, ",amdgpu-lower-module-lds");
   }
 
-  void addGpuLink(const std::string &Triple, const std::string &LastPassesAtO0) {
+  void addGpuLink(std::string_view Triple, const std::string &LastPassesAtO0) {
     addForDriver(Triple, "-flto");
     addForLinker(Triple, "-lompdevice");
     // Below -O2 a link inlines nothing, not even what must be. A kernel would then call the
@@ -243,7 +275,16 @@ private:
 
 } // namespace
 
+std::vector<std::string> partialLinkArguments(const Request &R) {
+  if (R.hasInput(Input::Source) || R.hasInput(Input::Fortran))
+    throw UsageError("-r would not keep the device code of a source; compile it with -c first, and "
+                     "give -r the object");
+  return R.words();
+}
+
 std::vector<std::string> clangArguments(const Request &R, const fs::path &LibraryDir) {
+  if (R.LinksPartly)
+    return partialLinkArguments(R);
   return CommandBuilder(R, LibraryDir).build();
 }
 

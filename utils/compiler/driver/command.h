@@ -12,6 +12,10 @@ namespace ferry::wrapper {
 /// missing.
 std::vector<std::string> clangArguments(const Request &R, const std::filesystem::path &LibraryDir);
 
+/// For -r. They name no device, so the objects' device code is joined and waits for the last link.
+/// Throws UsageError.
+std::vector<std::string> partialLinkArguments(const Request &R);
+
 /// For a configuration file of clang's that holds wherever Ferry is moved, and names no target.
 std::vector<std::string> configArguments(bool Links);
 

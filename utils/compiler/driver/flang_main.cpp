@@ -1,10 +1,11 @@
 // ferry-flang: flang, set up to build OpenMP offload programs on Ferry.
+#include "utils/compiler/driver/archives.h"
 #include "utils/compiler/driver/choice.h"
 #include "utils/compiler/driver/flang_plan.h"
 #include "utils/compiler/driver/installation.h"
+#include "utils/compiler/driver/running.h"
 #include "utils/compiler/driver/vendor_files.h"
 
-#include <algorithm>
 #include <fmt/format.h>
 
 using namespace ferry::wrapper;
@@ -49,13 +50,15 @@ void run(Request R) {
     throw UsageError(fmt::format("{}, and flang 22 builds only for GPUs; name one with "
                                  "--offload-arch=sm_NN or gfxNNN, or use --jit",
                                  *NoGpu));
+  hideRepeatedArchives(R);
   const std::filesystem::path LibraryDir = installationDir() / "lib";
-  Job Driver = hasInputs(R) ? flangArguments(R, LibraryDir) : R.ClangArguments;
+  Job Driver = hasInputs(R) ? flangArguments(R, LibraryDir) : R.words();
   Driver.insert(Driver.begin(), requireFlang());
   if (!hasInputs(R))
     return runJob(Driver);
 
-  const bool OnlyPrints = std::ranges::count(R.ClangArguments, "-###") != 0;
+  const bool OnlyPrints = R.has(clang::options::OPT__HASH_HASH_HASH);
+  prepareProcess(R);
   const JobRunner Runner;
   std::vector<Job> Jobs = Runner.jobsOf(Driver, R.Verbose);
   adaptJobs(Jobs, R, LibraryDir);

@@ -1,6 +1,5 @@
 #include "utils/compiler/driver/flang_plan.h"
 
-#include "support/parse.h"
 #include "utils/compiler/driver/command.h"
 #include "utils/compiler/driver/vendor_files.h"
 
@@ -11,15 +10,6 @@ namespace fs = std::filesystem;
 
 namespace ferry::wrapper {
 namespace {
-
-constexpr std::string_view FortranExtensions[] = {".f",   ".for", ".fpp", ".f77", ".f90",
-                                                  ".f95", ".f03", ".f08", ".f18"};
-
-bool isFortranFile(const std::string &Argument) {
-  return !Argument.starts_with('-') &&
-         std::ranges::count(FortranExtensions,
-                            lowercase(fs::path(Argument).extension().native())) != 0;
-}
 
 bool has(const Job &Command, std::string_view Word) {
   return std::ranges::find(Command, Word) != Command.end();
@@ -39,7 +29,7 @@ void refuseUnsupported(const Request &R) {
     throw UsageError("flang 22 cannot build for the host device, because it emits calls that only "
                      "a GPU has; drop 'host' from --offload-arch, and run the program with "
                      "OMP_TARGET_OFFLOAD=disabled to keep its regions on the CPU");
-  if (R.Compiles && !hasPrefix(R.ClangArguments, "-x"))
+  if (R.hasInput(Input::Source))
     throw UsageError("this compiles only Fortran; compile C and C++ with ferry-cc -c or "
                      "ferry-c++ -c, and link the objects here");
   if (!R.AmdOptions.empty())
@@ -105,17 +95,18 @@ void addGpus(Job &Arguments, const std::vector<std::string> &Architectures,
 
 } // namespace
 
-bool compiles(const Request &R) {
-  return R.Compiles || std::ranges::any_of(R.ClangArguments, isFortranFile);
-}
+bool compiles(const Request &R) { return R.hasInput(Input::Fortran) || R.hasInput(Input::Source); }
 
-bool hasInputs(const Request &R) { return R.Links || compiles(R) || R.HasResponseFile; }
+bool hasInputs(const Request &R) { return R.Links || compiles(R); }
 
 std::vector<std::string> flangArguments(const Request &R, const fs::path &LibraryDir) {
   refuseUnsupported(R);
+  const Job Users = R.words();
+  if (R.LinksPartly)
+    return partialLinkArguments(R);
   Job Arguments = {"-fopenmp"};
   if (R.OnlyPreprocesses) {
-    Arguments.insert(Arguments.end(), R.ClangArguments.begin(), R.ClangArguments.end());
+    Arguments.insert(Arguments.end(), Users.begin(), Users.end());
     return Arguments;
   }
   addGpus(Arguments, R.Offload.Nvidia, LibraryDir / "nvptx64-nvidia-cuda/libompdevice.a");
@@ -129,9 +120,9 @@ std::vector<std::string> flangArguments(const Request &R, const fs::path &Librar
     const auto Folder = findRocmDeviceLibraries(R);
     Arguments.push_back(Folder ? "--rocm-device-lib-path=" + Folder->native() : "-nogpulib");
   }
+  Arguments.insert(Arguments.end(), Users.begin(), Users.end());
   if (R.Links)
     std::ranges::move(linkArguments(R, LibraryDir), std::back_inserter(Arguments));
-  Arguments.insert(Arguments.end(), R.ClangArguments.begin(), R.ClangArguments.end());
   return Arguments;
 }
 

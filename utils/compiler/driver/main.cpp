@@ -1,14 +1,14 @@
 // ferry-cc and ferry-c++: clang, set up to build OpenMP offload programs on Ferry.
+#include "utils/compiler/driver/archives.h"
 #include "utils/compiler/driver/choice.h"
 #include "utils/compiler/driver/command.h"
 #include "utils/compiler/driver/installation.h"
+#include "utils/compiler/driver/preprocessing.h"
+#include "utils/compiler/driver/running.h"
 
-#include <cerrno>
-#include <cstring>
 #include <fmt/format.h>
 #include <iomanip>
 #include <iostream>
-#include <unistd.h>
 
 using namespace ferry::wrapper;
 
@@ -32,55 +32,50 @@ Compiles and links OpenMP offload programs on Ferry, as mpicc does MPI programs.
                        print what that step passes to clang, as a response file
   --help, --version
 
-Every other argument goes to {1}.
+Clang's own ways to name a GPU work too. Every other argument goes to {1}.
 
 example: {0} -O2 --offload-arch=sm_90,gfx90a,host heat.c -o heat
 )";
 
-[[noreturn]] void becomeClang(std::vector<std::string> Arguments) {
-  std::string Clang = FERRY_CLANG;
-  std::vector<char *> Argv = {Clang.data()};
-  for (std::string &Argument : Arguments)
-    Argv.push_back(Argument.data());
-  Argv.push_back(nullptr);
-  std::fflush(stdout);
-  execv(Clang.c_str(), Argv.data());
-  throw UsageError(fmt::format("cannot run {}: {}; install clang 22 there, or rebuild Ferry", Clang,
-                               std::strerror(errno)));
-}
-
-void printQuoted(const std::vector<std::string> &Arguments) {
+int printQuoted(const std::vector<std::string> &Arguments) {
   for (const std::string &Argument : Arguments)
     std::cout << std::quoted(Argument) << '\n';
+  return std::cout.flush() ? 0 : 1;
 }
 
-void run(Request R) {
-  if (R.Help)
-    return fmt::print(Usage, FERRY_WRAPPER, FERRY_CLANG);
+int run(Request R) {
+  if (R.Help) {
+    fmt::print(Usage, FERRY_WRAPPER, FERRY_CLANG);
+    return 0;
+  }
   if (R.Version) {
     fmt::print("{} {}\n", FERRY_WRAPPER, FERRY_VERSION);
-    becomeClang({"--version"});
+    become({FERRY_CLANG, "--version"});
   }
   if (R.Shows == Showing::CompileConfig || R.Shows == Showing::LinkConfig)
     return printQuoted(configArguments(R.Shows == Showing::LinkConfig));
-  R.Compiles |= R.Shows != Showing::Nothing;
+  const bool Compiles = R.hasInput(Input::Source) || R.Shows != Showing::Nothing;
   R.Links |= R.Shows == Showing::Link;
-  if (const auto NoGpu = chooseTargets(R, R.Compiles, FERRY_WRAPPER);
-      NoGpu && (R.Compiles || !R.Links))
+  if (const auto NoGpu = chooseTargets(R, Compiles, FERRY_WRAPPER); NoGpu && (Compiles || !R.Links))
     fmt::print(stderr,
                "{}: note: {}, so building for the host device only; name a GPU with "
                "--offload-arch=sm_NN or gfxNNN, or use --jit\n",
                FERRY_WRAPPER, R.Verbose ? *NoGpu : NoGpu->substr(0, NoGpu->find(" (")));
-  const std::vector<std::string> Arguments = clangArguments(R, installationDir() / "lib");
-  R.Shows == Showing::Nothing ? becomeClang(Arguments) : printQuoted(Arguments);
+  const std::filesystem::path LibraryDir = installationDir() / "lib";
+  if (R.Shows != Showing::Nothing)
+    return printQuoted(clangArguments(R, LibraryDir));
+  prepareProcess(R);
+  hideRepeatedArchives(R);
+  if (preprocessesForGpus(R))
+    return preprocess(R, FERRY_CLANG, LibraryDir);
+  become(commandOf(FERRY_CLANG, clangArguments(R, LibraryDir)));
 }
 
 } // namespace
 
 int main(int Argc, char **Argv) {
   try {
-    run(parseRequest({Argv + 1, Argv + Argc}));
-    return 0;
+    return run(parseRequest({Argv + 1, Argv + Argc}));
   } catch (const std::exception &Error) {
     fmt::print(stderr, "{}: error: {}\n", FERRY_WRAPPER, Error.what());
     return 1;

@@ -68,4 +68,13 @@ void Targets::add(const std::string &Name) {
                                  Name, fmt::join(NvidiaArchitectures, ", ")));
 }
 
+void Targets::remove(const std::string &Name) {
+  Targets Named;
+  Named.add(Name);
+  Host &= !Named.Host;
+  std::erase(Nvidia, Name);
+  for (const std::string &Id : Named.Amd)
+    std::erase(Amd, Id);
+}
+
 } // namespace ferry::wrapper

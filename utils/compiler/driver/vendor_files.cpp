@@ -41,7 +41,7 @@ fs::path bitcodeFolder(const fs::path &Root) {
 }
 
 MaybePath missingFromRocm(const Request &R, const fs::path &Root) {
-  const bool IsVersion5 = std::ranges::count(R.ClangArguments, "-mcode-object-version=5") != 0;
+  const bool IsVersion5 = std::ranges::count(R.words(), "-mcode-object-version=5") != 0;
   std::vector<std::string> Files = {"ocml.bc", "ockl.bc", "opencl.bc",
                                     fmt::format("oclc_abi_version_{}00.bc", IsVersion5 ? 5 : 6)};
   constexpr size_t Prefix = std::string_view("gfx").size();

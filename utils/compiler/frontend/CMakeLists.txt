@@ -9,11 +9,14 @@ add_library(
   ferry-frontend MODULE
   atomic_compare.cpp
   branching_bounds.cpp
+  build_steps.cpp
   builder.cpp
   clauses.cpp
   closures.cpp
   collapsed_loops.cpp
   device_and_nowait.cpp
+  implicit_targets.cpp
+  layouts.cpp
   list_items.cpp
   local_variables.cpp
   loop_traits.cpp

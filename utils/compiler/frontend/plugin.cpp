@@ -1,4 +1,5 @@
 // The clang plugin. It sees each declaration just before the code generator does.
+#include "utils/compiler/frontend/build_steps.h"
 #include "utils/compiler/frontend/closure_names.h"
 #include "utils/compiler/frontend/reductions.h"
 #include "utils/compiler/frontend/unit_notes.h"
@@ -21,7 +22,9 @@ namespace {
 
 class Consumer final : public SemaConsumer, ASTMutationListener {
 public:
-  Consumer(bool FoundNoGpu, bool Optimizes) : FoundNoGpu(FoundNoGpu), Optimizes(Optimizes) {}
+  Consumer(const CompilerInstance &Compiler, bool FoundNoGpu)
+      : FoundNoGpu(FoundNoGpu), Optimizes(Compiler.getCodeGenOpts().OptimizationLevel > 0),
+        LacksDevices(lacksDevices(Compiler)) {}
 
   void InitializeSema(Sema &Started) override {
     Analysis = &Started;
@@ -30,12 +33,15 @@ public:
       return;
     Updates.lift(Started);
     allowRunTimeLengths(Started.Context);
+    FromHost = readHostNotes(builder());
+    alignEigenAsOnHost(Started.PP, FromHost);
   }
 
   ASTMutationListener *GetASTMutationListener() override { return this; }
 
   void DeclarationMarkedOpenMPDeclareTarget(const Decl *Marked, const Attr *) override {
     Updates.noteDeclareTarget(Marked);
+    Mender->noteDeviceCode(Marked->getLocation());
   }
 
   void CompletedTagDefinition(const TagDecl *Tag) override {
@@ -63,13 +69,17 @@ public:
   void HandleTranslationUnit(ASTContext &Context) override {
     if (!isActive() || Analysis->TUKind != TU_Complete)
       return;
-    const SourceManager &Sources = Context.getSourceManager();
-    const Builder B(*Analysis, Context.getTranslationUnitDecl(),
-                    Sources.getLocForStartOfFile(Sources.getMainFileID()));
+    const Builder B = builder();
+    if (LacksDevices && Mender->FirstDeviceCode.isValid())
+      return B.refuse(Mender->FirstDeviceCode,
+                      "this is device code, but the file was preprocessed for the host alone; "
+                      "compile the source that it was made from");
     Mender->Items.Classes.emitTables(B);
-    leaveUnitNotes(B, Mender->LocalRegionLines);
+    leaveUnitNotes(B, Mender->LocalRegionLines, FromHost);
+    Mender->Types.settle(B, FromHost);
     if (!Context.getLangOpts().OpenMPIsTargetDevice)
       return;
+    Mender->Constants.emit(B);
     const llvm::Triple &Target = Context.getTargetInfo().getTriple();
     if (Target.isGPU() && Mender->Items.CopiesSections)
       B.leaveNote(notes::CopiesSections);
@@ -88,7 +98,14 @@ private:
            !Analysis->getDiagnostics().hasUncompilableErrorOccurred();
   }
 
-  const bool FoundNoGpu, Optimizes;
+  Builder builder() const {
+    const SourceManager &Sources = Analysis->SourceMgr;
+    return {*Analysis, Analysis->Context.getTranslationUnitDecl(),
+            Sources.getLocForStartOfFile(Sources.getMainFileID())};
+  }
+
+  const bool FoundNoGpu, Optimizes, LacksDevices;
+  std::vector<std::string> FromHost;
   Sema *Analysis = nullptr;
   std::unique_ptr<Walker> Mender;
   UpdateLimits Updates;
@@ -97,7 +114,8 @@ private:
 
 class Action final : public PluginASTAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler, StringRef) override {
-    return std::make_unique<Consumer>(FoundNoGpu, Compiler.getCodeGenOpts().OptimizationLevel > 0);
+    prepareCompilation(Compiler);
+    return std::make_unique<Consumer>(Compiler, FoundNoGpu);
   }
   bool ParseArgs(const CompilerInstance &, const std::vector<std::string> &Arguments) override {
     FoundNoGpu = llvm::is_contained(Arguments, "found-no-gpu");

@@ -20,6 +20,8 @@ namespace {
 uint64_t hashOfUnit(const Builder &B) {
   const SourceManager &Sources = B.Context.getSourceManager();
   SmallString<256> Identity(Sources.getBufferName(B.Place));
+  if (Identity == "<stdin>")
+    Identity += Sources.getBufferData(Sources.getMainFileID());
   Sources.getFileManager().makeAbsolutePath(Identity);
   const PreprocessorOptions &Options = B.Analysis.PP.getPreprocessorOpts();
   for (const auto &[Macro, IsUndefined] : Options.Macros)
@@ -29,25 +31,32 @@ uint64_t hashOfUnit(const Builder &B) {
   return llvm::xxh3_64bits(Identity);
 }
 
-void copyNotes(const Builder &B, const std::string &HostFile) {
+} // namespace
+
+std::vector<std::string> readHostNotes(const Builder &B) {
+  const std::string &HostFile = B.Context.getLangOpts().OMPHostIRFile;
+  if (HostFile.empty())
+    return {};
   llvm::LLVMContext Context;
   llvm::SMDiagnostic Trouble;
   const std::unique_ptr<llvm::Module> Host =
       llvm::getLazyIRFileModule(HostFile, Trouble, Context, /*ShouldLazyLoadMetadata=*/true);
-  if (!Host)
-    return B.refuse({}, "cannot read the host's IR: " + Trouble.getMessage().str());
+  if (!Host) {
+    B.refuse({}, "cannot read the host's IR: " + Trouble.getMessage().str());
+    return {};
+  }
+  std::vector<std::string> Notes;
   for (const llvm::Function &Each : *Host)
     if (Each.getName().starts_with(notes::FromHost))
-      B.leaveNote(Each.getName());
+      Notes.push_back(Each.getName().str());
+  return Notes;
 }
 
-} // namespace
-
-void leaveUnitNotes(const Builder &B, const std::set<unsigned> &LocalRegionLines) {
-  const LangOptions &Language = B.Context.getLangOpts();
-  if (Language.OpenMPIsTargetDevice) {
-    if (!Language.OMPHostIRFile.empty())
-      copyNotes(B, Language.OMPHostIRFile);
+void leaveUnitNotes(const Builder &B, const std::set<unsigned> &LocalRegionLines,
+                    ArrayRef<std::string> FromHost) {
+  if (B.Context.getLangOpts().OpenMPIsTargetDevice) {
+    for (const std::string &Note : FromHost)
+      B.leaveNote(Note);
     return;
   }
   B.leaveNote(notes::Unit + llvm::utohexstr(hashOfUnit(B), /*LowerCase=*/true));

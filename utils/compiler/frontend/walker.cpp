@@ -9,6 +9,7 @@
 #include "utils/compiler/frontend/nonrectangular_loops.h"
 #include "utils/compiler/frontend/reductions.h"
 #include "utils/compiler/frontend/team_variables.h"
+#include "utils/compiler/passes/common/notes.h"
 
 #include <clang/AST/DeclFriend.h>
 #include <clang/Basic/SourceManager.h>
@@ -17,6 +18,18 @@
 using namespace clang;
 
 namespace ferry::frontend {
+namespace {
+
+/// The link refuses the mark if a kernel gets there. The C++ library has its own uses of `typeid`,
+/// in virtual functions that kernels keep and never call.
+Stmt *markTypeid(const Builder &B, CXXTypeidExpr &Query) {
+  if (!B.isForGpu() || B.Analysis.SourceMgr.isInSystemHeader(B.Place))
+    return &Query;
+  return BinaryOperator::Create(B.Context, B.call(notes::TypeidCall, B.Context.VoidTy, {}), &Query,
+                                BO_Comma, Query.getType(), VK_LValue, OK_Ordinary, B.Place, {});
+}
+
+} // namespace
 
 void Walker::walk(Decl *Declared) {
   if (!Declared || Declared->isTemplated() || Declared->isInvalidDecl())
@@ -42,6 +55,11 @@ void Walker::walk(Decl *Declared) {
   }
 }
 
+void Walker::noteDeviceCode(SourceLocation Place) {
+  if (FirstDeviceCode.isInvalid() && !Analysis.SourceMgr.isInSystemHeader(Place))
+    FirstDeviceCode = Place;
+}
+
 void Walker::walkFunction(FunctionDecl &Function) {
   // A body that is still in a precompiled header was mended when that was made.
   if (Function.isFromASTFile() && !Function.isTemplateInstantiation())
@@ -49,6 +67,7 @@ void Walker::walkFunction(FunctionDecl &Function) {
   Stmt *Body = Function.doesThisDeclarationHaveABody() ? Function.getBody() : nullptr;
   if (!Body || !Seen.insert(&Function).second)
     return;
+  offerEveryVariant(Function);
   // A lambda may be called from anywhere.
   const llvm::SaveAndRestore InFunction(Around, {});
   if (auto *Constructor = dyn_cast<CXXConstructorDecl>(&Function))
@@ -80,6 +99,13 @@ void Walker::walk(Stmt *&Tree, DeclContext *Owner) {
     for (Stmt *Value : Lambda->capture_inits())
       walk(Value, Owner);
     walk(Lambda->getCallOperator());
+  } else if (auto *Named = dyn_cast<DeclRefExpr>(Tree)) {
+    Constants.note(*Named);
+  } else if (auto *Default = dyn_cast<CXXDefaultArgExpr>(Tree)) {
+    Stmt *Value = Default->getExpr();
+    walk(Value, Owner);
+  } else if (auto *Query = dyn_cast<CXXTypeidExpr>(Tree)) {
+    Tree = markTypeid(Builder(Analysis, Owner, Query->getBeginLoc()), *Query);
   } else if (auto *Declarations = dyn_cast<DeclStmt>(Tree)) {
     for (Decl *Each : Declarations->decls()) {
       walk(Each);
@@ -98,6 +124,8 @@ void Walker::walk(Stmt *&Tree, DeclContext *Owner) {
 }
 
 void Walker::noteRegion(const OMPExecutableDirective &Region, DeclContext *Owner) {
+  noteDeviceCode(Region.getBeginLoc());
+  Types.add(Region);
   llvm::SmallPtrSet<const Decl *, 8> Private;
   for (const auto *Clause : Region.getClausesOfKind<OMPFirstprivateClause>())
     for (const Expr *Item : Clause->varlist())

@@ -1,6 +1,8 @@
 // Finds the directives of a file, and has each mended before clang makes code of it.
 #pragma once
 
+#include "utils/compiler/frontend/implicit_targets.h"
+#include "utils/compiler/frontend/layouts.h"
 #include "utils/compiler/frontend/list_items.h"
 
 #include <set>
@@ -13,8 +15,13 @@ public:
   Walker(clang::Sema &Analysis, bool Optimizes) : Analysis(Analysis), Optimizes(Optimizes) {}
 
   void walk(clang::Decl *Declared);
+  void noteDeviceCode(clang::SourceLocation Place);
 
   ListItems Items;
+  Layouts Types;
+  DeviceConstants Constants;
+  /// The first region or `declare target` outside the system's headers, if there is one.
+  clang::SourceLocation FirstDeviceCode;
   bool RequiresSharedMemory = false;
   /// The lines of the regions in functions that have no external linkage.
   std::set<unsigned> LocalRegionLines;

@@ -45,6 +45,7 @@ add_library(
   lowering/library_calls.cpp
   lowering/lock_step.cpp
   lowering/plain_kernels.cpp
+  lowering/refusals.cpp
   lowering/spinning.cpp
   lowering/target_tasks.cpp
   lowering/team_blocks.cpp
@@ -62,6 +63,7 @@ add_library(
   mending/optimizer_faults.cpp
   mending/reduction_callbacks.cpp
   mending/reductions_in_turn.cpp
+  mending/returned_objects.cpp
   mending/scan_steps.cpp
   mending/stack_atomics.cpp
   mending/static_variables.cpp

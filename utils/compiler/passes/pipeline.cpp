@@ -16,6 +16,7 @@
 #include "utils/compiler/passes/lowering/library_calls.h"
 #include "utils/compiler/passes/lowering/lock_step.h"
 #include "utils/compiler/passes/lowering/plain_kernels.h"
+#include "utils/compiler/passes/lowering/refusals.h"
 #include "utils/compiler/passes/lowering/target_tasks.h"
 #include "utils/compiler/passes/lowering/team_blocks.h"
 #include "utils/compiler/passes/lowering/unused_features.h"
@@ -32,6 +33,7 @@
 #include "utils/compiler/passes/mending/optimizer_faults.h"
 #include "utils/compiler/passes/mending/reduction_callbacks.h"
 #include "utils/compiler/passes/mending/reductions_in_turn.h"
+#include "utils/compiler/passes/mending/returned_objects.h"
 #include "utils/compiler/passes/mending/scan_steps.h"
 #include "utils/compiler/passes/mending/stack_atomics.h"
 #include "utils/compiler/passes/mending/static_variables.h"
@@ -68,6 +70,10 @@ constexpr Step Steps[] = {
     // Libdevice came too late for the target's own run of this.
     {FlangFile, Nvidia, "nvvm-reflect"},
 
+    {File, Gpu, setAsideInvalidFunctions},
+    {File, Nvidia, unquoteFileNames},
+    {File, Gpu, onEveryFunction<dropAssemblyComments>},
+    {File, Amd, returnObjectsAnywhere},
     {File, Any, listTheTasksCopies},
     {File, Any, describeTargetTasks},
     {File, Any, addCopyKernel},
@@ -104,6 +110,7 @@ constexpr Step Steps[] = {
 
     {LinkStart, Gpu, settleVirtualTables, AlsoAtO0},
     {LinkStart, Gpu, dropNeedlessLookUps, AlsoAtO0},
+    {LinkStart, Amd, requireSameReturns, AlsoAtO0},
     {LinkStart, Amd, matchWaveSize, AlsoAtO0},
     {LinkStart, Gpu, turnOffOpenMpOptimizer, AlsoAtO0},
     {LinkStart, Amd, markWaitingKernels, AlsoAtO0},
@@ -131,6 +138,8 @@ constexpr Step Steps[] = {
     {LinkEnd, Amd, guardFastAtomics, AlsoAtO0},
     // After dead code has gone, so that only the math that kernels use counts.
     {LinkEnd, Amd, requireRocmLibraries, AlsoAtO0},
+    {LinkEnd, Gpu, refuseWhatCannotRun, AlsoAtO0},
+    {LinkEnd, Gpu, dropUnwantedLines, AlsoAtO0},
     {LinkEnd, Nvidia, matchCallsToCallees, AlsoAtO0},
     {LinkEnd, Nvidia, callDirectlyInLargeBlocks, AlsoAtO0},
     // After all that changes kernels, so that a twin has it too.

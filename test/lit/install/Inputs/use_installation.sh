@@ -10,10 +10,12 @@ unset LD_LIBRARY_PATH
 try() {
   realpath "$(ldd "$2" | sed -n 's/.*libomptarget.* => \(.*\) (0x.*/\1/p')" | grep -qF "$prefix/lib/"
   if [[ $arch == host ]]; then "$2"; else ferry run --simulate "$arch" -- "$2"; fi
+  [[ $arch == host ]] || ferry info "$2" | grep -c '^ *flat,' >&2
   echo "$1 works"
 }
 
-CC=clang-22 CXX=clang++-22 cmake -G Ninja -B found "-DCMAKE_PREFIX_PATH=$prefix" "-DFERRY_OFFLOAD_ARCH=$arch" >&2
+hardened="-O2 -fstack-protector-strong -fstack-clash-protection -fcf-protection"
+CC=clang-22 CXX=clang++-22 CFLAGS=$hardened cmake -G Ninja -B found "-DCMAKE_PREFIX_PATH=$prefix" "-DFERRY_OFFLOAD_ARCH=$arch" >&2
 cmake --build found >&2
 try find_package found/app
 
@@ -25,10 +27,10 @@ sm_*) target="--offload-arch=$arch --cuda-path=$CUDA" ;;
 *) target="--offload-arch=$arch -nogpulib" ;;
 esac
 # As in a makefile, the shell reads pkg-config's quoting.
-eval "clang-22 -O2 $flags $target -c app.c -o plain.o && clang-22 $target plain.o $libraries -o configured"
+eval "clang-22 $hardened $flags $target -c app.c -o plain.o && clang-22 $target plain.o $libraries -o configured"
 try pkg-config ./configured
 
-CC=ferry-cc CXX=ferry-c++ CFLAGS=--offload-arch=$arch cmake -G Ninja -B wrapped >&2
+CC=ferry-cc CXX=ferry-c++ CFLAGS="-O2 --offload-arch=$arch" cmake -G Ninja -B wrapped >&2
 cmake --build wrapped >&2
 try 'CC under CMake' wrapped/app
 

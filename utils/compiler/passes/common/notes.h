@@ -51,6 +51,18 @@ inline constexpr const char *Unit = "__ferry_note_host_unit_";
 /// Followed by the number of a line that has a region in a function without external linkage.
 inline constexpr const char *LocalRegion = "__ferry_note_host_line_";
 
+/// Followed by a hash of a type's name, "_" and a hash of its layout: a region uses that type.
+inline constexpr const char *Layout = "__ferry_note_host_layout_";
+/// Followed by the bytes to which Eigen aligns its types on the host.
+inline constexpr const char *EigenAlignment = "__ferry_note_host_eigen_";
+
+/// In GPU code, a call instead: the code takes a `typeid`, which clang makes a null reference.
+inline constexpr const char *TypeidCall = "__ferry_typeid";
+
+/// From the wrapper to the link, in the environment: the user gives the devices' linkers files of
+/// their own, which may define what the IR does not.
+inline constexpr const char *LinksMachineCode = "__FERRY_LINKS_MACHINE_CODE";
+
 /// Named metadata instead: the code is flang's, and the passes for that have run.
 inline constexpr const char *FromFlang = "ferry.flang.mended";
 

@@ -2,6 +2,7 @@
 
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/Support/Signals.h>
 
 using namespace llvm;
 
@@ -33,6 +34,12 @@ void explain(const Function &Kernel, StringRef Outcome, const Remark &Why) {
   if (Kernel.hasFnAttribute(WantsRemarks) || remarksAreOn(*Kernel.getParent()))
     errs() << placeOf(Kernel, Why.Where) << ": remark: " << Outcome << ": " << Why.Reason
            << " [-Rpass-missed=ferry]\n";
+}
+
+void stopLink(const Twine &Cause) {
+  errs() << "ferry: error: " << Cause << '\n';
+  sys::RunInterruptHandlers();
+  std::_Exit(EXIT_FAILURE);
 }
 
 bool noteWishForRemarks(Module &M) {

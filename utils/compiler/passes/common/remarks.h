@@ -1,4 +1,4 @@
-// What -Rpass-missed=ferry prints. The link prints it, if either it or the file has the option.
+// The link's messages. It prints remarks if either it or the file has -Rpass-missed=ferry.
 #pragma once
 
 #include <llvm/IR/Module.h>
@@ -18,5 +18,8 @@ void explain(const llvm::Function &Kernel, llvm::StringRef Outcome, const Remark
 
 /// \p Where, or else the function and the line of \p Kernel.
 std::string placeOf(const llvm::Function &Kernel, const llvm::DebugLoc &Where);
+
+/// NVIDIA's linker would go on after an ordinary error, and succeed.
+[[noreturn]] void stopLink(const llvm::Twine &Cause);
 
 } // namespace ferry::passes

@@ -56,14 +56,6 @@ void hideProcedures(Module &M) {
 }
 
 /// The back end reports the calls that are left when the program is linked.
-void refuseFortranLibrary(Module &M) {
-  for (Function &F : M)
-    if (F.isDeclaration() && F.getName().starts_with("_Fortran"))
-      F.addFnAttr("dontcall-error",
-                  "a kernel needs the Fortran library, which GPUs do not have; keep I/O, STOP and "
-                  "ALLOCATE on the host, and write array operations as loops or try -O2");
-}
-
 /// Flang's code for these would give wrong results, whatever the runtime did.
 void refuseMiscompiledConstructs(Module &M) {
   const auto IsDescriptor = [](const Instruction &I) {
@@ -112,7 +104,6 @@ bool mendFlangFunctions(Module &M) {
   mendAttributes(M);
   hideProcedures(M);
   giveCallsLines(M);
-  refuseFortranLibrary(M);
   return true;
 }
 

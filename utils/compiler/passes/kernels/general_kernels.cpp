@@ -3,6 +3,7 @@
 #include "utils/compiler/passes/common/environment.h"
 #include "utils/compiler/passes/common/locals.h"
 #include "utils/compiler/passes/common/parallel_calls.h"
+#include "utils/compiler/passes/common/remarks.h"
 
 #include <ferry/device_abi.h>
 
@@ -35,9 +36,9 @@ void keepGeneral(Function &Kernel) {
     return;
   if (Settings.get(Environment::Mode) != abi::Generic ||
       !Settings.get(Environment::UsesStateMachine))
-    Kernel.getContext().emitError("the kernel '" + Kernel.getName() +
-                                  "' was compiled by an older Ferry, or without its "
-                                  "plugins; compile its file again with this Ferry");
+    stopLink("the kernel '" + Kernel.getName() +
+             "' was compiled by an older Ferry, or without its "
+             "plugins; compile its file again with this Ferry");
   if (Settings.get(Environment::MaxThreads) > 0)
     Settings.limitBlock(
         Kernel, std::min(Settings.blockLimit() + warpSizeOf(Kernel), Environment::MaxBlockSize));

@@ -1,4 +1,4 @@
-// Keeps LLVM's optimizers from miscompiling GPU code.
+// Keeps LLVM's optimizers and ptxas from miscompiling or refusing GPU code.
 #pragma once
 
 namespace llvm {
@@ -18,5 +18,11 @@ bool keepByValueAccessGeneric(llvm::Function &F);
 /// Drops full debug information, which objects built with -O0 -g have. ptxas refuses to optimize
 /// code with it.
 bool dropFullDebugInfo(llvm::Module &M);
+
+/// ptxas cannot read a file's name that has a double quote. It gets a single one.
+bool unquoteFileNames(llvm::Module &M);
+
+/// Libraries such as Eigen put comments in x86 assembly code, whose syntax ptxas refuses.
+bool dropAssemblyComments(llvm::Function &F);
 
 } // namespace ferry::passes
