@@ -2,13 +2,19 @@
 find_path(FERRY_ABSEIL_INCLUDE absl/container/btree_map.h REQUIRED)
 find_path(FERRY_XXHASH_INCLUDE xxhash.h REQUIRED)
 
+# The simulator keeps its code there too.
+add_library(ferry-cache STATIC cache/cache.cpp cache/claim.cpp cache/entry.cpp cache/folder.cpp)
+target_include_directories(ferry-cache SYSTEM PUBLIC "${FERRY_XXHASH_INCLUDE}")
+target_link_libraries(ferry-cache PUBLIC ferry-support)
+
+# The files of a recorded launch, which `ferry replay` reads.
+add_library(ferry-record STATIC record/archive.cpp record/folder.cpp record/manifest.cpp record/pointers.cpp)
+target_link_libraries(ferry-record PUBLIC ferry-cache PRIVATE nlohmann_json::nlohmann_json)
+target_include_directories(ferry-record SYSTEM PUBLIC "${FERRY_ABSEIL_INCLUDE}")
+
 # Everything below the entry points, which the unit tests link too.
 add_library(
   ferry-core STATIC
-  cache/cache.cpp
-  cache/claim.cpp
-  cache/entry.cpp
-  cache/folder.cpp
   image/code_object.cpp
   image/images.cpp
   image/needs.cpp
@@ -54,13 +60,12 @@ add_library(
   tooling/caller.cpp
   tooling/log.cpp
   tooling/source_text.cpp)
-target_include_directories(ferry-core SYSTEM PUBLIC "${FERRY_ABSEIL_INCLUDE}"
-                           PRIVATE "${FERRY_XXHASH_INCLUDE}")
+target_include_directories(ferry-core SYSTEM PUBLIC "${FERRY_ABSEIL_INCLUDE}")
 set_property(
   SOURCE jit/client.cpp tooling/caller.cpp
   PROPERTY COMPILE_DEFINITIONS FERRY_VERSION="${PROJECT_VERSION}"
            FERRY_LLVM_VERSION="${FERRY_LLVM_VERSION}" FERRY_LLVM_BIN="${FERRY_LLVM_BIN}")
-target_link_libraries(ferry-core PUBLIC ferry-plugins)
+target_link_libraries(ferry-core PUBLIC ferry-cache ferry-plugins)
 ferry_precompile(ferry-core absl/container/btree_map.h fmt/core.h)
 
 add_library(
@@ -96,13 +101,16 @@ add_library(
   process/routine_work.cpp
   process/runtime.cpp
   process/stray_pointers.cpp
+  record/live_blocks.cpp
+  record/recorder.cpp
+  record/snapshot.cpp
   tooling/ompt.cpp
   tooling/ompt_buffers.cpp
   tooling/profile.cpp
   tooling/tools.cpp
   tooling/trace.cpp
   tooling/trace_file.cpp)
-target_link_libraries(omptarget PRIVATE ferry-core nlohmann_json::nlohmann_json "${FERRY_LIBOMP}")
+target_link_libraries(omptarget PRIVATE ferry-core ferry-record nlohmann_json::nlohmann_json "${FERRY_LIBOMP}")
 ferry_precompile(omptarget absl/container/btree_map.h fmt/core.h)
 # It is loaded into other people's programs, so it brings no library along and shows no symbol of
 # one. It is never unloaded, since threads' keys point at its code.

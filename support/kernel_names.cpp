@@ -3,6 +3,7 @@
 #include "support/format.h"
 
 #include <cstdlib>
+#include <cstring>
 #include <cxxabi.h>
 #include <memory>
 
@@ -45,6 +46,37 @@ std::string titleOfKernel(std::string_view Symbol) {
   for (size_t At; (At = Title.find(Noise)) != std::string::npos;)
     Title.erase(At, Noise.size());
   return Title;
+}
+
+std::string titleOfFunction(std::string_view Symbol) {
+  // Clang names the functions that it makes of a construct after the one around them.
+  const std::string_view Around =
+      Symbol.substr(0, std::min(Symbol.find("_debug__"), Symbol.find("_omp_outlined")));
+  if (const std::string Place = placeOfKernel(Around); !Place.empty())
+    return "target region in " + Place.substr(0, Place.rfind(", line "));
+  return (Around == Symbol ? "" : "parallel region in ") + demangle(std::string(Around));
+}
+
+std::string shortTitleOfKernel(std::string_view Symbol) {
+  const std::string Title = titleOfKernel(Symbol);
+  std::string Short;
+  int Depth = 0;
+  for (size_t At = 0; At < Title.size(); ++At) {
+    if (Depth == 0 && Short.ends_with("operator"))
+      for (const size_t End = At + 2; At < std::min(End, Title.size()) &&
+                                      std::strchr("()<>=-", Title[At]) &&
+                                      (Title[At] != '(' || At + 2 == End);)
+        Short += Title[At++];
+    const char Letter = Title[At];
+    Depth += Letter == '(' || Letter == '<';
+    if (Depth == 0)
+      Short += Letter;
+    Depth -= Depth > 0 && (Letter == ')' || Letter == '>');
+  }
+  for (const std::string_view Noise : {" const", "void "})
+    for (size_t At; (At = Short.find(Noise)) != std::string::npos;)
+      Short.erase(At, Noise.size());
+  return Short;
 }
 
 } // namespace ferry

@@ -10,5 +10,9 @@ namespace ferry {
 std::string describeKernel(std::string_view Symbol);
 /// Such as "main, line 12".
 std::string titleOfKernel(std::string_view Symbol);
+/// Such as "target region in main", or a plain function's demangled name.
+std::string titleOfFunction(std::string_view Symbol);
+/// As titleOfKernel, without parameters and templates' arguments.
+std::string shortTitleOfKernel(std::string_view Symbol);
 
 } // namespace ferry

@@ -2,6 +2,8 @@
 
 #include "support/errors.h"
 
+#include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 
@@ -73,6 +75,23 @@ std::string lowercase(std::string_view Text) {
   return Result;
 }
 
+bool containsPattern(std::string_view Text, std::string_view Pattern) {
+  for (const std::string_view Piece : split(Pattern, '*')) {
+    size_t At = Text.find(Piece);
+    // "app.c:1" is not meant for line 12.
+    const auto CutsNumber = [&] {
+      return !Piece.empty() && Piece.end() == Pattern.end() && std::isdigit(Piece.back()) &&
+             At + Piece.size() < Text.size() && std::isdigit(Text[At + Piece.size()]);
+    };
+    while (At != Text.npos && CutsNumber())
+      At = Text.find(Piece, At + 1);
+    if (At == Text.npos)
+      return false;
+    Text.remove_prefix(At + Piece.size());
+  }
+  return true;
+}
+
 Expected<bool> parseSwitch(std::string_view Text) {
   std::string Word = lowercase(trim(Text));
   if (Word == "1" || Word == "on" || Word == "true" || Word == "yes")
@@ -113,6 +132,13 @@ Expected<uint64_t> parseSize(std::string_view Text) {
   if (!Value || !Shift || (HasPoint && !*Shift) || Bytes > Largest)
     return failure("expected a size such as 4096, 64K, 512MiB or 1.5G");
   return static_cast<uint64_t>(std::ceil(Bytes));
+}
+
+std::string describeBytes(uint64_t Bytes) {
+  constexpr std::array Units{"KiB", "MiB", "GiB", "TiB"};
+  const unsigned Power = std::min<unsigned>((std::bit_width(Bytes | 1) - 1) / 10, Units.size());
+  return Power ? format("{:.1f} {}", Bytes / double(uint64_t{1} << 10 * Power), Units[Power - 1])
+               : format("{} B", Bytes);
 }
 
 Expected<std::chrono::milliseconds> parseTime(std::string_view Text) {

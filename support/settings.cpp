@@ -99,12 +99,13 @@ void warnOfIgnoredSettings() {
   constexpr std::array<std::pair<const char *, const char *>, 5> Ignored{{
       {"LIBOMPTARGET_PROFILE",
        "Ferry writes no profile of that kind; FERRY_TRACE=FILE writes a timeline"},
-      {"LIBOMPTARGET_RECORD", "Ferry records no kernels; use LLVM's libomptarget for that"},
+      {"LIBOMPTARGET_RECORD", "`ferry run --record DIR` records a launch"},
       {"LIBOMPTARGET_DEVICE_RTL_DEBUG", "Ferry's device runtime has no debug mode; `ferry run "
                                         "--simulate` checks kernels"},
-      {"OFFLOAD_TRACK_ALLOCATION_TRACES", "Ferry keeps no stack traces; build with -g for lines"},
+      {"OFFLOAD_TRACK_ALLOCATION_TRACES",
+       "`ferry run --simulate LIST --check` gives lines and stacks"},
       {"OFFLOAD_TRACK_NUM_KERNEL_LAUNCH_TRACES",
-       "Ferry keeps no stack traces; build with -g for lines"},
+       "`ferry run --simulate LIST --check` gives lines and stacks"},
   }};
   for (auto [Name, Why] : Ignored) {
     bool Wanted = false;
@@ -134,6 +135,23 @@ Expected<CacheSettings> CacheSettings::fromEnvironment() {
   return Read;
 }
 
+Expected<std::pair<uint64_t, uint64_t>> RecordSettings::parseLaunches(std::string_view Text) {
+  Text = trim(Text);
+  if (lowercase(Text) == "last")
+    return std::pair<uint64_t, uint64_t>{1, UINT64_MAX};
+  const bool IsOpen = Text.ends_with('-');
+  Expected<uint64_t> First = parseCount(Text.substr(0, Text.size() - IsOpen), 1, INT64_MAX);
+  if (!First)
+    return failure(
+        "expected a number from 1 on, `last`, or such as `500-` for the last from there");
+  return std::pair{*First, IsOpen ? UINT64_MAX : *First};
+}
+
+bool isSimulated() {
+  const char *List = std::getenv("FERRY_SIMULATE");
+  return List && *List;
+}
+
 bool Settings::startsEarly() {
   bool Early = false;
   (void)read("FERRY_EARLY_START", Early, parseSwitch);
@@ -154,6 +172,11 @@ Expected<Settings> Settings::fromEnvironment() {
   FERRY_TRY(read("FERRY_TOOLS", Read.Tools, parsePaths));
   FERRY_TRY(read("FERRY_TRACE", Read.TraceFile, parsePath));
   FERRY_TRY(read("FERRY_PROFILE", Read.Profiles, parseSwitch));
+  FERRY_TRY(read("FERRY_RECORD", Read.Record.Folder, parsePath));
+  FERRY_TRY(read("FERRY_RECORD_KERNEL", Read.Record.Kernel, [](std::string_view Text) {
+    return Expected<std::string>(std::string(trim(Text)));
+  }));
+  FERRY_TRY(read("FERRY_RECORD_LAUNCH", Read.Record.Launches, RecordSettings::parseLaunches));
   FERRY_TRY(read("FERRY_OVERFLOW_SIZE", Read.OverflowBytes, parseSize));
   FERRY_TRY(read("FERRY_EARLY_START", Read.EarlyStart, parseSwitch));
   FERRY_TRY(read("FERRY_SPREAD_RANKS", Read.SpreadsRanks, parseSwitch));

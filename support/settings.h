@@ -42,6 +42,20 @@ struct JitSettings {
   }
 };
 
+struct RecordSettings {
+  /// Empty for no record.
+  std::string Folder;
+  /// A pattern. Empty fits every kernel.
+  std::string Kernel;
+  /// The launches of those kernels count from one. Each of this range replaces the one before.
+  std::pair<uint64_t, uint64_t> Launches{1, 1};
+
+  static Expected<std::pair<uint64_t, uint64_t>> parseLaunches(std::string_view Text);
+};
+
+/// For messages alone, whose advice then names the simulator's setting.
+bool isSimulated();
+
 struct Settings {
   /// Unset: one, where no GPU can run the program.
   std::optional<uint64_t> HostDevices;
@@ -68,6 +82,7 @@ struct Settings {
   /// Empty for no trace.
   std::string TraceFile;
   bool Profiles = false;
+  RecordSettings Record;
 
   /// For these, zero means that the user has no wish.
   uint64_t HsaQueues = 0;

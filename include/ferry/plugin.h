@@ -253,6 +253,8 @@ public:
   virtual bool canAccess(const void *Host, size_t Bytes) = 0;
   /// False for plain host memory, which a copy may not take for the device's.
   virtual bool isDriverMemory(const void *Address) = 0;
+  /// The allocation of the driver's that holds \p Address, whoever has made it.
+  virtual std::optional<Global> allocationAround(const void * /*Address*/) { return std::nullopt; }
   /// Whether a kernel's fast atomics work there. On some GPUs they do nothing in memory that is
   /// coherent with the host.
   virtual bool takesFastAtomics(const void *) { return true; }

@@ -236,11 +236,13 @@ void *Agent::addressOfPinned(const void *Host, size_t Bytes) const {
          (static_cast<const std::byte *>(Host) - static_cast<std::byte *>(Block.hostBaseAddress));
 }
 
-bool Agent::knows(const void *Address) const {
+std::optional<Global> Agent::allocationAround(const void *Address) const {
   // Locked memory is also found by its host address, which a GPU cannot use.
   hsa_amd_pointer_info_t Block = blockAt(Hsa, Address);
-  return Block.type != HSA_EXT_POINTER_TYPE_UNKNOWN &&
-         contains(Block.agentBaseAddress, Block.sizeInBytes, Address, 1);
+  if (Block.type == HSA_EXT_POINTER_TYPE_UNKNOWN ||
+      !contains(Block.agentBaseAddress, Block.sizeInBytes, Address, 1))
+    return std::nullopt;
+  return Global{Block.agentBaseAddress, Block.sizeInBytes};
 }
 
 bool Agent::ownsCoarse(const void *Address) const {

@@ -39,7 +39,7 @@ public:
   Error free(void *Address) const;
 
   /// Whether the driver has mapped \p Address for some GPU.
-  bool knows(const void *Address) const;
+  std::optional<Global> allocationAround(const void *Address) const;
   /// Whether \p Address is in this GPU's own memory, and that is not coherent with the host.
   bool ownsCoarse(const void *Address) const;
   /// Where this GPU sees the host's range, or null if it must be staged.

@@ -141,7 +141,11 @@ bool AmdDevice::canAccess(const void *Host, size_t Bytes) {
 }
 
 bool AmdDevice::isDriverMemory(const void *Address) {
-  return !Gpu.Hsa.isInForkedChild() && Gpu.knows(Address);
+  return allocationAround(Address).has_value();
+}
+
+std::optional<Global> AmdDevice::allocationAround(const void *Address) {
+  return Gpu.Hsa.isInForkedChild() ? std::nullopt : Gpu.allocationAround(Address);
 }
 
 bool AmdDevice::takesFastAtomics(const void *Address) {

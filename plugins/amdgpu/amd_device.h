@@ -28,6 +28,7 @@ public:
   Error unpin(void *Host) override;
   bool canAccess(const void *Host, size_t Bytes) override;
   bool isDriverMemory(const void *Address) override;
+  std::optional<Global> allocationAround(const void *Address) override;
   bool takesFastAtomics(const void *Address) override;
   ForeignHandles foreignHandles() override;
   Expected<std::unique_ptr<ForeignStream>> makeForeignStream() override;

@@ -215,6 +215,16 @@ bool CudaDevice::canAccess(const void *Host, size_t Bytes) {
 
 bool CudaDevice::isDriverMemory(const void *Address) { return Primary.knows(Address); }
 
+std::optional<Global> CudaDevice::allocationAround(const void *Address) {
+  Global Found{};
+  if (FERRY_CUDA_IN(Primary, cuPointerGetAttribute, &Found.Bytes, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+                    devicePointer(Address)) ||
+      FERRY_CUDA_IN(Primary, cuPointerGetAttribute, static_cast<void *>(&Found.Address),
+                    CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, devicePointer(Address)))
+    return std::nullopt;
+  return Found;
+}
+
 ForeignHandles CudaDevice::foreignHandles() {
   return {reinterpret_cast<void *>(static_cast<intptr_t>(Handle)), Primary.Raw};
 }

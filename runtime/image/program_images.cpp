@@ -34,16 +34,21 @@ std::vector<plugin::Image> imagesInProgram(ByteSpan File) {
   return Images;
 }
 
-plugin::Image registeredImage(ByteSpan Code, ByteSpan Segment) {
+ByteSpan selfContained(ByteSpan Code, ByteSpan Segment) {
   if (isBitcode(Code) && !Segment.empty()) {
     const size_t Start = Code.data() - Segment.data();
     for (size_t Back = 0; Back <= std::min(Start, MostBytesBeforeImage);
          Back += OffloadBinary::Alignment)
       if (const auto Found = OffloadBinary::at(Segment, Start - Back);
           Found && Found->code().data() == Code.data())
-        return imageIn(*Found);
+        return Segment.subspan(Start - Back, Found->size());
   }
-  return identifyImage(Code);
+  return Code;
+}
+
+plugin::Image registeredImage(ByteSpan Code, ByteSpan Segment) {
+  const std::optional<OffloadBinary> Around = OffloadBinary::at(selfContained(Code, Segment), 0);
+  return Around ? imageIn(*Around) : identifyImage(Code);
 }
 
 } // namespace ferry

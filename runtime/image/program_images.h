@@ -10,8 +10,11 @@ namespace ferry {
 /// The images borrow from \p File. There are none if it is not an ELF file with device code.
 std::vector<plugin::Image> imagesInProgram(ByteSpan File);
 
-/// Identifies \p Code, which a program has registered, by the offload binary around it in \p
-/// Segment.
+/// \p Code lies in \p Segment. IR does not say which GPU it is for, so of that this gives the
+/// offload binary around it.
+ByteSpan selfContained(ByteSpan Code, ByteSpan Segment);
+
+/// Identifies \p Code, which a program has registered.
 plugin::Image registeredImage(ByteSpan Code, ByteSpan Segment);
 
 } // namespace ferry

@@ -78,6 +78,9 @@ Error Attacher::attach(const Pointer &Found) {
 
 Error Attacher::writePointer(uintptr_t Device, const MapItem &Item) {
   uintptr_t Value = Set.translatedBase(Item);
+  if (Observers && Item.Use != NoUse) [[unlikely]]
+    Observers.tell(&Observer::onAttach, Set.On->site(),
+                   AttachedPointer{Device, Value, Set.mappingOf(Item).DeviceBegin});
   if (auto *To = reinterpret_cast<void *>(Device); !Set.absorb(To, &Value, sizeof Value))
     FERRY_TRY(Set.On->upload(To, &Value, sizeof Value));
   if (!Item.has(Attach) || Item.Bytes <= sizeof Value)

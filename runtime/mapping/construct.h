@@ -59,6 +59,11 @@ public:
     return Item.has(map_type::Literal) ? Item.Base : Set.translatedBase(Item);
   }
 
+  /// Null unless the item is mapped. Valid for as long as deviceBase() is.
+  const Mapping *mappingOf(const MapItem &Item) {
+    return Item.Use == NoUse ? nullptr : &Set.mappingOf(Item);
+  }
+
   /// Whether a kernel's fast atomics work on what the item's device base leads to.
   bool takesFastAtomics(const MapItem &Item);
 

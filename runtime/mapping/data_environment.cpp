@@ -172,7 +172,8 @@ Expected<void *> DataEnvironment::allocate(MemoryKind Asked, MemoryKind Made, si
   size_t Held = Bytes;
   if (Made == MemoryKind::Device) {
     // The program may hand it to libraries that expect the driver's alignment.
-    Expected<Block> Pooled = (*Queue)->allocate(std::max(Bytes, Packer::slotBytes(Bytes)));
+    Expected<Block> Pooled =
+        (*Queue)->allocate(std::max(Bytes, Packer::slotBytes(Bytes + Observers.spareBytes())));
     if (!Pooled)
       return Pooled.takeError();
     Address = Pooled->Address;

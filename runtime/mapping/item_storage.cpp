@@ -18,7 +18,7 @@ size_t paddingOf(const MapItem &Item) {
 }
 
 size_t storageBytes(const MapItem &Item) {
-  const size_t Bytes = paddingOf(Item) + std::max<size_t>(Item.Bytes, 1);
+  const size_t Bytes = paddingOf(Item) + std::max<size_t>(Item.Bytes, 1) + Observers.spareBytes();
   // A block is aligned as its size is, so this keeps an alignment that is wider still.
   const uintptr_t Bits = Item.Begin | plugin::AllocationAlignment | std::bit_ceil(Bytes);
   const size_t Alignment = Bits & -Bits;

@@ -5,9 +5,11 @@
 namespace ferry {
 
 std::string explainSeparateMemory(const Device &Target) {
+  const bool IsAmd = Target.info().Maker == plugin::Vendor::Amd;
   return format("this GPU cannot reach the host's memory; {}",
-                Target.info().Maker == plugin::Vendor::Amd
-                    ? "run with HSA_XNACK=1 on a GPU that has XNACK, such as gfx90a or gfx942"
+                IsAmd ? "run with HSA_XNACK=1 on a GPU that has XNACK, such as gfx90a or gfx942"
+                : isSimulated()
+                    ? "simulate one that can with FERRY_SIM_PROFILE=pageable"
                     : "use a system with HMM (NVIDIA's open kernel modules) or ATS (Grace Hopper)");
 }
 

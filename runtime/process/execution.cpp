@@ -2,6 +2,7 @@
 
 #include "runtime/mapping/shared_memory.h"
 #include "runtime/process/stray_pointers.h"
+#include "runtime/record/recorder.h"
 #include "runtime/tooling/log.h"
 #include "support/errors.h"
 
@@ -34,7 +35,9 @@ Error Execution::markCopies() {
 }
 
 Error Execution::issueRegion(const LaunchRequest &Asked, std::unique_lock<std::mutex> *Turn) {
-  const Kernel &Chosen = Code->Carrier && Work.carry(Code->Carried) ? *Code->Carrier : *Code;
+  const uint64_t Recorded = Observers ? record::numberIfWanted(*Code) : 0;
+  const Kernel &Chosen =
+      Code->Carrier && !Recorded && Work.carry(Code->Carried) ? *Code->Carrier : *Code;
   if (Turn) [[unlikely]]
     FERRY_TRY(reserveLaunchState(*On, Chosen, Asked));
   FERRY_TRY(Work.enterRegion(Turn));
@@ -52,7 +55,9 @@ Error Execution::issueRegion(const LaunchRequest &Asked, std::unique_lock<std::m
   }
   for (const uint64_t Word : Work.carriedWords())
     Parameters.addVariable(Word);
-  FERRY_TRY(launchKernel(*On, Chosen, Asked, Parameters));
+  const auto Launch = [&] { return launchKernel(*On, Chosen, Asked, Parameters); };
+  FERRY_TRY(Recorded ? record::recordAround({Work, Chosen, Asked, Place, Recorded}, Launch)
+                     : Launch());
   return Work.followKernel();
 }
 
@@ -102,6 +107,8 @@ void Execution::leave() {
           !Why.empty())
         Failure = failure("{}; {} {}, so run the region there or copy the data", Failure.message(),
                           Item.Name.Encoded ? Item.Name.text() : "a pointer", Why);
+  if (Failure.is(ErrorKind::OutOfMemory) && isSimulated())
+    Failure = failure("{}; FERRY_SIM_MEMORY sets a simulated GPU's memory", Failure.message());
   if (Code)
     Failure = std::move(Failure).context(describeKernel(Code->Name));
   constexpr std::array Doing{"target region", "mapping data", "unmapping data", "target update",

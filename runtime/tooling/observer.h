@@ -33,6 +33,13 @@ struct ItemEvent {
   VariableName Name;
 };
 
+/// All of these are device addresses.
+struct AttachedPointer {
+  uint64_t At, Value;
+  /// The start of the mapping that it leads to. The base of a section may lie outside that.
+  uint64_t Target;
+};
+
 /// Code for a device has been got from IR.
 struct CompileEvent {
   std::string_view From, For;
@@ -59,6 +66,8 @@ public:
   /// The driver has been given the launch or the copy that one of those two announced.
   virtual void onIssued(const EventSite &, Operation &) {}
   virtual void onItem(const EventSite &, const ItemEvent &) {}
+  /// A pointer on the device has been set.
+  virtual void onAttach(const EventSite &, const AttachedPointer &) {}
   virtual void onImage(const ImageEvent &) {}
   virtual void onBegin(Episode &) {}
   /// Its work is done and timed. For a deferred construct this may be on any thread.
@@ -99,6 +108,9 @@ public:
   bool wantSeparateCopies() const {
     return wantTimes() || BracketsCopies.load(std::memory_order_relaxed);
   }
+  /// One, if an observer must tell a pointer to the end of a block from one to the next block.
+  std::atomic<uint8_t> SpareBytes{0};
+  size_t spareBytes() const { return SpareBytes.load(std::memory_order_relaxed); }
 
 private:
   std::atomic<uint32_t> Count{0};

@@ -4,6 +4,7 @@
 #include "runtime/tooling/observer.h"
 #include "support/errors.h"
 #include "support/order.h"
+#include "support/parse.h"
 #include "support/world_rank.h"
 
 #include <mutex>
@@ -15,6 +16,8 @@ namespace {
 
 /// Fewer repeats than this are no loop worth changing.
 constexpr uint64_t FewestRepeats = 8;
+/// Nor are copies that take a smaller share of the devices' time.
+constexpr double NotableShare = 0.01;
 constexpr size_t MostAddresses = 1024;
 
 struct Total {
@@ -23,7 +26,7 @@ struct Total {
 
 /// The copies of one variable by one construct.
 struct Habit {
-  uint64_t In = 0, Out = 0, Repeats = 0, Bytes = 0;
+  uint64_t In = 0, Out = 0, Repeats = 0, Bytes = 0, Nanoseconds = 0;
   std::set<std::pair<const void *, DataEvent::Kind>> Seen;
 };
 
@@ -34,22 +37,17 @@ struct Load {
   std::set<unsigned> Streams;
 };
 
-std::string describeBytes(uint64_t Bytes) {
-  constexpr std::array Units{"KiB", "MiB", "GiB", "TiB"};
-  const unsigned Power = std::min<unsigned>((std::bit_width(Bytes | 1) - 1) / 10, Units.size());
-  return Power ? format("{:.1f} {}", Bytes / double(uint64_t{1} << 10 * Power), Units[Power - 1])
-               : format("{} B", Bytes);
-}
-
-std::string table(const char *Heading, const std::map<std::string, Total> &Totals) {
+/// \p Whole is the time of all kernels and copies.
+std::string table(const char *Heading, const std::map<std::string, Total> &Totals, double Whole) {
   std::vector<std::pair<std::string, Total>> Rows(Totals.begin(), Totals.end());
   sortStably(Rows, [](const auto &Row) { return ~Row.second.Nanoseconds; });
-  std::string Text =
-      Rows.empty() ? ""
-                   : format("\n\n{:>12} {:>9} {:>11}  {}", "time (ms)", "count", "copied", Heading);
+  std::string Text = Rows.empty() ? ""
+                                  : format("\n\n{:>6} {:>12} {:>11} {:>9} {:>11}  {}", "share",
+                                           "time (ms)", "mean (us)", "count", "copied", Heading);
   for (const auto &[Name, Sum] : Rows)
-    Text += format("\n{:12.3f} {:9} {:>11}  {}", Sum.Nanoseconds / 1e6, Sum.Count,
-                   describeBytes(Sum.Bytes), printable(Name));
+    Text += format("\n{:5.1f}% {:12.3f} {:11.1f} {:9} {:>11}  {}", 100 * Sum.Nanoseconds / Whole,
+                   Sum.Nanoseconds / 1e6, Sum.Nanoseconds / 1e3 / std::max<uint64_t>(Sum.Count, 1),
+                   Sum.Count, describeBytes(Sum.Bytes), printable(Name));
   return Text;
 }
 
@@ -57,7 +55,8 @@ class Profiler final : public Observer {
 public:
   void onEnd(Episode &Done) override {
     const auto Launch = std::ranges::find_if(Done.Operations, &Operation::isLaunch);
-    const std::string Kernel = Launch == Done.Operations.end() ? "" : titleOfKernel(Launch->Kernel);
+    const std::string Kernel =
+        Launch == Done.Operations.end() ? "" : shortTitleOfKernel(Launch->Kernel);
     const std::string Line = Done.Place.text(), Place = Line.empty() ? Kernel : Line;
     std::scoped_lock Lock(Mutex);
     Total *Region = Kernel.empty()
@@ -78,7 +77,7 @@ public:
       if (Region)
         Region->Bytes += Each.Data.Bytes;
       if (!Each.isLaunch() && !Place.empty() && Done.What != Episode::Update)
-        noteHabit(Habits[{Place, Each.Data.Name.text()}], Each.Data);
+        noteHabit(Habits[{Place, Each.Data.Name.text()}], Each.Data, Each.OnDevice->length());
     }
   }
 
@@ -90,13 +89,17 @@ public:
     std::string Text = Rank ? format("profile of rank {}", *Rank) : "profile";
     if (Devices.empty())
       Text += ": no kernel or copy ran on a device";
-    Text += table("kernel", Kernels) + table("variable", Copies) + (Devices.empty() ? "" : "\n");
+    double Whole = 1;
+    for (const auto &[Number, Device] : Devices)
+      Whole += Device.Work;
+    Text += table("kernel", Kernels, Whole) + table("variable", Copies, Whole) +
+            (Devices.empty() ? "" : "\n");
     for (const auto &[Number, Device] : Devices)
       Text += format(
           "\ndevice {} ({}): busy for {:.3f} ms, with {:.2f} of its {} streams at work on average",
           Number, Device.Name, Device.Busy.total() / 1e6,
           Device.Work / std::max<double>(Device.Busy.total(), 1), Device.Streams.size());
-    printLine(Text + advice());
+    printLine(Text + advice(Whole));
   }
 
 private:
@@ -108,7 +111,8 @@ private:
                   Copy.What == DataEvent::ToDevice ? "in" : "out");
   }
 
-  static void noteHabit(Habit &Known, const DataEvent &Copy) {
+  static void noteHabit(Habit &Known, const DataEvent &Copy, uint64_t Nanoseconds) {
+    Known.Nanoseconds += Nanoseconds;
     ++(Copy.What == DataEvent::ToDevice ? Known.In : Known.Out);
     Known.Bytes += Copy.Bytes;
     if (Known.Seen.size() == MostAddresses)
@@ -116,13 +120,20 @@ private:
     Known.Repeats += !Known.Seen.emplace(Copy.Host, Copy.What).second;
   }
 
-  std::string advice() const {
+  std::string advice(double Whole) const {
+    std::vector<const decltype(Habits)::value_type *> Costly;
+    for (const auto &Entry : Habits)
+      if (Entry.second.Repeats >= FewestRepeats && Entry.second.Nanoseconds >= NotableShare * Whole)
+        Costly.push_back(&Entry);
+    sortStably(Costly, [](const auto *Entry) { return ~Entry->second.Nanoseconds; });
     std::string Text;
-    for (const auto &[Key, Known] : Habits)
-      if (Known.Repeats >= FewestRepeats)
-        Text += format("\n  {}: {} is copied in {} times and out {} times, {} in all",
-                       printable(Key.first), printable(Key.second), Known.In, Known.Out,
-                       describeBytes(Known.Bytes));
+    for (const auto *Entry : Costly) {
+      const auto &[Key, Known] = *Entry;
+      Text += format("\n  {}: {} is copied in {} times and out {} times, {} in all, for {:.1f}% of "
+                     "the time",
+                     printable(Key.first), printable(Key.second), Known.In, Known.Out,
+                     describeBytes(Known.Bytes), 100 * Known.Nanoseconds / Whole);
+    }
     return Text.empty() ? ""
                         : "\n\nThese are copied again and again. Unless the host uses them in "
                           "between, put a\n`target data` around the loop that reaches the line." +

@@ -1,5 +1,6 @@
 #include "runtime/tooling/tools.h"
 
+#include "runtime/record/recorder.h"
 #include "runtime/tooling/profile.h"
 #include "runtime/tooling/trace.h"
 #include "support/errors.h"
@@ -25,6 +26,8 @@ Error startTools(const Settings &Chosen, std::span<const StartTool> Loaded) {
     FERRY_TRY(startTrace(Chosen.TraceFile));
   if (Chosen.Profiles)
     startProfile();
+  if (!Chosen.Record.Folder.empty())
+    FERRY_TRY(record::startRecorder(Chosen.Record));
   for (size_t Index = 0; Index < Loaded.size(); ++Index)
     if (!Observers.add(*Loaded[Index]()))
       return failure("FERRY_TOOLS: there is no room for {}; name fewer tools", Chosen.Tools[Index]);

@@ -79,6 +79,15 @@ public:
       write(gettid(), Text);
   }
 
+  void finish() {
+    if (getpid() != FirstProcess)
+      return;
+    std::scoped_lock Lock(Mutex);
+    if (File)
+      warnOnFailure(File->finish());
+    File.reset();
+  }
+
 private:
   /// Above every thread's number.
   static int trackOf(const Episode &Of) { return (Of.Device + 1) << 23 | Of.Stream; }
@@ -105,9 +114,9 @@ private:
                   getpid(), Track, jsonText(Name));
   }
 
-  /// A forked child gets a file of its own.
+  /// A forked child gets a file of its own, but shares a pipe.
   bool isWritable() {
-    if (std::exchange(Process, getpid()) != getpid() && File) {
+    if (std::exchange(Process, getpid()) != getpid() && File && !File->isPipe()) {
       Expected<TraceFile> Own = TraceFile::create(Path);
       File = Own ? std::optional(std::move(*Own)) : std::nullopt;
       warnOnFailure(Own.takeError());
@@ -127,10 +136,19 @@ private:
 
   const std::string Path;
   std::mutex Mutex;
-  pid_t Process = getpid();
+  const pid_t FirstProcess = getpid();
+  pid_t Process = FirstProcess;
   std::optional<TraceFile> File;
   std::set<int> Named;
 };
+
+Tracer *Started = nullptr;
+
+/// After the program's exit handlers, and after the last deferred constructs have ended.
+[[gnu::destructor(101)]] void finishTrace() {
+  if (Started)
+    Started->finish();
+}
 
 } // namespace
 
@@ -138,7 +156,7 @@ Error startTrace(const std::string &Path) {
   Expected<TraceFile> File = TraceFile::create(Path);
   if (!File)
     return File.takeError();
-  Observers.add(*new Tracer(Path, std::move(*File)));
+  Observers.add(*(Started = new Tracer(Path, std::move(*File))));
   ++Observers.TimingDemands;
   return {};
 }

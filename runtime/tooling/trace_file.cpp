@@ -3,8 +3,10 @@
 #include "support/errors.h"
 #include "support/world_rank.h"
 
+#include <csignal>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 
 namespace ferry {
 namespace {
@@ -24,14 +26,16 @@ Descriptor openToWrite(const std::string &Path) {
 
 Expected<TraceFile> TraceFile::create(const std::string &Wanted) {
   const std::optional<uint64_t> Rank = worldRank();
-  std::string Path = Rank ? withTag(Wanted, format("rank{}", *Rank)) : Wanted;
+  struct stat Status{};
+  const bool IsPipe = stat(Wanted.c_str(), &Status) == 0 && !S_ISREG(Status.st_mode);
+  std::string Path = Rank && !IsPipe ? withTag(Wanted, format("rank{}", *Rank)) : Wanted;
   Descriptor File = openToWrite(Path);
-  if (File && flock(File.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+  if (File && !IsPipe && flock(File.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
     File = openToWrite(Path = withTag(Path, format("pid{}", getpid())));
-  if (!File || ftruncate(File.get(), 0) != 0)
+  if (!File || (!IsPipe && ftruncate(File.get(), 0) != 0))
     return failure("cannot write the trace to {}: {}; name a file in a folder that you can write",
                    Path, systemFailure().message());
-  TraceFile Made(std::move(File), Path);
+  TraceFile Made(std::move(File), Path, IsPipe);
   FERRY_TRY(
       Made.append(format(R"({{"displayTimeUnit":"ns","traceEvents":[)"
                          "\n"
@@ -40,7 +44,30 @@ Expected<TraceFile> TraceFile::create(const std::string &Wanted) {
   return Made;
 }
 
+Error TraceFile::send(std::string_view Text) {
+  // A reader that has left must not take the program with it.
+  sigset_t BrokenPipe, Before;
+  sigemptyset(&BrokenPipe);
+  sigaddset(&BrokenPipe, SIGPIPE);
+  pthread_sigmask(SIG_BLOCK, &BrokenPipe, &Before);
+  Error Failure;
+  while (!Text.empty() && !Failure) {
+    const ssize_t Written = write(File.get(), Text.data(), Text.size());
+    if (Written < 0 && errno != EINTR)
+      Failure = systemFailure().context("writing the trace to " + Path);
+    Text.remove_prefix(std::max<ssize_t>(Written, 0));
+  }
+  if (const timespec AtOnce{}; Failure)
+    sigtimedwait(&BrokenPipe, nullptr, &AtOnce);
+  pthread_sigmask(SIG_SETMASK, &Before, nullptr);
+  return Failure;
+}
+
+Error TraceFile::finish() { return IsPipe ? send(Ending) : Error(); }
+
 Error TraceFile::append(std::string_view Events) {
+  if (IsPipe)
+    return send(Events);
   const std::string Text = format("{}{}", Events, Ending);
   for (size_t Done = 0; Done < Text.size();) {
     const ssize_t Written = pwrite(File.get(), &Text[Done], Text.size() - Done, End + Done);

@@ -19,7 +19,7 @@ function(sources_of out)
   set(${out} ${all} PARENT_SCOPE)
 endfunction()
 
-sources_of(core ferry-support ferry-plugins ferry-core)
+sources_of(core ferry-support ferry-plugins ferry-cache ferry-core ferry-record)
 sources_of(entries omptarget)
 foreach(source IN LISTS core)
   get_source_file_property(definitions "${source}" DIRECTORY "${PROJECT_SOURCE_DIR}/plugins" COMPILE_DEFINITIONS)

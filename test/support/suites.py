@@ -191,6 +191,10 @@ def substitutions(build: Build, target: Target) -> list[tuple[str, str]]:
         "%clang": quoted(build.llvm / "bin/clang"),
         "%llvm-lib": quoted(build.llvm / "lib"),
         "%cuda": quoted(build.cuda),
+        # The toolkit's own libraries, whose place the simulator's take at run time.
+        "%cuda-flags": shlex.join(
+            [f"-I{build.cuda}/include", f"-L{build.cuda}/lib64", f"-L{build.cuda}/lib"]
+        ),
         "%python": quoted(sys.executable),
         "%examples": quoted(build.source / "examples"),
         "%source": quoted(build.source),
@@ -229,6 +233,11 @@ def configure_programs(config: Any, build: Build, target: Target) -> None:
         config.available_features.add("mpi")
     if build.cuda:
         config.available_features.add("cuda")
+    for library in ("cudart", "cublas"):
+        if (build.simulator_lib / f"lib{library}.so").exists():
+            config.available_features.add(library)
+    if shutil.which("gdb"):
+        config.available_features.add("gdb")
     if build.hsa:
         config.available_features.add("hsa")
     if build.hsa and build.has_rocm_libraries:

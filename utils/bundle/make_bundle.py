@@ -56,12 +56,12 @@ class Bundle:
         self.copy(self.build / "bin/ferry", "bin")
         self.copy(self.build / "lib/libomptarget.so.22.1", "lib")
         if self.jit:
-            (self.folder / "lib/ferry").mkdir()
             self.copy(self.build / "lib/ferry/jit.so", "lib/ferry")
         if self.is_of_benchmarks:
             self.add_benchmarks()
         else:
             self.add_examples_and_conformance()
+            self.add_record()
             self.add_lit_tests()
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
             list(pool.map(self.compile, self.programs))
@@ -80,7 +80,7 @@ class Bundle:
             if not (self.folder / MANIFEST).exists():
                 raise BundleError(f"{self.folder} holds other files; choose a new folder")
             shutil.rmtree(self.folder)
-        for part in ("bin", "lib"):
+        for part in ("bin", "lib/ferry"):
             (self.folder / part).mkdir(parents=True)
         (self.folder / MANIFEST).touch()
 
@@ -91,6 +91,15 @@ class Bundle:
         for example in sorted((SOURCE / "examples").glob("*.cpp")):
             if self.wants(name := f"examples/{example.name}"):
                 self.add_run(name, Run(example_program(example), [], [], "pass", 1))
+
+    def add_record(self) -> None:
+        """The folder `record` stays behind, for `ferry replay` on another machine."""
+        if self.wants("record and replay"):
+            program = Program(("ferry-cc",), ("-O2", "-g", str(HERE / "recorded.c")))
+            path = self.name(program, "recorded")
+            self.copy(self.build / "lib/ferry/replay", "lib/ferry")
+            self.rows.append(["pass", "record and replay: kept in record/", "1", "FERRY_RECORD=record", path])
+            self.rows.append(["pass", "record and replay: equal results", "1", "lib/ferry/replay", "record"])
 
     def add_lit_tests(self) -> None:
         for name, plan in lit_tests.find(SOURCE, self.build, *self.families):

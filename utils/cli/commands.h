@@ -16,10 +16,14 @@ Error manageCache(CacheAction Action);
 
 struct RunOptions {
   std::optional<std::string> Simulate, Seed, TraceFile;
-  bool Profiles = false, Checks = false, IsStrict = false;
+  std::optional<std::string> OnlyChecks, CheckedKernels, Suppressions, SarifFile;
+  std::optional<std::string> RecordFolder, RecordedKernel, RecordedLaunch;
+  bool Profiles = false, Checks = false, IsStrict = false, Halts = false;
   std::vector<std::string> Command;
 };
 /// Replaces this process with the program, so it returns only a failure.
 Error run(const RunOptions &Options);
+/// Likewise, with the program that replays the record in \p Folder.
+Error replay(const std::string &Folder, RunOptions Options);
 
 } // namespace ferry::cli

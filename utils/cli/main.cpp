@@ -26,6 +26,41 @@ void addCacheActions(CLI::App &Cache, ferry::cli::CacheAction &Chosen) {
       "Example: ferry cache list");
 }
 
+/// Those of both `run` and `replay`.
+void addRunOptions(CLI::App &Command, ferry::cli::RunOptions &Options) {
+  Command.add_option("--simulate", Options.Simulate, "Simulate these GPUs, such as sm_90,gfx90a")
+      ->type_name("LIST");
+  Command.add_option("--seed", Options.Seed, "Choose the simulator's schedule")->type_name("N");
+  Command.add_flag(
+      "--check", Options.Checks,
+      "Find bad accesses, unwritten data, races and missed barriers on the simulated GPUs");
+  Command.add_flag("--strict", Options.IsStrict, "With --check, also fail on a warning");
+  Command.add_flag("--halt-on-error", Options.Halts, "With --check, stop at the first error");
+  Command
+      .add_option(
+          "--checks", Options.OnlyChecks,
+          "With --check, report only these: memory, unwritten, race, barrier, lost-data, leak")
+      ->type_name("LIST");
+  Command
+      .add_option(
+          "--kernels", Options.CheckedKernels,
+          "With --check, report only in kernels whose function, file or line fits one of these")
+      ->type_name("PATTERNS");
+  Command
+      .add_option("--suppressions", Options.Suppressions,
+                  "With --check, leave out what fits a line CHECK:PATTERN of this file")
+      ->type_name("FILE");
+  Command.add_option("--sarif", Options.SarifFile, "With --check, also write the reports as SARIF")
+      ->type_name("FILE");
+  Command
+      .add_option("--trace", Options.TraceFile,
+                  "Write a timeline that Perfetto opens; each MPI rank gets its own file")
+      ->type_name("FILE");
+  Command.add_flag("--profile", Options.Profiles,
+                   "Print a table of kernels and copies at exit; with --simulate, also count each "
+                   "kernel's instructions, idle lanes and scattered accesses");
+}
+
 void offerVersion(CLI::App &Command) {
   Command.set_version_flag("--version", "ferry " FERRY_VERSION);
   for (CLI::App *Each : Command.get_subcommands({}))
@@ -80,22 +115,28 @@ int main(int Count, char **Words) {
 
   cli::RunOptions Options;
   CLI::App &Run = *App.add_subcommand("run", "Run `-- PROGRAM [ARGUMENTS]` on Ferry");
-  Run.add_option("--simulate", Options.Simulate, "Simulate these GPUs, such as sm_90,gfx90a")
-      ->type_name("LIST");
-  Run.add_flag(
-      "--check", Options.Checks,
-      "Find bad accesses, unwritten data, races and missed barriers on the simulated GPUs");
-  Run.add_flag("--strict", Options.IsStrict, "With --check, also fail on a leak or on lost data");
-  Run.add_option("--seed", Options.Seed, "Choose the simulator's schedule")->type_name("N");
-  Run.add_option("--trace", Options.TraceFile,
-                 "Write a timeline that Perfetto opens; each MPI rank gets its own file")
-      ->type_name("FILE");
-  Run.add_flag("--profile", Options.Profiles,
-               "Print a table of kernels and copies at exit; with --simulate, also count each "
-               "kernel's instructions, idle lanes and scattered accesses");
+  addRunOptions(Run, Options);
+  Run.add_option("--record", Options.RecordFolder, "Save a launch there, for `ferry replay`")
+      ->type_name("DIR");
+  Run.add_option("--kernel", Options.RecordedKernel,
+                 "With --record, count only kernels whose function or line fits this")
+      ->type_name("PATTERN");
+  Run.add_option("--launch", Options.RecordedLaunch,
+                 "With --record, the launch to save: N (1 by default), `last`, or N- for the last "
+                 "from N on")
+      ->type_name("WHICH");
   Run.prefix_command();
   Run.footer("Examples:\n  ferry run --trace app.json --profile -- ./app input.txt\n"
-             "  ferry run --simulate sm_90 --check --seed 7 -- ./app input.txt");
+             "  ferry run --simulate sm_90 --check --seed 7 -- ./app input.txt\n"
+             "  ferry run --record crash --kernel advect --launch last -- ./app input.txt");
+
+  std::string Record;
+  CLI::App &Replay =
+      *App.add_subcommand("replay", "Run a recorded launch again, and compare the results");
+  Replay.add_option("DIR", Record, "The folder that `ferry run --record` wrote")->required();
+  addRunOptions(Replay, Options);
+  Replay.footer("Without --simulate, --check simulates the GPU that the launch was recorded on.\n"
+                "Example: ferry replay crash --check");
   offerVersion(App);
 
   if ((Count > 1 && isUnknownCommand(App, "ferry", Words[1])) ||
@@ -124,6 +165,7 @@ int main(int Count, char **Words) {
     Options.Command.insert(Options.Command.end(), Dashes + Options.Command.empty(), End);
 
   Error Outcome = Run       ? cli::run(Options)
+                  : Replay  ? cli::replay(Record, Options)
                   : Cache   ? cli::manageCache(Action)
                   : Arch    ? cli::arch(All, AsJson)
                   : Program ? cli::programInfo(*Program, AsJson)
@@ -131,5 +173,5 @@ int main(int Count, char **Words) {
   if (!Outcome)
     return 0;
   printLine("error: " + Outcome.message());
-  return Run ? CouldNotRun : 1;
+  return Run || Replay ? CouldNotRun : 1;
 }

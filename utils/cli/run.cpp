@@ -1,10 +1,12 @@
 #include "runtime/image/images.h"
 #include "runtime/image/program_images.h"
+#include "runtime/record/folder.h"
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/parse.h"
 #include "utils/cli/commands.h"
 #include "utils/cli/places.h"
+#include "utils/cli/tool_settings.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -60,15 +62,6 @@ Error putFirstOnLibraryPath(const fs::path &Folder) {
   std::string Path = Before && *Before ? format("{}:{}", Folder.native(), Before) : Folder.native();
   setenv("LD_LIBRARY_PATH", Path.c_str(), 1);
   return {};
-}
-
-/// Ferry's folder has no ':', since it is on the library path.
-void addTool(const fs::path &Library) {
-  const char *Before = std::getenv("FERRY_TOOLS");
-  std::string List = Before ? Before : "";
-  if (!std::ranges::count(split(List, ':'), Library.native()))
-    List += (List.empty() ? "" : ":") + Library.native();
-  setenv("FERRY_TOOLS", List.c_str(), 1);
 }
 
 /// The runtime loads no driver for a program without code for it, so it could not say this itself.
@@ -127,32 +120,9 @@ Error run(const RunOptions &Options) {
       return Seed.takeError().context(format("--seed '{}'", *Options.Seed));
     setenv("FERRY_SEED", std::to_string(*Seed).c_str(), 1);
   }
-  if (Options.Checks && !Options.Simulate)
-    return failure("--check works on simulated GPUs; add --simulate LIST");
-  if (Options.IsStrict && !Options.Checks)
-    return failure("--strict makes errors of the checker's warnings; add --check");
   if (Options.Simulate)
     FERRY_TRY(setUpSimulator(*Options.Simulate, Libraries, Options.Command.front()));
-  if (Options.Checks) {
-    setenv("FERRY_CHECK", Options.IsStrict ? "strict" : "on", 1);
-    setenv("FERRY_REUSE_MEMORY", "off", 1);
-    addTool(Libraries / "ferry" / "simulator" / "checker.so");
-  }
-
-  if (Options.TraceFile) {
-    if (trim(*Options.TraceFile).empty())
-      return failure("--trace needs the name of a file");
-    std::error_code Unreadable;
-    const fs::path File = fs::absolute(*Options.TraceFile, Unreadable);
-    if (access(File.parent_path().c_str(), W_OK) != 0 || fs::is_directory(File, Unreadable))
-      return failure("--trace: cannot write {}; name a file in a folder that you can write",
-                     File.native());
-    setenv("FERRY_TRACE", File.c_str(), 1);
-  }
-  if (Options.Profiles)
-    setenv("FERRY_PROFILE", "on", 1);
-  if (Options.Profiles && Options.Simulate)
-    setenv("FERRY_SIM_COUNT", "on", 1);
+  FERRY_TRY(setUpTools(Options, Libraries));
 
   std::vector<char *> Words;
   Words.reserve(Options.Command.size() + 1);
@@ -164,6 +134,18 @@ Error run(const RunOptions &Options) {
                 access(Words.front(), X_OK) == 0;
   return failure("cannot run '{}': {}{}", Words.front(), std::strerror(IsHere ? ENOENT : errno),
                  IsHere ? format("; write ./{} for a program in this folder", Words.front()) : "");
+}
+
+Error replay(const std::string &Folder, RunOptions Options) {
+  Expected<record::RecordedLaunch> Record = record::RecordedLaunch::open(Folder);
+  if (!Record)
+    return Record.takeError();
+  if (const std::string &Arch = Record->Manifest.Arch;
+      Options.Checks && !Options.Simulate && Arch != "host")
+    Options.Simulate = Arch;
+  unsetenv("FERRY_RECORD");
+  Options.Command = {libraryFolder() + "/ferry/replay", Folder};
+  return run(Options);
 }
 
 } // namespace ferry::cli

@@ -1,6 +1,6 @@
 # LLVM is linked statically and hidden: the simulator loads quickly, cannot clash with a libLLVM in
 # the same process, and controls when LLVM's globals are destroyed (see common/).
-ferry_static_llvm(ferry-simulator-llvm orcjit native ipo bitreader)
+ferry_static_llvm(ferry-simulator-llvm orcjit native ipo bitreader bitwriter)
 
 set(simulator_dir "${FERRY_LIB_DIR}/ferry/simulator")
 
@@ -25,6 +25,7 @@ add_subdirectory(check/host)
 if(FERRY_HAVE_CUDA)
   add_subdirectory(ptx)
   add_subdirectory(cuda)
+  add_subdirectory(libraries)
 endif()
 if(FERRY_HAVE_HSA)
   add_subdirectory(hsa)

@@ -15,7 +15,7 @@ int main(void) {
   }
   // CHECK: every size fitted
   fputs("every size fitted\n", stderr);
-  // CHECK: error: {{.*}}out_of_memory.c:[[@LINE+1]]: {{.*}}mapping 'Data' (33554432 bytes{{.*}}{{CUDA_ERROR_OUT_OF_MEMORY|hsa_amd_memory_pool_allocate}}
+  // CHECK: error: {{.*}}out_of_memory.c:[[@LINE+1]]: {{.*}}mapping 'Data' (33554432 bytes{{.*}}{{CUDA_ERROR_OUT_OF_MEMORY|hsa_amd_memory_pool_allocate}}{{.*}}FERRY_SIM_MEMORY
 #pragma omp target map(alloc : Data)
   Data[0] = 1;
 }

@@ -16,11 +16,11 @@ static double Matrix[Side][Side], Vector[Side];
 // CHECK: counts of {{NVIDIA|AMD}} device 0, in IR instructions
 // CHECK-NEXT: Neither these nor the simulator's clock give a GPU's speed
 // CHECK-NOT: time
-// CHECK: launches instructions active lanes barriers atomics sectors bytes used kernel
+// CHECK: share launches instructions active lanes barriers atomics sectors bytes used kernel
 // A row is 32 sectors. A column is 128, of which a quarter is used.
-// CHECK-DAG: {{^ *}}3 {{[0-9]+}} 100.0% 0 0 12288 100.0% tidy, line
-// CHECK-DAG: {{^ *}}1 {{[0-9]+}} 100.0% 0 0 20480 40.0% transposed, line
-// CHECK-DAG: {{^ *}}1 {{[0-9]+}} {{[0-9]\.[0-9]}}% 0 0 128 25.0% lonely, line
+// CHECK-DAG: {{^ *[0-9.]+% +}}3 {{[0-9]+}} 100.0% 0 0 12288 100.0% tidy, line
+// CHECK-DAG: {{^ *[0-9.]+% +}}1 {{[0-9]+}} 100.0% 0 0 20480 40.0% transposed, line
+// CHECK-DAG: {{^ *[0-9.]+% +}}1 {{[0-9]+}} {{[0-9]\.[0-9]}}% 0 0 128 25.0% lonely, line
 
 static void tidy(void) {
 #pragma omp target teams ompx_bare num_teams(Side) thread_limit(Side) map(Matrix)

@@ -53,7 +53,8 @@ void Bench::load(const std::string &Kernels) {
     A.ReadOnly = V.ReadOnly;
     V.Address = A.Base;
   }
-  ASSERT_TRUE(Code->compile(hsa::AmdgcnDialect(GetParam().Processor), Error)) << Error;
+  ASSERT_TRUE(Code->compile(std::make_unique<hsa::AmdgcnDialect>(GetParam().Processor), Error))
+      << Error;
   for (const Program::Variable &V : Code->variables())
     if (V.InitialValue)
       std::memcpy(memory().find(V.Address)->Data.get(), V.InitialValue, V.Size);

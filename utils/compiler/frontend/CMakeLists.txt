@@ -26,6 +26,7 @@ add_library(
   reductions.cpp
   section_shape.cpp
   sections.cpp
+  stuck_parser.cpp
   team_variables.cpp
   unit_notes.cpp
   update_limits.cpp

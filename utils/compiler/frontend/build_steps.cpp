@@ -1,5 +1,7 @@
 #include "utils/compiler/frontend/build_steps.h"
 
+#include "utils/compiler/frontend/stuck_parser.h"
+
 #include <clang/Basic/SourceManager.h>
 #include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -76,6 +78,7 @@ void prepareCompilation(CompilerInstance &Compiler) {
   LangOptions &Language = Compiler.getLangOpts();
   if (!Language.OpenMPIsTargetDevice && Language.OMPTargetTriples.empty())
     return;
+  stopStuckParser(Compiler.getDiagnostics());
   // A precompiled header suits only the host, and this plugin must see every declaration. Clang
   // then includes the header that it was made from.
   Compiler.getPreprocessorOpts().ImplicitPCHInclude.clear();
@@ -91,6 +94,9 @@ void prepareCompilation(CompilerInstance &Compiler) {
   // The link's errors name the user's lines.
   if (Code.getDebugInfo() == llvm::codegenoptions::NoDebugInfo)
     Code.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
+  // Optimized code for NVIDIA has only lines. This adds the functions' full names, for call stacks.
+  if (Code.getDebugInfo() == llvm::codegenoptions::DebugDirectivesOnly)
+    Code.DebugInfoForProfiling = true;
 }
 
 bool lacksDevices(const CompilerInstance &Compiler) {

@@ -1,9 +1,7 @@
 #include "utils/simulator/common/tool.h"
 
-#include <algorithm>
 #include <atomic>
 #include <mutex>
-#include <strings.h>
 
 namespace ferry::sim {
 namespace {
@@ -13,18 +11,6 @@ std::mutex MemoriesMutex;
 auto &Memories = *new std::vector<CheckedMemory *>;
 
 } // namespace
-
-std::optional<CheckLevel> parseCheckLevel(std::string_view Text) {
-  auto IsOneOf = [&](std::initializer_list<const char *> Words) {
-    return std::ranges::any_of(
-        Words, [&](const char *Word) { return strcasecmp(std::string(Text).c_str(), Word) == 0; });
-  };
-  if (IsOneOf({"", "off", "0", "false", "no"}))
-    return CheckLevel::Off;
-  if (IsOneOf({"on", "1", "true", "yes"}))
-    return CheckLevel::On;
-  return IsOneOf({"strict"}) ? std::optional(CheckLevel::Strict) : std::nullopt;
-}
 
 std::string describeOffset(int64_t Offset, uint64_t Bytes, const std::string &Noun) {
   if (Offset < 0)

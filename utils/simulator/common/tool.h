@@ -3,19 +3,13 @@
 // A driver calls the tool while it holds its own lock, so the tool holds none when it calls back.
 #pragma once
 
-#include <cstdint>
+#include "utils/simulator/common/finding.h"
+
 #include <optional>
-#include <string>
-#include <vector>
 
 #pragma GCC visibility push(default)
 
 namespace ferry::sim {
-
-/// FERRY_CHECK. With Strict, a warning also fails the run.
-enum class CheckLevel { Off, On, Strict };
-/// \p Text has no spaces around it.
-std::optional<CheckLevel> parseCheckLevel(std::string_view Text);
 
 /// No two allocations are closer than this.
 inline constexpr uint64_t CheckedGapBytes = 1 << 20;
@@ -34,6 +28,9 @@ struct UnsavedWrite {
   uint64_t Address, Bytes;
   /// The kernel, team, thread and line that wrote the first of them, and that line alone.
   std::string Writer, Place;
+  /// The symbol of that kernel, and its calls.
+  std::string Kernel;
+  CallStack Stack;
 };
 
 /// One driver's memory. Addresses that are not the driver's are ignored.
@@ -46,8 +43,8 @@ public:
   /// nothing if a kernel or a copy has read some of that.
   virtual std::optional<UnsavedWrite> takeUnsaved(uint64_t Address, uint64_t Bytes,
                                                   bool MayBeScratch) = 0;
-  /// Describes the blocks that kernels have allocated and not freed, a line for each place.
-  virtual std::vector<std::string> heapLeaks() = 0;
+  /// The blocks that kernels have allocated and not freed, a finding for each place.
+  virtual std::vector<Finding> heapLeaks() = 0;
 };
 
 /// Such as "byte 4 of NOUN" or "8 bytes before NOUN", for an object of \p Bytes.

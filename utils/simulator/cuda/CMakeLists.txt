@@ -21,6 +21,7 @@ add_simulated_driver(
   errors.cpp
   image.cpp
   jit_logs.cpp
+  library_calls.cpp
   nvptx_dialect.cpp
   nvptx_math.cpp
   nvptx_warp.cpp

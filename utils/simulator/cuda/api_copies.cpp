@@ -49,28 +49,9 @@ Operand resolve(const Call &C, End Where, uint64_t Bytes) {
   return O;
 }
 
-/// Checks a use by the stream's next operation against all that is not ordered before it.
-void noteUse(Call &C, const CudaStream &S, const Operand &O, UseHistory::Kind How) {
-  if (!O.Memory)
-    return;
-  UseHistory::Use New{S.next(), O.Bytes, How};
-  auto Verb = [](UseHistory::Kind K) { return K == UseHistory::Kind::Write ? "writes" : "reads"; };
-  if (auto Block = C.D.PoolBlocks.find(O.Memory.get());
-      Block != C.D.PoolBlocks.end() && !Block->second->admits(New.When, S.Frontier))
-    C.breach("C28", fmt::format("stream {} uses {}, but is not ordered between its allocation and "
-                                "its free",
-                                S.Line->Id, O.Memory->describe()));
-  Clock Before = S.Frontier;
-  Before.add(New.When);
-  if (const UseHistory::Use *Old = O.Memory->Uses.findConflict(New, Before))
-    C.breach("C14",
-             fmt::format("stream {} {} bytes {} to {} of {}, while stream {} {} bytes {} to {}; "
-                         "no event or wait orders the two",
-                         S.Line->Id, Verb(How), O.Bytes.Begin - O.Memory->Base,
-                         O.Bytes.End - O.Memory->Base, O.Memory->describe(), Old->When.Line->Id,
-                         Verb(Old->How), Old->Bytes.Begin - O.Memory->Base,
-                         Old->Bytes.End - O.Memory->Base));
-  O.Memory->Uses.add(New);
+void noteUse(const Call &C, const CudaStream &S, const Operand &O, UseHistory::Kind How) {
+  if (O.Memory)
+    C.noteUse(S, *O.Memory, O.Bytes, How == UseHistory::Kind::Write);
 }
 
 void carryOut(const Operand &To, const std::byte *From) {

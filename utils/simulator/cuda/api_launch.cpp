@@ -106,6 +106,7 @@ CUresult cuLaunchKernel(CUfunction Handle, unsigned GridX, unsigned GridY, unsig
     L.Id = nextNumber(Numbered::Launch);
     L.Name = F->Name;
     L.Code = F->Home->Code;
+    L.Start = F->Kernel.Start;
     L.Entry = F->Kernel.Entry;
     L.WarpSize = WarpSize;
     L.DynamicSharedBytes = DynamicShared;

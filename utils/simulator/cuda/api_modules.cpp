@@ -74,7 +74,7 @@ void compile(Call &C, Module &M) {
     Storage.push_back(C.D.Memory.find(A.Base));
   }
   C.Lock.without([&] {
-    if (std::string Error; !M.Code->compile(NvptxDialect(M.Image), Error))
+    if (std::string Error; !M.Code->compile(std::make_unique<NvptxDialect>(M.Image), Error))
       refuseUnsupported(Error);
   });
   C.checkHealth(M.Owner);

@@ -95,8 +95,11 @@ CUresult cuGetProcAddress(const char *Name, void **Result, int Version, cuuint64
         require(Name && Result, "the name or the result is null");
         require(Version <= C.D.Traits.driverVersion(), "the version is newer than the driver");
         if (Flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM)
-          refuseUnsupported("the simulator lacks the forms with a per-thread default stream; pass "
-                            "CU_STREAM_PER_THREAD instead");
+          refuseUnsupported(
+              "the simulator lacks the forms with a per-thread default stream, so NVIDIA's own "
+              "libraries cannot run on it. It has stand-ins for libcudart.so and libcublas.so "
+              "alone: "
+              "link those, not their static forms, and leave out the calls of any other library");
         require(Flags <= CU_GET_PROC_ADDRESS_LEGACY_STREAM, "the flags are not valid");
         *Result = nullptr;
         bool Known = false;

@@ -1,9 +1,11 @@
 #include "utils/simulator/cuda/driver.h"
 
 #include "utils/simulator/check/device/checker.h"
+#include "utils/simulator/common/tool.h"
 #include "utils/simulator/engine/vendor_settings.h"
 
 #include <cstdio>
+#include <set>
 
 namespace ferry::sim::cuda {
 namespace {
@@ -23,6 +25,31 @@ CUresult usualFailureOf(std::string_view Function) {
     if (Function.find(Part) != Function.npos)
       return CUDA_ERROR_OUT_OF_MEMORY;
   return CUDA_ERROR_UNKNOWN;
+}
+
+const char *verbOf(const UseHistory::Use &Made) {
+  return Made.How == UseHistory::Kind::Write ? "writes" : "reads";
+}
+
+/// One of the two is a library's call, so the program is at fault, and not its runtime.
+void reportMissingWait(const Allocation &Memory, const UseHistory::Use &Old,
+                       const UseHistory::Use &New) {
+  static std::set<std::string> Reported;
+  const std::string Here = tool() ? tool()->hostPlace() : "";
+  const std::string Second = !New.Routine.empty() ? New.Routine
+                             : Here.empty()       ? "a copy"
+                                                  : "the copy at " + Here;
+  if (!Reported.insert(Old.Routine + Second).second)
+    return;
+  const std::string Named =
+      tool() ? tool()->describe(std::max(Old.Bytes.Begin, New.Bytes.Begin)) : "";
+  report({Check::Race, Finding::Error,
+          fmt::format(
+              "data race: {} {} {}, which {} {} on another stream, and nothing waits for that; "
+              "call cudaStreamSynchronize or cudaDeviceSynchronize after a library's call, "
+              "and use taskwait after a nowait construct",
+              Second, verbOf(New), Named.empty() ? Memory.describe() : Named,
+              Old.Routine.empty() ? "a copy" : Old.Routine, verbOf(Old))});
 }
 
 } // namespace
@@ -216,6 +243,32 @@ void Call::submit(const std::shared_ptr<CudaStream> &To, decltype(Operation::Wor
   D.Work.submit(Lock, To, std::move(Work));
 }
 
+void Call::noteUse(const CudaStream &S, Allocation &Memory, ByteRange Bytes, bool Writes,
+                   const char *Routine, const std::string &Caller) const {
+  using Kind = UseHistory::Kind;
+  const UseHistory::Use New{S.next(), Bytes, Writes ? Kind::Write : Kind::Read,
+                            Routine ? Routine + (Caller.empty() ? "" : " at " + Caller) : ""};
+  if (auto Block = D.PoolBlocks.find(&Memory);
+      Block != D.PoolBlocks.end() && !Block->second->admits(New.When, S.Frontier))
+    breach("C28", fmt::format("stream {} uses {}, but is not ordered between its allocation and "
+                              "its free",
+                              S.Line->Id, Memory.describe()));
+  Clock Before = S.Frontier;
+  Before.add(New.When);
+  if (const UseHistory::Use *Old = Memory.Uses.findConflict(New, Before)) {
+    if (Routine || !Old->Routine.empty())
+      reportMissingWait(Memory, *Old, New);
+    else
+      breach("C14", fmt::format(
+                        "stream {} {} bytes {} to {} of {}, while stream {} {} bytes {} to {}; "
+                        "no event or wait orders the two",
+                        S.Line->Id, verbOf(New), Bytes.Begin - Memory.Base, Bytes.End - Memory.Base,
+                        Memory.describe(), Old->When.Line->Id, verbOf(*Old),
+                        Old->Bytes.Begin - Memory.Base, Old->Bytes.End - Memory.Base));
+  }
+  Memory.Uses.add(New);
+}
+
 void Call::dropSpare(const std::shared_ptr<CudaStream> &Of) {
   if (Of->Spare)
     submit(Of, [&Owner = D, Block = std::exchange(Of->Spare, nullptr)] { Owner.release(*Block); });
@@ -269,7 +322,10 @@ void flushOutput(Context &C) {
 
 CUresult answer(std::string_view Name, const Refusal &R) {
   record().refusal(Name, errorName(R.Code), R.Reason);
-  if (R.IsSimulatorLimit)
+  static std::mutex Mutex;
+  static std::set<std::string> Said;
+  if (const std::scoped_lock Lock(Mutex);
+      R.IsSimulatorLimit && Said.insert(std::string(Name) + R.Reason).second)
     reportError(fmt::format("{}: {}", Name, R.Reason));
   return R.Code;
 }

@@ -92,6 +92,10 @@ public:
   std::shared_ptr<Link> link(CUlinkState Handle);
 
   void submit(const std::shared_ptr<CudaStream> &To, decltype(Operation::Work) Work);
+  /// Checks a use by the stream's next operation against the copies and the libraries' calls that
+  /// are not ordered before it. \p Routine is null for a copy. \p Caller is "file:line", or empty.
+  void noteUse(const CudaStream &S, Allocation &Memory, ByteRange Bytes, bool Writes,
+               const char *Routine = nullptr, const std::string &Caller = "") const;
   /// Releases, in stream order, the block that a stream keeps for reuse.
   void dropSpare(const std::shared_ptr<CudaStream> &Of);
   /// Waits, but promises the client nothing: what it does next is not ordered after \p Work.

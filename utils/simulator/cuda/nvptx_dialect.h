@@ -8,7 +8,7 @@ namespace ferry::sim::cuda {
 
 class NvptxDialect final : public Dialect {
 public:
-  /// Borrows \p Image, which gives the frame sizes of the real machine code.
+  /// \p Image gives the frame sizes of the real machine code.
   explicit NvptxDialect(const Cubin &Image) : Image(Image) {}
 
   std::optional<Builtin> findFunction(std::string_view Name) const override;
@@ -20,7 +20,7 @@ public:
   bool ordersReadModifyWrites() const override { return false; }
 
 private:
-  const Cubin &Image;
+  const Cubin Image;
 };
 
 // These take an intrinsic's name without its "llvm.nvvm.".

@@ -46,7 +46,8 @@ Block::Block(KernelRun &Run, uint64_t Index)
     : Run(Run), Index(Index), Position(positionIn(Run.launch().Grid, Index)),
       Size(sizeOfBlock(Run.launch(), Position)), SharedTag(newTag(TagKind::Shared)),
       Shared(Run.launch().SharedBytes, std::byte{JunkByte}),
-      Views(Run.launch().Code->sharedViews(), Shared, Run.launch().DynamicSharedBytes),
+      Views(Run.launch().Code ? Run.launch().Code->sharedViews() : std::span<const SharedView>(),
+            Shared, Run.launch().DynamicSharedBytes),
       WarpSize(Run.launch().WarpSize), WarpShift(std::countr_zero(WarpSize)), Threads(volume(Size)),
       Warps((Threads.size() + WarpSize - 1) / WarpSize), LiveWarps(Warps.size()) {
   for (GpuThread &T : Threads) {

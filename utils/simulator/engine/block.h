@@ -6,6 +6,7 @@
 #include "utils/simulator/engine/dim3.h"
 #include "utils/simulator/engine/fiber.h"
 #include "utils/simulator/engine/monitor.h"
+#include "utils/simulator/engine/places.h"
 #include "utils/simulator/engine/shared_views.h"
 #include "utils/simulator/engine/site.h"
 #include "utils/simulator/engine/warp_replay.h"
@@ -73,11 +74,15 @@ struct GpuThread {
   std::vector<uint32_t> CallSteps;
   bool WantsBarrier = false;
 
-  /// For the checker: the line that called the code it is in, which may have no lines itself.
+  /// The calls that it is in. Only the checker keeps this.
   uint32_t CallerPlace = 0;
 
   uint32_t placeOf(const Site &At) const {
-    return At.Line || !CallerPlace ? At.Place : CallerPlace;
+    if (!CallerPlace)
+      return At.Place;
+    if (std::exchange(At.LastCaller, CallerPlace) != CallerPlace)
+      At.LastPlace = placeWithin(At.Place, CallerPlace);
+    return At.LastPlace;
   }
 
   /// Which of two lanes that have stopped at a step is further along.

@@ -22,6 +22,8 @@ constexpr double FewActive = 0.75;
 /// the rest is at least NotableShare of their kernel's.
 constexpr uint64_t ScatterFactor = 2;
 constexpr double NotableShare = 0.1;
+/// A kernel with a smaller share of all instructions gets no advice.
+constexpr double CostlyShare = 0.01;
 constexpr size_t LinesOfEachKind = 3;
 
 using CountsByName = std::map<std::string, Counts>;
@@ -78,16 +80,21 @@ std::string describeWaste(const KernelCounts &Kernel) {
 std::string describeKernels(const std::map<std::string, KernelCounts> &ByTitle) {
   std::vector<std::pair<std::string, KernelCounts>> Kernels(ByTitle.begin(), ByTitle.end());
   sortStably(Kernels, [](const auto &Entry) { return ~Entry.second.Whole.Instructions; });
-  constexpr std::string_view Row = "\n{:>9} {:>13} {:>13} {:>9} {:>9} {:>11} {:>11}  {}";
-  std::string Table = fmt::format(Row, "launches", "instructions", "active lanes", "barriers",
-                                  "atomics", "sectors", "bytes used", "kernel");
+  constexpr std::string_view Row = "\n{:>6} {:>9} {:>13} {:>13} {:>9} {:>9} {:>11} {:>11}  {}";
+  std::string Table = fmt::format(Row, "share", "launches", "instructions", "active lanes",
+                                  "barriers", "atomics", "sectors", "bytes used", "kernel");
+  double All = 0;
+  for (const auto &[Title, Kernel] : Kernels)
+    All += Kernel.Whole.Instructions;
   std::string Advice;
   for (const auto &[Title, Kernel] : Kernels) {
     const Counts &Whole = Kernel.Whole;
-    Table += fmt::format(Row, Kernel.Launches, Whole.Instructions,
-                         fmt::format("{:.1f}%", 100 * activeShare(Whole)), Whole.Barriers,
-                         Whole.Atomics, Whole.Sectors, usedShare(Whole), printable(Title));
-    if (const std::string Waste = describeWaste(Kernel); !Waste.empty())
+    const double Share = Whole.Instructions / std::max(All, 1.0);
+    Table +=
+        fmt::format(Row, fmt::format("{:.1f}%", 100 * Share), Kernel.Launches, Whole.Instructions,
+                    fmt::format("{:.1f}%", 100 * activeShare(Whole)), Whole.Barriers, Whole.Atomics,
+                    Whole.Sectors, usedShare(Whole), printable(Title));
+    if (const std::string Waste = describeWaste(Kernel); !Waste.empty() && Share >= CostlyShare)
       Advice += fmt::format("\n\nIn {}{}:{}", printable(Title),
                             Kernel.HasLines ? "" : " (build with -g for lines)", Waste);
   }
@@ -98,7 +105,7 @@ std::string describeKernels(const std::map<std::string, KernelCounts> &ByTitle) 
 
 void collectCounts(const KernelRun &Run) {
   const Launch &What = Run.launch();
-  KernelCounts &Kernel = Devices[Run.domain().Device][titleOfKernel(What.Name)];
+  KernelCounts &Kernel = Devices[Run.domain().Device][shortTitleOfKernel(What.Name)];
   ++Kernel.Launches;
   Counts Own;
   for (const auto &[Point, Passed] : Run.Counted) {

@@ -27,6 +27,8 @@ struct Fault {
   /// Of a bad access.
   uint64_t Address = 0;
   bool Writes = false;
+  /// See places.h.
+  uint32_t Place = 0;
 };
 
 /// Memory and work that belong together and fail together, such as a CUDA context.

@@ -1,6 +1,7 @@
 #include "utils/simulator/engine/kernel_run.h"
 
 #include "utils/simulator/engine/host_memory.h"
+#include "utils/simulator/engine/program.h"
 #include "utils/simulator/engine/report.h"
 #include "utils/simulator/engine/services.h"
 #include "utils/simulator/engine/settings.h"
@@ -33,6 +34,8 @@ KernelRun::KernelRun(Launch L, AddressSpace &Memory, Domain &Home, Ticket Own, C
       NextBlock(Dice.next() % BlocksLeft), BlockStride(Dice.next() % BlocksLeft) {
   while (std::gcd(BlockStride, BlocksLeft) != 1)
     ++BlockStride;
+  if (std::string Error; !What.Entry && !(What.Entry = What.Code->entryOf(*What.Start, Error)))
+    Failure = {FaultKind::Unsupported, fmt::format("{}: {}", describe(), Error)};
 }
 
 void KernelRun::admitBlocks() {
@@ -49,6 +52,8 @@ void KernelRun::dropStaleTranslations() {
 }
 
 KernelRun::Outcome KernelRun::runSlice(uint32_t Turns) {
+  if (Failure)
+    return Outcome::Ended;
   dropStaleTranslations();
   Progressed = Polled = false;
   admitBlocks();
@@ -90,7 +95,8 @@ KernelRun::Outcome KernelRun::runSlice(uint32_t Turns) {
 }
 
 std::string describeLaunch(const Launch &What, int Device) {
-  return fmt::format("kernel '{}' on device {}", What.Name, Device);
+  return What.Code ? fmt::format("kernel '{}' on device {}", What.Name, Device)
+                   : fmt::format("{} on device {}", What.Name, Device);
 }
 
 std::string describePosition(const Dim3 &Extent, uint64_t Index) {
@@ -123,8 +129,11 @@ const Window &KernelRun::findWindow(const Site &At, uint64_t Address, uint64_t B
   auto *Found = std::find_if(Windows.begin(), Windows.end(),
                              [&](const Window &W) { return W.serves(Address, Bytes, Writes); });
   if (Found == Windows.end()) {
+    const Window Opened = openWindow(At, Address, Bytes, Writes);
+    if (Opened.Data == StrayBytes.data())
+      return Stray = Opened;
     Found = &Windows[NextWindow++ % Windows.size()];
-    *Found = openWindow(At, Address, Bytes, Writes);
+    *Found = Opened;
   }
   At.WindowHint = Found - Windows.begin();
   return *Found;
@@ -151,8 +160,16 @@ Window KernelRun::openWindow(const Site &At, uint64_t Address, uint64_t Bytes, b
     uint64_t Base = Address & ~PageMask, End = (Address + Bytes + PageMask) & ~PageMask;
     return {Base, End - Base, reinterpret_cast<std::byte *>(Base), Writes};
   }
-  if (!A || Address < A->Usable.Begin || Address > A->Usable.End || Bytes > A->Usable.End - Address)
-    raiseAccessFault(At, Address, Bytes, Writes, Memory.explain(Address));
+  if (!A || Address < A->Usable.Begin || Address > A->Usable.End ||
+      Bytes > A->Usable.End - Address) {
+    // Nothing that a kernel does with a wild pointer, or after a lost atomic, is worth checking.
+    if (!What.Check || Bytes != At.Size || Bytes > StrayBytes.size() || At.Polls ||
+        Memory.regionOf(Address) == AddressSpace::Region::Elsewhere)
+      raiseAccessFault(At, Address, Bytes, Writes, Memory.explain(Address));
+    passAccessFault(At, Address, Writes);
+    StrayBytes = {};
+    return {Address, Bytes, StrayBytes.data()};
+  }
   if (A->Alias)
     raiseAccessFault(
         At, Address, Bytes, Writes,

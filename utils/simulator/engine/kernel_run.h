@@ -6,6 +6,10 @@
 
 #include <cstring>
 
+namespace llvm {
+class Function;
+} // namespace llvm
+
 namespace ferry::sim {
 
 class Program;
@@ -17,8 +21,13 @@ using KernelEntry = void (*)(const std::byte *Arguments);
 struct Launch {
   uint64_t Id = 0;
   std::string Name;
+  /// Null for a library's call.
   std::shared_ptr<const Program> Code;
+  /// If Entry is null, it is compiled from this when the launch starts.
+  llvm::Function *Start = nullptr;
   KernelEntry Entry = nullptr;
+  /// What an Entry of the driver's own needs for as long as it runs.
+  std::shared_ptr<const void> Closure;
   std::vector<std::byte> Parameters;
   /// Where the arguments are, if the dialect keeps them in memory. Parameters is then the dialect's
   /// own, and the kernel may read it at its host address.
@@ -115,7 +124,7 @@ private:
   [[gnu::noinline]] void watchWrite(const std::byte *Where, uint64_t Bytes);
   void admitBlocks();
 
-  const Launch What;
+  Launch What;
   AddressSpace &Memory;
   Domain &Home;
   const Ticket Self;
@@ -138,6 +147,8 @@ private:
   std::array<std::byte, 16> OldBytes{};
 
   std::array<Window, 16> Windows;
+  /// That of an access which the checker has let pass.
+  Window Stray;
   uint8_t NextWindow = 0;
   uint64_t WindowEpoch = 0;
 };

@@ -1,6 +1,7 @@
 #include "utils/simulator/engine/lowering.h"
 
 #include "utils/simulator/engine/count_points.h"
+#include "utils/simulator/engine/debug_info.h"
 #include "utils/simulator/engine/instrumenter.h"
 #include "utils/simulator/engine/monitor.h"
 #include "utils/simulator/engine/service_calls.h"
@@ -80,15 +81,19 @@ public:
 
   /// \p Planner is null if lanes run independently.
   void run(const SharedLayout &Shared, StepPlanner *Planner, CountPlanner *Counter) {
+    restoreAccessLines(F);
     copyByValueArguments();
     if (Checks)
       EffectiveLoads = Checks->findEffectiveLoads(F);
+    if (settings().IsDebugged)
+      showVariables(F, Table);
     promoteLocals();
     if (Planner)
       Steps = Planner->plan(F);
     SmallVector<Instruction *, 0> Original(make_pointer_range(instructions(F)));
-    buildFrame(Original);
     placeSharedVariables(Original, Shared);
+    erase_if(Original, [](const Instruction *I) { return isForDebugger(*I); });
+    buildFrame(Original);
     for (auto [Before, Step] : Steps.Stops) {
       B.SetInsertPoint(Before);
       Site &At = newSite(Before->getDebugLoc());
@@ -126,7 +131,8 @@ private:
         bypassCast(I);
     SmallVector<AllocaInst *> Promotable;
     for (Instruction &I : F.getEntryBlock())
-      if (auto *Local = dyn_cast<AllocaInst>(&I); Local && isAllocaPromotable(Local))
+      if (auto *Local = dyn_cast<AllocaInst>(&I);
+          Local && isAllocaPromotable(Local) && !isForDebugger(I))
         Promotable.push_back(Local);
     if (Promotable.empty())
       return;
@@ -432,14 +438,9 @@ private:
 
 } // namespace
 
-void lowerFunctions(Module &M, const Dialect &Vendor, const SharedLayout &Shared,
-                    CountPlanner *Counter, SiteTable &Sites) {
-  std::optional<StepPlanner> Planner;
-  if (Vendor.runsInLockStep())
-    Planner.emplace(M, Vendor);
-  for (Function &F : M)
-    if (!F.isDeclaration())
-      FunctionLowering(F, Vendor, Sites).run(Shared, Planner ? &*Planner : nullptr, Counter);
+void lowerFunction(Function &F, const Dialect &Vendor, const SharedLayout &Shared,
+                   StepPlanner *Planner, CountPlanner *Counter, SiteTable &Sites) {
+  FunctionLowering(F, Vendor, Sites).run(Shared, Planner, Counter);
 }
 
 } // namespace ferry::sim

@@ -4,6 +4,8 @@
 #include "utils/simulator/engine/counts.h"
 #include "utils/simulator/engine/dialect.h"
 
+#include <llvm/ADT/DenseMap.h>
+
 #include <deque>
 #include <set>
 
@@ -20,6 +22,8 @@ struct SiteTable {
   std::deque<Site> Sites;
   std::deque<CountPoint> CountPoints;
   std::set<std::string, std::less<>> Strings;
+  /// By DILocation, or else by function.
+  llvm::DenseMap<const void *, uint32_t> Places;
 
   std::string_view intern(std::string_view Text) {
     auto Found = Strings.find(Text);
@@ -28,11 +32,12 @@ struct SiteTable {
 };
 
 class CountPlanner;
+class StepPlanner;
 struct SharedLayout;
 
 /// Shared variables must be direct operands of instructions, not parts of constant expressions.
-/// \p Counter is null unless counting is on.
-void lowerFunctions(llvm::Module &M, const Dialect &Vendor, const SharedLayout &Shared,
-                    CountPlanner *Counter, SiteTable &Sites);
+/// \p Planner is null if lanes run independently, and \p Counter unless counting is on.
+void lowerFunction(llvm::Function &F, const Dialect &Vendor, const SharedLayout &Shared,
+                   StepPlanner *Planner, CountPlanner *Counter, SiteTable &Sites);
 
 } // namespace ferry::sim

@@ -39,6 +39,8 @@ public:
     Ticket When;
     ByteRange Bytes;
     Kind How;
+    /// Empty unless a library makes it: the routine, and the line that calls it.
+    std::string Routine = {};
   };
 
   void add(const Use &New);

@@ -11,7 +11,8 @@ namespace ferry::sim {
 
 /// A module of device IR, compiled for the host. Its variables' addresses are part of the code, so
 /// each load needs its own. It is made in three steps, none of which needs the scheduler's lock:
-/// parse(), give each of variables() an address, compile(). From then on it is thread-safe.
+/// parse(), give each of variables() an address, compile(). From then on it is thread-safe, but for
+/// entryOf(), which makes a kernel's code and needs the lock.
 class Program {
 public:
   struct Variable {
@@ -27,6 +28,8 @@ public:
     struct Parameter {
       uint32_t Offset, Size;
     };
+    /// For entryOf(). A kernel of the driver's own has an Entry instead.
+    llvm::Function *Start = nullptr;
     KernelEntry Entry = nullptr;
     std::vector<Parameter> Parameters;
     uint32_t ParameterBytes = 0;
@@ -41,7 +44,9 @@ public:
   ~Program();
 
   std::span<Variable> variables() { return Variables; }
-  bool compile(const Dialect &Vendor, std::string &Error);
+  bool compile(std::unique_ptr<Dialect> Vendor, std::string &Error);
+  /// Null, with \p Error set, if the kernel cannot be compiled.
+  KernelEntry entryOf(llvm::Function &Start, std::string &Error) const;
 
   const Kernel *findKernel(std::string_view Name) const;
   /// The functions that device code can call through a pointer, by name.

@@ -88,6 +88,10 @@ void Record::launch(const Launch &L) const {
   });
 }
 
+void Record::compile(uint64_t Bytes) const {
+  write("compile", [&](OStream &Json) { Json.attribute("bytes", Bytes); });
+}
+
 void Record::start(uint64_t LaunchId) const {
   write("start", [&](OStream &Json) { Json.attribute("id", LaunchId); });
 }

@@ -33,6 +33,7 @@ public:
 
   void init(std::string_view Driver) const;
   void launch(const Launch &L) const;
+  void compile(uint64_t Bytes) const;
   void start(uint64_t LaunchId) const;
   void counts(uint64_t LaunchId, std::string_view Kernel, const Counts &Sum) const;
   void end(uint64_t LaunchId) const;

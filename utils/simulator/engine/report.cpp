@@ -1,12 +1,13 @@
 #include "utils/simulator/engine/report.h"
 
+#include "support/files.h"
 #include "utils/simulator/engine/record.h"
 #include "utils/simulator/engine/settings.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdio>
+#include <csignal>
 #include <tuple>
 #include <unistd.h>
 
@@ -18,16 +19,41 @@ void printLine(std::string_view Text) {
   std::ignore = write(STDERR_FILENO, Line.data(), Line.size());
 }
 
-void endProcess() {
-  if (ftrylockfile(stdout) == 0)
-    std::fflush(stdout);
-  _exit(FailureStatus);
+static std::string withSeed(std::string_view Text) {
+  return fmt::format("{} [seed {}, {}]", Text, settings().Seed,
+                     settings().Eager ? "eager" : "lazy");
 }
 
-void reportError(std::string_view Text) {
-  printLine(fmt::format("error: {} [seed {}, {}]", Text, settings().Seed,
-                        settings().Eager ? "eager" : "lazy"));
+void reportError(std::string_view Text, const std::vector<CallStack> &Stacks) {
+  printLine(fmt::format("error: {}{}", withSeed(Text), describeStacks(Stacks)));
   record().report(Text);
+}
+
+void report(Finding Found) {
+  const std::string Text = std::exchange(Found.Text, withSeed(Found.Text));
+  const Outcome Result = publish(Found);
+  if (Result == Outcome::Hidden || Found.Grade == Finding::Warning)
+    return;
+  record().report(Text);
+  if (Found.Grade != Finding::Fatal)
+    stopDebugger();
+  if (Result == Outcome::ShownAndHalts)
+    endProcess();
+}
+
+bool isTraced() {
+  const std::string Status = readText("/proc/self/status");
+  const size_t At = Status.find("TracerPid:");
+  const uint64_t Tracer =
+      At == std::string::npos ? 0 : std::strtoul(&Status[Status.find(':', At) + 1], nullptr, 10);
+  // Under strace, a trap would end the process.
+  const std::string Name = Tracer ? readText(fmt::format("/proc/{}/comm", Tracer)) : "";
+  return Name.find("gdb") != std::string::npos || Name.find("lldb") != std::string::npos;
+}
+
+void stopDebugger() {
+  if (settings().IsDebugged && isTraced())
+    raise(SIGTRAP);
 }
 
 void reportFatal(std::string_view Text) {

@@ -1,20 +1,23 @@
 // What the simulator tells the user, on standard error. Everything here is thread-safe.
 #pragma once
 
+#include "utils/simulator/common/findings.h"
+
 #include <string_view>
 
 namespace ferry::sim {
 
-/// The exit status of a process that the simulator ends.
-inline constexpr int FailureStatus = 70;
-
 void printLine(std::string_view Text);
 
-/// Exits without running handlers, which could call the driver or hide the failure.
-[[noreturn]] void endProcess();
-
 /// Prints and records an error, with the seed and mode that reproduce it.
-void reportError(std::string_view Text);
+void reportError(std::string_view Text, const std::vector<CallStack> &Stacks = {});
+/// The same for the checker. It ends the process if \p Found is fatal, or the user wants that. A
+/// debugger stops at an error.
+void report(Finding Found);
+
+/// Whether a debugger is attached now.
+bool isTraced();
+void stopDebugger();
 
 [[noreturn]] void reportFatal(std::string_view Text);
 

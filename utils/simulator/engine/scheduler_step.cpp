@@ -171,10 +171,14 @@ Scheduler::Step Scheduler::runKernel(Stream &S) {
   switch (Outcome) {
   case KernelRun::Outcome::Ended:
     if (const std::optional<Fault> &F = Op.Run->fault()) {
-      reportError(F->Text);
       // What the program did on purpose, it may also handle.
       if (settings().Checks && F->Kind != FaultKind::Trap && F->Kind != FaultKind::Assertion)
-        endProcess();
+        report({F->Kind == FaultKind::IllegalAddress ? Check::Memory : Check::Other,
+                Finding::Fatal,
+                F->Text,
+                Op.Run->launch().Name,
+                {stackOf(F->Place)}});
+      reportError(F->Text, {stackOf(F->Place)});
       KernelRun::Access Bad = Op.Run->faultedAccess().value_or(KernelRun::Access{});
       failOperation(S, {F->Kind, {}, Bad.Address, Bad.Writes});
     } else {

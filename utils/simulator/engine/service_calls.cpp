@@ -1,14 +1,41 @@
 #include "utils/simulator/engine/service_calls.h"
 
+#include "support/kernel_names.h"
 #include "utils/simulator/engine/places.h"
 #include "utils/simulator/engine/services.h"
-#include "utils/simulator/engine/settings.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 
 using namespace llvm;
 
 namespace ferry::sim {
+namespace {
+
+Frame frameIn(const DILocalScope &Scope, unsigned Line) {
+  const DISubprogram &Source = *Scope.getSubprogram();
+  return {
+      titleOfFunction(Source.getLinkageName().empty() ? Source.getName() : Source.getLinkageName()),
+      Scope.getDirectory().str(), Scope.getFilename().str(), Line};
+}
+
+uint32_t placeOf(const DILocation &Location, SiteTable &Table) {
+  if (const uint32_t Known = Table.Places.lookup(&Location))
+    return Known;
+  const uint32_t Caller = Location.getInlinedAt() ? placeOf(*Location.getInlinedAt(), Table) : 0;
+  return Table.Places[&Location] =
+             numberPlace(frameIn(*Location.getScope(), Location.getLine()), Caller);
+}
+
+uint32_t placeOf(const Function &F, SiteTable &Table) {
+  uint32_t &Place = Table.Places[&F];
+  // The function that unpacks a kernel's parameters is the simulator's own.
+  if (const DISubprogram *Source = F.getSubprogram(); !Place && !F.getName().starts_with("entry."))
+    Place = numberPlace(
+        Source ? frameIn(*Source, Source->getLine()) : Frame{titleOfFunction(F.getName())}, 0);
+  return Place;
+}
+
+} // namespace
 
 bool isNarrowPointer(const Type *T, const DataLayout &Layout) {
   if (!T->isPointerTy())
@@ -36,8 +63,7 @@ Site &ServiceCalls::newSite(const DebugLoc &Where) {
     S.File = Table.intern(Subprogram->getFilename());
     S.Line = Subprogram->getLine();
   }
-  if (settings().Checks)
-    S.Place = numberPlace(S.describe());
+  S.Place = Location ? placeOf(*Location, Table) : placeOf(F, Table);
   return S;
 }
 

@@ -3,10 +3,13 @@
 #include "utils/simulator/engine/kernel_run.h"
 #include "utils/simulator/engine/places.h"
 #include "utils/simulator/engine/program.h"
+#include "utils/simulator/engine/report.h"
+#include "utils/simulator/engine/settings.h"
 
 #include <fmt/format.h>
 
 #include <chrono>
+#include <set>
 
 namespace ferry::sim {
 namespace {
@@ -83,7 +86,7 @@ bool fits(uint32_t Offset, uint64_t Bytes, uint64_t Size) {
 [[noreturn, gnu::noinline]] void raiseStackOverflow(const Site &At, uint64_t Needed) {
   raiseFault(FaultKind::StackOverflow, At,
              fmt::format("stack overflow: {} bytes are needed and the limit is {}; raise the "
-                         "stack limit",
+                         "stack limit, which LIBOMPTARGET_STACK_SIZE sets",
                          Needed, Running->Team->Run.launch().StackBytes));
 }
 
@@ -128,7 +131,8 @@ std::byte *locate(GpuThread &T, const Window &Around, uint64_t Address, uint64_t
   if (At.NeedsCoarseMemory && tagKindOf(Address) == TagKind::None) [[unlikely]]
     T.Team->Run.checkCoarse(At, Address);
   // Until the launch has made progress, each write has to be watched.
-  if (!IsLocal && !At.Polls && (!At.Writes || T.Team->Run.hasProgressed()))
+  if (!IsLocal && !At.Polls && Around.Data != StrayBytes.data() &&
+      (!At.Writes || T.Team->Run.hasProgressed()))
     At.Last = {Around.Base, Around.Size - At.Size + 1, Around.Data, ShortcutEpoch};
   return locate(T, Around, Address, At.Size, At.Writes);
 }
@@ -147,27 +151,41 @@ uint64_t pushLocals(GpuThread &T, const Site &At, uint64_t Bytes) {
   if (!fits(Offset, Bytes, Capacity) || HostFrames + ServiceStackBytes > Capacity) [[unlikely]]
     raiseFault(FaultKind::StackOverflow, At,
                "the simulator's own stack for this thread is used up; it grows with the "
-               "stack limit");
+               "stack limit, which LIBOMPTARGET_STACK_SIZE sets");
   T.LocalBytes = Offset + ((Bytes + 15) & ~uint64_t{15});
   if (T.Team->Check)
     T.Team->Check->noteNewLocals(T.Stack.locals() + Offset, Bytes);
   return localAddress(T, Offset);
 }
 
+std::string describeFault(const Site &At, std::string_view What) {
+  const GpuThread &T = *Running;
+  const KernelRun &Run = T.Team->Run;
+  return fmt::format("{}, team {}, thread {}, at {}: {}", Run.describe(),
+                     describePosition(Run.launch().Grid, T.Team->Index),
+                     describePosition(T.Team->Size, T.Index), describePlace(T.placeOf(At)), What);
+}
+
+std::string describeAccess(uint64_t Address, uint64_t Bytes, bool Writes, std::string_view Why) {
+  return fmt::format("illegal {} of {} bytes: {:#x} {}", Writes ? "write" : "read", Bytes, Address,
+                     Why);
+}
+
 } // namespace
 
 std::string Site::describe() const {
-  return Line ? fmt::format("{}:{}", File, Line) : fmt::format("function '{}'", Function);
+  return Line ? fmt::format("{}:{}", File, Line) : describePlace(Place);
 }
 
 void raiseFault(FaultKind Kind, const Site &At, std::string &&What) {
   GpuThread &T = *Running;
-  KernelRun &Run = T.Team->Run;
-  Run.setFault({Kind, fmt::format("{}, team {}, thread {}, at {}: {}", Run.describe(),
-                                  describePosition(Run.launch().Grid, T.Team->Index),
-                                  describePosition(T.Team->Size, T.Index),
-                                  T.Team->Check ? describePlace(T.placeOf(At)) : At.describe(),
-                                  std::string(std::move(What)))});
+  T.Team->Run.setFault({.Kind = Kind,
+                        .Text = describeFault(At, std::string(std::move(What))),
+                        .Place = T.placeOf(At)});
+  if (settings().IsDebugged && isTraced()) {
+    printLine("stopping the debugger: " + T.Team->Run.fault()->Text);
+    stopDebugger();
+  }
   T.Stack.suspend();
   __builtin_unreachable();
 }
@@ -175,9 +193,19 @@ void raiseFault(FaultKind Kind, const Site &At, std::string &&What) {
 void raiseAccessFault(const Site &At, uint64_t Address, uint64_t Bytes, bool Writes,
                       std::string &&Why) {
   Running->Team->Run.setFaultedAccess({Address, Writes});
-  raiseFault(FaultKind::IllegalAddress, At,
-             fmt::format("illegal {} of {} bytes: {:#x} {}", Writes ? "write" : "read", Bytes,
-                         Address, Why));
+  raiseFault(FaultKind::IllegalAddress, At, describeAccess(Address, Bytes, Writes, Why));
+}
+
+void passAccessFault(const Site &At, uint64_t Address, bool Writes) {
+  static std::set<uint32_t> Reported;
+  const KernelRun &Run = Running->Team->Run;
+  if (const uint32_t Place = Running->placeOf(At); Reported.insert(Place).second)
+    report(
+        {Check::Memory,
+         Finding::Error,
+         describeFault(At, describeAccess(Address, At.Size, Writes, Run.memory().explain(Address))),
+         Run.launch().Name,
+         {stackOf(Place)}});
 }
 
 void raiseUnsupported(const Site &At) {
@@ -242,6 +270,18 @@ void readBytes(const Site &At, void *To, uint64_t From, uint64_t Bytes) {
   if (Running->Team->Check)
     Running->Team->Check->checkRead(At, {From, Source, Bytes});
   std::memcpy(To, Source, Bytes);
+}
+
+std::byte *hostAddressOf(const Site &, uint64_t Address) {
+  const GpuThread &T = *Running;
+  if (Address >> 32 == T.LocalTag)
+    return T.Stack.locals() + static_cast<uint32_t>(Address);
+  if (tagKindOf(Address) == TagKind::Shared) {
+    const Window Own = T.Team->sharedWindow(Address);
+    return Own.serves(Address, 1, false) ? Own.Data + (Address - Own.Base) : nullptr;
+  }
+  const Allocation *Around = T.Team->Run.memory().find(Address).get();
+  return Around ? Around->at(Address) : reinterpret_cast<std::byte *>(Address);
 }
 
 uint64_t sharedBase(const Site &) { return uint64_t{Running->Team->SharedTag} << 32; }

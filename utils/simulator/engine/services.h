@@ -7,6 +7,7 @@
 #include "utils/simulator/engine/domain.h"
 #include "utils/simulator/engine/site.h"
 
+#include <array>
 #include <cstddef>
 
 namespace ferry::sim {
@@ -15,6 +16,10 @@ namespace ferry::sim {
 [[noreturn]] void raiseFault(FaultKind Kind, const Site &At, std::string &&What);
 [[noreturn]] void raiseAccessFault(const Site &At, uint64_t Address, uint64_t Bytes, bool Writes,
                                    std::string &&Why);
+/// Under the checker, reports a plain access that has missed the device's memory, once for each
+/// place. The thread goes on, and the access reaches StrayBytes, which read as zeros.
+void passAccessFault(const Site &At, uint64_t Address, bool Writes);
+alignas(64) inline std::array<std::byte, 64> StrayBytes;
 [[noreturn]] void raiseUnsupported(const Site &At);
 [[noreturn]] void raiseUnreachable(const Site &At);
 [[noreturn]] void exitThread();
@@ -33,6 +38,9 @@ template <typename T> T readValue(const Site &At, uint64_t Address) {
   readBytes(At, &Value, Address, sizeof(T));
   return Value;
 }
+
+/// Where a debugger finds what is at \p Address. It checks nothing.
+std::byte *hostAddressOf(const Site &At, uint64_t Address);
 
 /// The device address of the block's shared memory.
 uint64_t sharedBase(const Site &At);

@@ -2,7 +2,6 @@
 
 #include "support/errors.h"
 #include "support/parse.h"
-#include "utils/simulator/common/tool.h"
 #include "utils/simulator/engine/report.h"
 
 #include <fmt/format.h>
@@ -64,11 +63,9 @@ Settings readSettings() {
   S.Eager = Mode.equals_insensitive("eager");
   if (!S.Eager && !Mode.empty() && !Mode.equals_insensitive("lazy"))
     rejectSetting("FERRY_SIM_MODE", Mode, "choose lazy or eager");
-  StringRef Check = variable("FERRY_CHECK");
-  std::optional<CheckLevel> Level = parseCheckLevel(Check);
-  if (!Level)
-    rejectSetting("FERRY_CHECK", Check, "choose off, on or strict");
-  S.Checks = Level != CheckLevel::Off;
+  S.Checks = isChecking();
+  S.IsDebugged = isTraced();
+  read("FERRY_SIM_DEBUG", S.IsDebugged, parseSwitch);
   return S;
 }
 

@@ -30,6 +30,8 @@ struct Settings {
   bool Eager = false;
   bool Checks = false;
   bool Counts = false;
+  /// Kernels are compiled so that a debugger can show them.
+  bool IsDebugged = false;
 };
 
 /// Reads the environment on first use; a bad value ends the process. Thread-safe.

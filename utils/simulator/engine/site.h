@@ -57,8 +57,10 @@ struct Site {
   /// The cached translation that served this site last.
   mutable uint8_t WindowHint = 0;
   uint32_t Line = 0;
-  /// The checker's number for describe().
+  /// The number of its line and the calls that were inlined around it; see places.h.
   uint32_t Place = 0;
+  /// The place that called it last, and its own place within that.
+  mutable uint32_t LastCaller = 0, LastPlace = 0;
   std::string_view File;
   std::string_view Function;
   /// The name or text of an operation that the simulator cannot run.

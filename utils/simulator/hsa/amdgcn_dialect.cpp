@@ -155,7 +155,7 @@ Launch makeLaunch(std::shared_ptr<const Program> Code, const Program::Kernel &Ke
 
   Launch L;
   L.Code = std::move(Code);
-  L.Entry = Kernel.Entry;
+  L.Start = Kernel.Start;
   L.Parameters.assign(InputBytes.begin(), InputBytes.end());
   L.ArgumentAddress = Arguments;
   L.BlockSize = {Packet.workgroup_size_x, Packet.workgroup_size_y, Packet.workgroup_size_z};

@@ -79,7 +79,8 @@ void compile(Call &C, Load &L) {
       L.Symbols.push_back({nullptr, L.Gpu, V.Name, A.Base, Exported->second});
   }
   C.Lock.without([&] {
-    if (std::string Error; !L.Code->compile(AmdgcnDialect(L.Gpu.Chip->Name), Error))
+    if (std::string Error;
+        !L.Code->compile(std::make_unique<AmdgcnDialect>(L.Gpu.Chip->Name), Error))
       refuseUnsupported(Error);
   });
   for (size_t I = 0; I < L.Storage.size(); ++I)

@@ -87,7 +87,7 @@ uint64_t realBlock(const Site &At, uint64_t Exposed) {
   return Ended->Real;
 }
 
-std::vector<std::string> describeHeapLeaks() {
+std::vector<Finding> findHeapLeaks() {
   struct Total {
     Access Taker;
     uint64_t Blocks, Bytes;
@@ -99,12 +99,17 @@ std::vector<std::string> describeHeapLeaks() {
       ++Sum.Blocks;
       Sum.Bytes += Each->Memory->Size;
     }
-  std::vector<std::string> Lines;
-  Lines.reserve(ByPlace.size());
+  std::vector<Finding> Leaks;
+  Leaks.reserve(ByPlace.size());
   for (const auto &[Place, Sum] : ByPlace)
-    Lines.push_back(fmt::format("{} bytes in {} block{} from {}", Sum.Bytes, Sum.Blocks,
-                                Sum.Blocks == 1 ? "" : "s", describeAccessor(Sum.Taker)));
-  return Lines;
+    Leaks.push_back(
+        {Check::Leak,
+         Finding::Warning,
+         fmt::format("leak: {} bytes in {} block{} from {}, which no kernel has freed", Sum.Bytes,
+                     Sum.Blocks, Sum.Blocks == 1 ? "" : "s", describeAccessor(Sum.Taker)),
+         kernelOf(Sum.Taker),
+         {stackOf(Place)}});
+  return Leaks;
 }
 
 } // namespace ferry::sim::check

@@ -2,6 +2,7 @@
 // address of its own, so that it has bounds and a lifetime; the allocator sees the real one.
 #pragma once
 
+#include "utils/simulator/common/finding.h"
 #include "utils/simulator/engine/site.h"
 
 #include <vector>
@@ -24,6 +25,6 @@ std::optional<AllocatorRole> allocatorRole(std::string_view Function);
 uint64_t exposeBlock(const Site &At, uint64_t Real, uint64_t Bytes);
 uint64_t realBlock(const Site &At, uint64_t Exposed);
 
-std::vector<std::string> describeHeapLeaks();
+std::vector<Finding> findHeapLeaks();
 
 } // namespace ferry::sim::check

@@ -64,12 +64,14 @@ public:
       return std::nullopt;
     Found.Writer = describeAccessor(Writer);
     Found.Place = describePlace(Writer.Place);
+    Found.Kernel = kernelOf(Writer);
+    Found.Stack = stackOf(Writer.Place);
     return Found;
   }
 
-  std::vector<std::string> heapLeaks() override {
+  std::vector<Finding> heapLeaks() override {
     Scheduler::Lock Held(Work, /*IsClient=*/false);
-    return describeHeapLeaks();
+    return findHeapLeaks();
   }
 
 private:

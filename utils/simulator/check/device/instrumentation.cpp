@@ -96,13 +96,11 @@ private:
     for (auto [Operand, Box] : zip(Call.args(), Passed))
       send(Operand, Box);
     const Site &At = newSite(Call.getDebugLoc());
-    Value *Before =
-        At.Line && !(Callee && Callee->getSubprogram()) ? call(enterLibrary, At) : nullptr;
+    Value *Before = call(enterCall, At);
     insertAfter(Call);
     if (!Call.use_empty())
       receive(&Call, Returned);
-    if (Before)
-      call(leaveLibrary, At, Before);
+    call(leaveCall, At, Before);
   }
 
   void visitBuiltin(CallInst &Call) {

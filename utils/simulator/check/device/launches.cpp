@@ -37,6 +37,7 @@ std::shared_ptr<const CheckedLaunch> admitLaunch(const Launch &What, int Device,
   auto New = std::make_shared<CheckedLaunch>();
   New->Teams = {NextTeam, volume(What.Grid), What.WarpSize};
   New->Self = std::move(Self);
+  New->Kernel = What.Name;
   New->Title = describeLaunch(What, Device);
   New->Grid = What.Grid;
   New->TeamSize = What.BlockSize;
@@ -75,6 +76,11 @@ std::string describeAccessor(const Access &Made, const Access *Beside) {
     return fmt::format("{}, at {}", Thread, Place);
   return fmt::format("{}{}, {}, at {}", Beside ? "another launch, of " : "", Of->Title, Thread,
                      Place);
+}
+
+std::string kernelOf(const Access &Made) {
+  const CheckedLaunch *Of = launchOf(Made.Team);
+  return Of ? Of->Kernel : "";
 }
 
 } // namespace ferry::sim::check

@@ -23,7 +23,7 @@ struct CheckedLaunch final : LaunchMonitor {
   /// The launches that neither a stream nor a wait of the host's orders with this one, in order.
   std::vector<TeamRange> Rivals;
   Ticket Self;
-  std::string Title;
+  std::string Kernel, Title;
   Dim3 Grid, TeamSize;
 
   std::unique_ptr<TeamMonitor> watchTeam(Block &Team) const override;
@@ -46,5 +46,8 @@ bool isLaunchedAfter(uint64_t Team, uint64_t Earlier);
 
 /// The kernel, team, thread and line. With \p Beside, it leaves out what the two have in common.
 std::string describeAccessor(const Access &Made, const Access *Beside = nullptr);
+
+/// Its symbol. Empty if the launch is too old.
+std::string kernelOf(const Access &Made);
 
 } // namespace ferry::sim::check

@@ -7,17 +7,19 @@
 namespace ferry::sim::check {
 
 /// An access that conflicts with \p New, which a thread of \p Team makes, and is not before it.
-inline const Access *findRace(const WordHistory &History, const Access &New,
-                              const TeamOrder &Team) {
+template <typename Filter = bool (*)(const Access &)>
+const Access *findRace(
+    const WordHistory &History, const Access &New, const TeamOrder &Team,
+    Filter Counts = [](const Access &) { return true; }) {
   return History.find([&](const Access &Old) {
     return Old.Bytes & New.Bytes && (Old.Writes || New.Writes) &&
            std::min(Old.scope(), New.scope()) <
                (Old.Team == New.Team ? Scope::Team : Scope::Device) &&
-           !Team.isOrdered(Old, New.Thread);
+           !Team.isOrdered(Old, New.Thread) && Counts(Old);
   });
 }
 
-/// Adds \p New, which races with none of the others, in place of the one that matters least.
+/// Adds \p New in place of the one that matters least.
 inline void remember(const WordHistory &History, const Access &New, const TeamOrder &Team) {
   auto Worth = [](const Access &A) {
     return std::pair<bool, uint64_t>(A.Writes && A.scope() == Scope::None, A.Time);

@@ -45,6 +45,20 @@ Suspect blameUnwritten(const Access &Made, const Range &R, const std::byte *Firs
   return {Suspect::Kind::Unwritten, Made, Address, {}, readShadow(First).Origin};
 }
 
+[[gnu::noinline]] void reportRace(const WordHistory &History, const Access &Made, const Range &Part,
+                                  const Access &First) {
+  const auto IsPlainWrite = [](const Access &Each) {
+    return Each.Writes && Each.scope() == Scope::None;
+  };
+  const Access *Worse =
+      findRace(History, Made, TeamCheck::of(*Running).Order, std::not_fn(IsPlainWrite));
+  const Suspect Race = blameRace(Made, Part.Address, Worse ? *Worse : First);
+  if (!Worse && IsPlainWrite(Made) && Race.What == Suspect::Kind::Race)
+    deferWriteRace(Race, Part.Where);
+  else
+    report(Race);
+}
+
 /// Checks for races, and adds the access to the history. A read that may go unused is not added,
 /// and its race is returned as an origin.
 [[gnu::always_inline]] inline uint32_t useWord(const WordHistory &History, Access Made,
@@ -52,9 +66,9 @@ Suspect blameUnwritten(const Access &Made, const Range &R, const std::byte *Firs
   const TeamOrder &Team = TeamCheck::of(*Running).Order;
   Made.Bytes = bytesOfWord(Part.Where, Part.Bytes);
   if (const Access *Other = findRace(History, Made, Team)) [[unlikely]] {
-    if (TakesEffect)
-      report(blameRace(Made, Part.Address, *Other));
-    return noteSuspect(blameRace(Made, Part.Address, *Other));
+    if (!TakesEffect)
+      return noteSuspect(blameRace(Made, Part.Address, *Other));
+    reportRace(History, Made, Part, *Other);
   }
   if (TakesEffect)
     remember(History, Made, Team);
@@ -90,8 +104,10 @@ void carryUnwritten(const Access &Reader, const Range &To, const Range &From) {
   if (!First || isOnHost(To))
     return mark(To.Where, To.Bytes, Contents::Written);
   const Suspect Read = blameUnwritten(Reader, From, First);
-  if (Read.What != Suspect::Kind::Unwritten)
+  if (Read.What != Suspect::Kind::Unwritten) {
     report(Read);
+    return mark(To.Where, To.Bytes, Contents::Written);
+  }
   copyUnwritten(To.Where, From.Where, From.Bytes, noteSuspect(Read));
 }
 
@@ -115,7 +131,7 @@ void checkAtomic(const Site &At, Access Made, const Range &R) {
     deliver(Made, R, 0);
   else if (const std::byte *First = At.TakesEffect ? findUnwritten(R.Where, R.Bytes) : nullptr)
     report(blameUnwritten(Made, R, First));
-  else
+  if (At.Writes)
     mark(R.Where, R.Bytes, Contents::Written);
   if (isLocal(R))
     return;
@@ -169,7 +185,10 @@ bool checkUsualAccess(const Site &At, const Range &R) {
 std::byte *checkedAccess(const Site &At, uint64_t Address) {
   std::byte *Where = access(At, Address);
   const Range R = LastAccess = {Address, Where, At.Size};
-  if (!checkUsualAccess(At, R))
+  settleRaces();
+  if (Where == StrayBytes.data()) [[unlikely]]
+    Accessed = {};
+  else if (!checkUsualAccess(At, R))
     checkAnyAccess(At, R);
   return Where;
 }
@@ -178,9 +197,9 @@ void checkStored(const Site &At, uint32_t Origin) {
   if (!Origin)
     return;
   if (Origin & IsComputed)
-    reportUse(Origin, Use::Result, accessBy(*Running, At));
+    return reportUse(Origin, Use::Result, accessBy(*Running, At));
   const Range &R = LastAccess;
-  if (!isOnHost(R))
+  if (R.Where != StrayBytes.data() && !isOnHost(R))
     writeUnwritten(R.Where, Accessed.Bits.data(), R.Bytes, Origin);
 }
 
@@ -203,8 +222,10 @@ void fence(const Site &At) {
     Team.release(Running->Index, Reach);
 }
 
-uint64_t enterLibrary(const Site &At) { return std::exchange(Running->CallerPlace, At.Place); }
-void leaveLibrary(const Site &, uint64_t Before) { Running->CallerPlace = Before; }
+uint64_t enterCall(const Site &At) {
+  return std::exchange(Running->CallerPlace, Running->placeOf(At));
+}
+void leaveCall(const Site &, uint64_t Before) { Running->CallerPlace = Before; }
 
 void announceBarrier(const Site &At, uint32_t Members) {
   TeamCheck::of(*Running).announceBarrier(*Running, At, Members);
@@ -218,17 +239,20 @@ void TeamCheck::checkRead(const Site &At, const Range &From) {
 }
 
 void TeamCheck::checkWrite(const Site &At, const Range &To) {
+  settleRaces();
   use(accessAt(At, true), To);
   mark(To.Where, To.Bytes, Contents::Written);
 }
 
 void TeamCheck::checkCopy(const Site &At, const Range &To, const Range &From) {
+  settleRaces();
   use(accessAt(At, false), From);
   use(accessAt(At, true), To);
   carryUnwritten(accessAt(At, false), To, From);
 }
 
 CopyNote TeamCheck::startAsyncCopy(const Site &At, const Range &To, const Range &From) {
+  settleRaces();
   use(accessAt(At, false), From);
   use(accessAt(At, true), To);
   mark(To.Where, To.Bytes, Contents::Unwritten);
@@ -237,6 +261,7 @@ CopyNote TeamCheck::startAsyncCopy(const Site &At, const Range &To, const Range 
 
 void TeamCheck::completeAsyncCopy(CopyNote Note, const Range &To, const Range &From,
                                   bool IsOfWave) {
+  settleRaces();
   auto Started = std::bit_cast<Access>(Note);
   // The lanes of a wave synchronize at its wait, and the copy is complete by then.
   Started.Time = IsOfWave ? Order.lastTimeOfWarp(Running->Index) : Now;

@@ -29,9 +29,9 @@ void checkUse(const Site &At, uint32_t Origin);
 enum FenceFlag : uint32_t { Acquires = 4, Releases = 8 };
 void fence(const Site &At);
 
-/// These surround a call that may lead to code without lines, which is then known by this one.
-uint64_t enterLibrary(const Site &At);
-void leaveLibrary(const Site &At, uint64_t Before);
+/// These surround a call, and keep the thread's call stack.
+uint64_t enterCall(const Site &At);
+void leaveCall(const Site &At, uint64_t Before);
 
 /// A device runtime announces each of the program's barriers; see TeamCheck.
 void announceBarrier(const Site &At, uint32_t Members);

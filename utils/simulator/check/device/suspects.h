@@ -7,7 +7,7 @@
 
 #include "utils/simulator/check/device/access.h"
 
-#include <string>
+#include <cstddef>
 
 namespace ferry::sim::check {
 
@@ -32,8 +32,19 @@ enum class Use : uint32_t { Branch, Address, Result, Operand };
 /// Gives its origin.
 uint32_t noteSuspect(const Suspect &Read);
 
-// These end the process.
-[[noreturn]] void report(const Suspect &Fault, const std::string &Sequel = "");
-[[noreturn]] void reportUse(uint32_t Origin, Use How, const Access &User);
+// These report each place once.
+void report(const Suspect &Fault);
+void reportUse(uint32_t Origin, Use How, const Access &User);
+
+/// \p Race is between two plain writes, of which the running thread is about to make the later, to
+/// \p Where. It is only a warning if that leaves the bytes that both write as they are.
+void deferWriteRace(const Suspect &Race, const std::byte *Where);
+inline bool HasDeferredRaces = false;
+void settleDeferredRaces();
+/// Call it before anything else can write that memory.
+inline void settleRaces() {
+  if (HasDeferredRaces) [[unlikely]]
+    settleDeferredRaces();
+}
 
 } // namespace ferry::sim::check

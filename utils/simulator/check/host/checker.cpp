@@ -6,17 +6,17 @@
 #include "support/settings.h"
 #include "utils/simulator/check/host/blocks.h"
 #include "utils/simulator/check/host/host_lines.h"
+#include "utils/simulator/common/findings.h"
 #include "utils/simulator/common/tool.h"
 
-#include <cstdio>
 #include <set>
 #include <unistd.h>
 
 namespace ferry::checker {
 namespace {
 
-/// As for the simulator's own errors.
-constexpr int FailureStatus = 70;
+using sim::Check;
+using sim::Finding;
 
 uint64_t address(const void *Pointer) { return reinterpret_cast<uint64_t>(Pointer); }
 
@@ -29,14 +29,13 @@ std::string orUnknown(const std::string &Place) {
   return Place.empty() ? "an unknown line (build with -g)" : Place;
 }
 
-void print(std::string_view Severity, const std::string &Text) {
-  const std::string Line = format("ferry-sim: {}: {}\n", Severity, Text);
-  std::ignore = write(STDERR_FILENO, Line.data(), Line.size());
-}
-
-[[noreturn]] void failRun() {
-  std::fflush(nullptr);
-  _exit(FailureStatus);
+/// \p Place is "file:line", or empty.
+std::vector<sim::CallStack> stackAt(const std::string &Place) {
+  const size_t Colon = Place.rfind(':');
+  Expected<uint64_t> Line = parseCount(Place.substr(Colon + 1), 1, UINT32_MAX);
+  if (!Line)
+    return {};
+  return {{"", {{"", "", Place.substr(0, Colon), uint32_t(*Line)}}}};
 }
 
 class Checker final : public Observer, public sim::Tool {
@@ -47,9 +46,10 @@ public:
 
   void onLaunch(const EventSite &Site, std::string_view, const plugin::Grid &) override {
     if (IsHost[Site.Device])
-      warnOnce("host", format("device {} is the host device, whose regions are not checked; build "
-                              "the program for the simulated GPU",
-                              Site.Device));
+      warnOnce("host", {Check::Other, Finding::Warning,
+                        format("device {} is the host device, whose regions are not checked; build "
+                               "the program for the simulated GPU",
+                               Site.Device)});
   }
 
   void onData(const EventSite &Site, const DataEvent &Event) override {
@@ -84,14 +84,8 @@ public:
   std::string hostPlace() override { return programsPlace(); }
 
   void finish() {
-    if (getpid() != Process)
-      return;
-    reportLeaks();
-    const char *Level = std::getenv("FERRY_CHECK");
-    if (Level && sim::parseCheckLevel(trim(Level)) == sim::CheckLevel::Strict && HasWarned) {
-      print("error", "the warnings above fail the run, since checking is strict");
-      failRun();
-    }
+    if (getpid() == Process)
+      reportLeaks();
   }
 
 private:
@@ -120,13 +114,15 @@ private:
     const bool IsIn = Event.What == DataEvent::ToDevice;
     const std::optional<DeviceBlock> Block = Known.near(Address);
     if (Block && (Block->EndedAt || !Block->contains(Address, Event.Bytes))) {
-      print("error", format("at {}: illegal {} of {} bytes by a copy: {:#x} is {}{}",
-                            orUnknown(placeOf(Site)), IsIn ? "write" : "read", Event.Bytes, Address,
-                            describe(Address),
-                            !Block->EndedAt && Block->contains(Address, 1)
-                                ? ", and the access runs past its end"
-                                : ""));
-      failRun();
+      sim::publish({Check::Memory, Finding::Fatal,
+                    format("at {}: illegal {} of {} bytes by a copy: {:#x} is {}{}",
+                           orUnknown(placeOf(Site)), IsIn ? "write" : "read", Event.Bytes, Address,
+                           describe(Address),
+                           !Block->EndedAt && Block->contains(Address, 1)
+                               ? ", and the access runs past its end"
+                               : ""),
+                    "", stackAt(placeOf(Site))});
+      sim::endProcess();
     }
     const bool IsScratch = !Block || !Block->WasCopiedIn;
     if (auto Lost = takeUnsaved(Address, Event.Bytes, IsScratch); Lost && IsIn && Event.Host)
@@ -147,10 +143,14 @@ private:
   void warnOfLoss(const sim::UnsavedWrite &Lost, const std::string &Fate, const char *Remedy) {
     std::string What = describe(Lost.Address);
     warnOnce(Lost.Place + Fate,
-             format("{}: lost data: {} bytes that kernels wrote, from {} on, are {} with no copy "
-                    "back; if the host needs them, {}",
-                    Lost.Writer, Lost.Bytes, What.empty() ? "a byte of a global variable" : What,
-                    Fate, Remedy));
+             {Check::LostData,
+              Finding::Warning,
+              format("{}: lost data: {} bytes that kernels wrote, from {} on, are {} with no copy "
+                     "back; if the host needs them, {}",
+                     Lost.Writer, Lost.Bytes, What.empty() ? "a byte of a global variable" : What,
+                     Fate, Remedy),
+              Lost.Kernel,
+              {Lost.Stack}});
   }
 
   void reportLeaks() {
@@ -159,19 +159,20 @@ private:
       Alike[Each.MadeAt + Each.Name].push_back(std::move(Each));
     for (const auto &[Key, Group] : Alike)
       warnOnce(Key,
-               format("leak: {}{} is still {} at exit", Group.front().describe(),
-                      Group.size() > 1 ? format(", with {} more like it,", Group.size() - 1) : "",
-                      Group.front().isMapping() ? "mapped" : "allocated"));
+               {Check::Leak, Finding::Warning,
+                format("leak: {}{} is still {} at exit", Group.front().describe(),
+                       Group.size() > 1 ? format(", with {} more like it,", Group.size() - 1) : "",
+                       Group.front().isMapping() ? "mapped" : "allocated"),
+                "", stackAt(Group.front().MadeAt)});
     for (sim::CheckedMemory *Memory : sim::checkedMemories())
-      for (const std::string &Leak : Memory->heapLeaks())
-        warnOnce(Leak, format("leak: {}, which no kernel has freed", Leak));
+      for (const Finding &Leak : Memory->heapLeaks())
+        sim::publish(Leak);
   }
 
-  void warnOnce(const std::string &Key, const std::string &Text) {
+  void warnOnce(const std::string &Key, const Finding &Found) {
     std::scoped_lock Lock(WarnedMutex);
-    HasWarned = true;
     if (Warned.insert(Key).second)
-      print("warning", Text);
+      sim::publish(Found);
   }
 
   const pid_t Process = getpid();
@@ -180,7 +181,6 @@ private:
   Blocks Known;
   std::mutex WarnedMutex;
   std::set<std::string> Warned;
-  std::atomic<bool> HasWarned{false};
 };
 
 Checker *Started = nullptr;

@@ -26,7 +26,7 @@ struct DebugFile {
 bool isRuntime(StringRef Path) {
   constexpr std::array Names{"libomp",     "libc.so",        "libstdc++",
                              "libcuda.so", "libhsa-runtime", "libferry-simulator",
-                             "checker.so"};
+                             "checker.so", "libcudart.so",   "libcublas.so"};
   return any_of(Names, [&](StringRef Name) { return sys::path::filename(Path).starts_with(Name); });
 }
 
