@@ -79,7 +79,7 @@ GpuThread &Block::chooseThread() {
     // Mostly long turns, for speed, with enough short ones to split any two accesses.
     TurnBudget = static_cast<int32_t>(Dice.skewed(16, 8));
   }
-  CurrentLane = firstBitFrom(Warps[CurrentWarp].Ready, (CurrentLane + 1) % WarpSize);
+  CurrentLane = firstBitFrom(Warps[CurrentWarp].Ready, (CurrentLane + 1) & (WarpSize - 1));
   return Threads[CurrentWarp * WarpSize + CurrentLane];
 }
 
