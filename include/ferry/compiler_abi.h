@@ -101,13 +101,14 @@ inline constexpr const char *CarriedParametersSuffix = "_kernel_carries";
 
 /// How a kernel that Ferry has lowered itself uses the grid.
 enum class KernelShape : uint8_t {
-  Serial = 1,  ///< One thread a team.
+  General,     ///< It is not lowered.
+  Serial,      ///< One thread a team.
   Flat,        ///< A thread an iteration.
   Hierarchical ///< A team an iteration, with no state machine.
 };
 
 /// `<kernel>` with LoweredKernelSuffix is one of these. A kernel on the general runtime has none,
-/// or one whose Shape is zero.
+/// or one whose Shape is General.
 struct LoweredKernel {
   KernelShape Shape;
   bool UsesLaunchState;

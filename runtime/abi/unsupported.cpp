@@ -6,8 +6,8 @@ namespace ferry::abi {
 namespace {
 
 [[noreturn]] void refuse(const char *Routine) {
-  fatal(failure("{} belongs to LLVM's record and replay, which Ferry does not provide; run this "
-                "program on LLVM's libomptarget",
+  fatal(failure("{} belongs to LLVM's record and replay, which Ferry does not provide; use "
+                "`ferry run --record DIR` instead",
                 Routine));
 }
 

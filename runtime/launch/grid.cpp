@@ -27,7 +27,7 @@ uint32_t chooseThreads(const Kernel &Code, uint64_t Asked, uint32_t WarpSize) {
   if (Compiled)
     Limit = std::min(Limit, Compiled);
   // The link has fixed the number of lanes.
-  if (Code.Lowered.Shape != abi::KernelShape{} && Compiled &&
+  if (Code.Lowered.Shape != abi::KernelShape::General && Compiled &&
       Code.Environment.MinThreads == Code.Environment.MaxThreads)
     return Limit;
   // A team that shares one iteration has less to do than one of a flat loop.

@@ -17,7 +17,7 @@ size_t reductionBytes(const Kernel &Code, size_t Teams) {
 
 /// The address of the state also carries the word on fast atomics.
 bool takesState(const Kernel &Code) {
-  const bool IsLowered = Code.Lowered.Shape != abi::KernelShape{};
+  const bool IsLowered = Code.Lowered.Shape != abi::KernelShape::General;
   return Code.KnowsLaunchState &&
          (!IsLowered || Code.Lowered.UsesLaunchState || Code.AtomicParameters);
 }

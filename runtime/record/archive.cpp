@@ -55,10 +55,11 @@ Error ArchiveWriter::append(ByteSpan Bytes) {
   if (!Own->File) {
     std::string Name = Path + ".XXXXXX";
     const int Made = mkostemp(Name.data(), O_CLOEXEC);
-    if (Made >= 0)
+    if (Made >= 0) {
       Own->Temporary = Name;
-    if (Made < 0 || !(Own->File = fdopen(Made, "w")) ||
-        std::fseek(Own->File, sizeof(Header), SEEK_SET) != 0)
+      Own->File = fdopen(Made, "w");
+    }
+    if (!Own->File || std::fseek(Own->File, sizeof(Header), SEEK_SET) != 0)
       return systemFailure().context("cannot write " + Path);
   }
   if (std::fwrite(Bytes.data(), 1, Bytes.size(), Own->File) != Bytes.size())

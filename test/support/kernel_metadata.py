@@ -76,7 +76,9 @@ def cubin_kernel(image: Image, arch: str, name: str) -> Kernel:
         shared_bytes=image.section_size(f".nv.shared.{name}"),
         max_shared_bytes=48 * 1024,
         wave_size=32,
-        block_limit=struct.unpack_from("<I", single[max_threads])[0] if max_threads in single else None,
+        block_limit=struct.unpack_from("<I", single[max_threads])[0]
+        if max_threads in single
+        else None,
     )
 
 
@@ -129,7 +131,7 @@ def check(name: str, kernel: Kernel, environment: bytes) -> int:
     expect(kernel.shared_bytes <= kernel.max_shared_bytes, True, f"that {name} fits shared memory")
     # The runtime sizes a launch by the kernel's environment.
     (max_threads,) = struct.unpack_from("<i", environment, 8)
-    allowed = max_threads if max_threads > 0 else MAX_BLOCK_SIZE
+    allowed: int = max_threads if max_threads > 0 else MAX_BLOCK_SIZE
     if kernel.block_limit is None:
         expect(allowed <= ALWAYS_FITS, True, f"that {name} needs no block limit")
     else:

@@ -24,7 +24,16 @@ ONLY_EXHAUSTIVE = {"sim-gfx90a-check", "sim-gfx1100-lazy", "sim-gfx1100-eager"}
 # The suites of a quick run, and the slow folders that it leaves out of each.
 QUICK: dict[str, list[str]] = {
     "host": ["building", "install", "jit", "wrappers"],
-    "sim-sm_90-lazy": ["building", "bundle", "check", "concurrency", "device", "jit", "trust", "wrappers"],
+    "sim-sm_90-lazy": [
+        "building",
+        "bundle",
+        "check",
+        "concurrency",
+        "device",
+        "jit",
+        "trust",
+        "wrappers",
+    ],
     "conformance": [],
     "conformance-sim-gfx90a-lazy": [],
 }

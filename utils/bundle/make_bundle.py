@@ -98,8 +98,12 @@ class Bundle:
             program = Program(("ferry-cc",), ("-O2", "-g", str(HERE / "recorded.c")))
             path = self.name(program, "recorded")
             self.copy(self.build / "lib/ferry/replay", "lib/ferry")
-            self.rows.append(["pass", "record and replay: kept in record/", "1", "FERRY_RECORD=record", path])
-            self.rows.append(["pass", "record and replay: equal results", "1", "lib/ferry/replay", "record"])
+            self.rows.append(
+                ["pass", "record and replay: kept in record/", "1", "FERRY_RECORD=record", path]
+            )
+            self.rows.append(
+                ["pass", "record and replay: equal results", "1", "lib/ferry/replay", "record"]
+            )
 
     def add_lit_tests(self) -> None:
         for name, plan in lit_tests.find(SOURCE, self.build, *self.families):

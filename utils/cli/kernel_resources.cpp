@@ -79,7 +79,7 @@ const char *modeOf(std::string Kernel, const ElfFile &Image, const SymbolTable &
     return Found == Symbols.end() ? ByteSpan() : Image.contentsOf(Found->second);
   };
   if (const auto Shape = readAt<abi::KernelShape>(Note(abi::LoweredKernelSuffix));
-      Shape && Shape != abi::KernelShape{})
+      Shape && Shape != abi::KernelShape::General)
     return Shape == abi::KernelShape::Serial ? "serial"
            : Shape == abi::KernelShape::Flat ? "flat"
                                              : "hierarchical";

@@ -40,7 +40,7 @@ static int compute(int Index) {
   }
   std::optional<int> Maybe = std::nullopt;
   std::tie(Maybe, std::ignore) = std::pair(Index, 0);
-  return Log + Squares[*Maybe] + Names[Index % 2][0] + Scaled<7>::Table[Index % 2] +
+  return Log + Squares[Maybe.value_or(0)] + Names[Index % 2][0] + Scaled<7>::Table[Index % 2] +
          std::ranges::max(Index, 2);
 }
 

@@ -34,7 +34,10 @@ KernelRun::KernelRun(Launch L, AddressSpace &Memory, Domain &Home, Ticket Own, C
       NextBlock(Dice.next() % BlocksLeft), BlockStride(Dice.next() % BlocksLeft) {
   while (std::gcd(BlockStride, BlocksLeft) != 1)
     ++BlockStride;
-  if (std::string Error; !What.Entry && !(What.Entry = What.Code->entryOf(*What.Start, Error)))
+  std::string Error;
+  if (!What.Entry)
+    What.Entry = What.Code->entryOf(*What.Start, Error);
+  if (!What.Entry)
     Failure = {FaultKind::Unsupported, fmt::format("{}: {}", describe(), Error)};
 }
 

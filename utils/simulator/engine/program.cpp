@@ -97,7 +97,7 @@ struct Program::Compiler {
   std::vector<GlobalVariable *> Globals;
   /// The digest of the bitcode.
   std::string Identity;
-  std::optional<Translator> Host;
+  std::unique_ptr<Translator> Host;
 
   /// Turns each variable into its address, and gives their initial values. Null stands for zeros.
   std::vector<Constant *> placeVariables(std::span<Variable> Variables) {
@@ -194,8 +194,9 @@ bool Program::compile(std::unique_ptr<Dialect> Own, std::string &Error) {
   SharedBytes = Shared.Bytes;
   SharedViews = std::move(Shared.Views);
   const std::vector<Constant *> Initial = State->placeVariables(Variables);
-  Translator &Host = State->Host.emplace(M, std::move(Own), std::move(Shared), std::move(Counter),
-                                         State->Identity);
+  State->Host = std::make_unique<Translator>(M, std::move(Own), std::move(Shared),
+                                             std::move(Counter), State->Identity);
+  Translator &Host = *State->Host;
 
   // Any kernel and any initial value may hold the address of these, so they cannot wait.
   std::vector<uint64_t> Laid;

@@ -179,13 +179,12 @@ std::string Site::describe() const {
 
 void raiseFault(FaultKind Kind, const Site &At, std::string &&What) {
   GpuThread &T = *Running;
-  T.Team->Run.setFault({.Kind = Kind,
-                        .Text = describeFault(At, std::string(std::move(What))),
-                        .Place = T.placeOf(At)});
+  std::string Text = describeFault(At, std::string(std::move(What)));
   if (settings().IsDebugged && isTraced()) {
-    printLine("stopping the debugger: " + T.Team->Run.fault()->Text);
+    printLine("stopping the debugger: " + Text);
     stopDebugger();
   }
+  T.Team->Run.setFault({.Kind = Kind, .Text = std::move(Text), .Place = T.placeOf(At)});
   T.Stack.suspend();
   __builtin_unreachable();
 }

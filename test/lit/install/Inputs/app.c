@@ -4,7 +4,7 @@
 
 // Plain clang refuses to update such a variable.
 static int Step;
-#pragma omp declare target to(Step)
+#pragma omp declare target(Step)
 
 int main(void) {
   Step = 1;

@@ -27,7 +27,7 @@ Instruction *divisionOf(Value *Dividend, unsigned Opcode, const Loop &Blocks,
 /// A count is computed before the test that its loop runs, so this applies the test to its
 /// operands.
 ConstantRange rangeOf(Value *V, Instruction *At, LazyValueInfo &Ranges) {
-  const ConstantRange Own = Ranges.getConstantRange(V, At, /*UndefAllowed=*/false);
+  ConstantRange Own = Ranges.getConstantRange(V, At, /*UndefAllowed=*/false);
   if (auto *Cast = dyn_cast<CastInst>(V); Cast && Cast->isIntegerCast())
     return Own.intersectWith(
         rangeOf(Cast->getOperand(0), At, Ranges).castOp(Cast->getOpcode(), Own.getBitWidth()));

@@ -67,7 +67,9 @@ void gatherBeforeWaits(Draft &Kernel, Value *Threads) {
       }))
     return;
   for (CallInst *Call : Calls)
-    if (IRBuilder<> Builder(Call); roleOf(*Call) == Role::Barrier || roleOf(*Call) == Role::Publish || isCallOf(*Call, markers::KeepTogether))
+    if (IRBuilder<> Builder(Call); roleOf(*Call) == Role::Barrier ||
+                                   roleOf(*Call) == Role::Publish ||
+                                   isCallOf(*Call, markers::KeepTogether))
       callRuntime(Builder, "__ferry_gather", Builder.getVoidTy(), Threads);
 }
 

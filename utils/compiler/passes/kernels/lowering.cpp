@@ -58,7 +58,7 @@ bool lower(Function &Original, const Reach &Reaches, FunctionAnalysisManager &An
       tellHost(Kernel);
       for (const Remark &Each : Kernel.Remarks)
         explain(Original, "the loop runs on one lane of each team", Each);
-    } else {
+    } else if (Kernel.Refused) {
       explain(Original, "the kernel stays on the general runtime", *Kernel.Refused);
     }
   }
