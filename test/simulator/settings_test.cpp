@@ -139,7 +139,8 @@ TEST(Record, ShowsLaunchesTheirOverlapAndWhatIsLeft) {
   EXPECT_EQ(column(Result, "launch", "params").at(1), Result.Output);
   std::string Events;
   for (const std::string &Line : Result.Record)
-    Events += field(Line, "event").substr(1, 2) + field(Line, "id") + ' ';
+    if (field(Line, "event") != "\"compile\"")
+      Events += field(Line, "event").substr(1, 2) + field(Line, "id") + ' ';
   EXPECT_TRUE(Events.starts_with("in la1 st1 la2 st2 en")) << Events;
   EXPECT_TRUE(Events.ends_with("la3 st3 en3 su ")) << Events;
   EXPECT_EQ(field(Result.Record.back(), "calls/cuLaunchKernel"), "3");

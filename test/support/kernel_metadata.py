@@ -107,10 +107,13 @@ def check_descriptor(name: str, metadata: dict[str, Any], descriptor: bytes) -> 
 
 
 def code_object_kernel(image: Image, arch: str, name: str) -> Kernel:
-    (note,) = image.elf["NoteSections"][0]["NoteSection"]["Notes"]
-    everything = yaml.safe_load(note["AMDGPU Metadata"])
-    expect(everything["amdhsa.target"], f"amdgcn-amd-amdhsa--{arch}", "the code object's target")
-    (metadata,) = (each for each in everything["amdhsa.kernels"] if each[".name"] == name)
+    # A link on several cores leaves a note for each of its pieces.
+    notes = image.elf["NoteSections"][0]["NoteSection"]["Notes"]
+    pieces = [yaml.safe_load(note["AMDGPU Metadata"]) for note in notes]
+    for piece in pieces:
+        expect(piece["amdhsa.target"], f"amdgcn-amd-amdhsa--{arch}", "the code object's target")
+    kernels = (each for piece in pieces for each in piece["amdhsa.kernels"])
+    (metadata,) = (each for each in kernels if each[".name"] == name)
 
     explicit = [each for each in metadata[".args"] if not each[".value_kind"].startswith("hidden_")]
     check_hidden_arguments(name, metadata, ARGUMENT_BYTES * len(explicit))

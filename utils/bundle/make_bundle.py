@@ -80,7 +80,7 @@ class Bundle:
             if not (self.folder / MANIFEST).exists():
                 raise BundleError(f"{self.folder} holds other files; choose a new folder")
             shutil.rmtree(self.folder)
-        for part in ("bin", "lib/ferry"):
+        for part in ("bin", "lib"):
             (self.folder / part).mkdir(parents=True)
         (self.folder / MANIFEST).touch()
 
@@ -195,6 +195,7 @@ class Bundle:
     def copy(self, file: Path, part: str) -> None:
         if not file.exists():
             raise BundleError(f"{file} is missing; run ./dev build")
+        (self.folder / part).mkdir(exist_ok=True)
         shutil.copy(file, self.folder / part)
 
     def binaries(self) -> list[Path]:

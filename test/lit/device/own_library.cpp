@@ -2,7 +2,7 @@
 // REQUIRES: gpu, !eager
 // RUN: %compile-cxx -O2 -fno-builtin %s -o %t && %run %t
 // RUN: not %compile-cxx -O2 -DMISSING %s -o %t.missing 2>&1 | FileCheck %s
-// CHECK: {{Undefined reference to '|undefined symbol: }}fopen
+// CHECK: own_library.cpp:{{[0-9:]+}} error: GPU code calls 'fopen'
 #include "../Inputs/expect.h"
 
 #include <cstring>

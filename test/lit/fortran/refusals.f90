@@ -3,7 +3,7 @@
 ! DEFINE: %{refused} = not %ferry-flang -cpp %s -o %t
 
 ! RUN: %{refused} --offload-arch=%arch -DPRINTS 2>&1 | FileCheck %s --check-prefix=LIBRARY
-! LIBRARY: error: call to _FortranAio{{.*}}a kernel needs the Fortran library{{.*}}keep I/O
+! LIBRARY: error: GPU code needs '_FortranAio{{.*}}' of the Fortran library{{.*}}keep I/O
 
 ! RUN: %{refused} --offload-arch=%arch -DARRAY 2>&1 | FileCheck %s --check-prefix=ARRAY
 ! ARRAY: flang 22 miscompiles a reduction of an array{{.*}}plain scalars

@@ -30,11 +30,10 @@
 // RUN: env LD_LIBRARY_PATH=%t.lib:%simulator-lib FERRY_SIMULATE=sm_80 not --crash %t 2>&1 | grep "Ferry's JIT cannot be loaded"
 // RUN: ls -A %t.cache | count 0
 
-// With --jit, a missing function shows only when the code is compiled.
-// RUN: %ferry-cc -O2 --jit --offload-arch=sm_90,gfx90a -DUNDEFINED %s -o %t.undefined
-// RUN: %{fails} sm_90 -- %t.undefined 2>&1 | FileCheck %s --check-prefix=UNDEFINED
-// RUN: %{fails} gfx90a -- %t.undefined 2>&1 | FileCheck %s --check-prefix=UNDEFINED
-// UNDEFINED: error: {{.*}}it uses 'nowhere', which it does not define; link
+// With --jit too, a missing function shows at the link.
+// RUN: not %ferry-cc -O2 --jit --offload-arch=sm_90 -DUNDEFINED %s -o %t.undefined 2>&1 | FileCheck %s --check-prefix=UNDEFINED
+// RUN: not %ferry-cc -O2 --jit --offload-arch=gfx90a -DUNDEFINED %s -o %t.undefined 2>&1 | FileCheck %s --check-prefix=UNDEFINED
+// UNDEFINED: other_gpu.c:{{[0-9:]+}} error: GPU code calls 'nowhere'
 
 #pragma omp begin declare target
 int nowhere(void);

@@ -7,7 +7,7 @@
 // RUN: %if gpu %{ %{unreaching} not --crash %run %t 2>&1 | FileCheck %s --check-prefixes=CANNOT,%if amd %{AMD%} %else %{NVIDIA%} %}
 // CANNOT: error: {{.*}} on device 0 {{.*}}requires unified_shared_memory, but this GPU cannot reach
 // AMD-SAME: HSA_XNACK=1
-// NVIDIA-SAME: HMM
+// NVIDIA-SAME: {{HMM|FERRY_SIM_PROFILE=pageable}}
 
 // A program without the directive shares memory on request, or while a library requires that.
 // RUN: %compile -O1 %if amd %{ --offload-arch=gfx90a %} -DUNREQUIRED %s -o %t.plain

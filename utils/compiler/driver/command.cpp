@@ -240,8 +240,9 @@ private:
   void addAmdLink() {
     addForLinker(AmdTriple, "--load-pass-plugin=" + ClangFixes.native());
     // A fixed number, so that the image is the same on every machine. Only an optimizing link can
-    // keep the embedded IR in one piece.
-    addForLinker(AmdTriple, linkLevel() == "0" ? "--lto-partitions=1" : "--lto-partitions=8");
+    // keep the embedded IR in one piece, and an image that is only IR must stay whole.
+    addForLinker(AmdTriple,
+                 linkLevel() == "0" || R.Jit ? "--lto-partitions=1" : "--lto-partitions=8");
     // The simulator needs that IR with its shared memory laid out.
     addGpuLink(AmdTriple, ",amdgpu-lower-module-lds");
   }

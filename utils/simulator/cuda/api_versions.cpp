@@ -94,7 +94,13 @@ CUresult cuGetProcAddress(const char *Name, void **Result, int Version, cuuint64
       [&](Call &C) {
         require(Name && Result, "the name or the result is null");
         require(Version <= C.D.Traits.driverVersion(), "the version is newer than the driver");
-        if (Flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM)
+        // A library asks for dozens of these when it starts, and one message is enough.
+        static bool HasExplained = false;
+        const bool IsPerThread = Flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
+        require(!IsPerThread || !std::exchange(HasExplained, true),
+                "the simulator lacks the forms with a per-thread default stream",
+                CUDA_ERROR_NOT_SUPPORTED);
+        if (IsPerThread)
           refuseUnsupported(
               "the simulator lacks the forms with a per-thread default stream, so NVIDIA's own "
               "libraries cannot run on it. It has stand-ins for libcudart.so and libcublas.so "

@@ -322,10 +322,7 @@ void flushOutput(Context &C) {
 
 CUresult answer(std::string_view Name, const Refusal &R) {
   record().refusal(Name, errorName(R.Code), R.Reason);
-  static std::mutex Mutex;
-  static std::set<std::string> Said;
-  if (const std::scoped_lock Lock(Mutex);
-      R.IsSimulatorLimit && Said.insert(std::string(Name) + R.Reason).second)
+  if (R.IsSimulatorLimit)
     reportError(fmt::format("{}: {}", Name, R.Reason));
   return R.Code;
 }

@@ -141,6 +141,8 @@ private:
   }
 
   void placeSharedVariables(ArrayRef<Instruction *> Original, const SharedLayout &Shared) {
+    // The builder may stand at an instruction that an earlier step has erased.
+    insertAtEntry();
     SmallDenseMap<Value *, Value *> Addresses;
     for (Instruction *I : Original)
       for (Use &Operand : I->operands()) {

@@ -71,6 +71,9 @@ Function *Translator::moveTo(Module &Unit, Function &F) const {
   // Its callers must still see that it is defined.
   new UnreachableInst(F.getContext(), BasicBlock::Create(F.getContext(), "", &F));
   Moved->setDoesNotThrow();
+  // Such a list would go on naming the functions of the GPU's module.
+  for (Instruction &I : instructions(*Moved))
+    I.setMetadata(LLVMContext::MD_callees, nullptr);
   if (settings().IsDebugged) {
     Moved->setUWTableKind(UWTableKind::Async);
     Moved->addFnAttr("frame-pointer", "all");
