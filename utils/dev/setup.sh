@@ -8,7 +8,7 @@ test_packages=(ccache flang-22 gcc gdb git libeigen3-dev liboffload-22-dev libop
   openmpi-bin pkgconf python3 python3-psutil python3-yaml)
 lint_packages=(clang-format-22 clang-tidy-22 libopenmpi-dev mypy shellcheck)
 
-conda_cuda_packages=(cuda-version=13.0 cuda-crt cuda-cudart-dev cuda-nvcc-tools cuda-nvvm-tools)
+conda_cuda_packages=(cuda-version=13.0 cuda-crt-dev_linux-64 cuda-cudart-dev cuda-nvcc-tools cuda-nvvm-tools)
 conda_rocm_package=rocm-device-libs=6.4
 
 note() { echo "dev: $*" >&2; }
