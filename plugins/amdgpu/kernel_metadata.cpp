@@ -36,10 +36,15 @@ struct DepthLimit : nlohmann::detail::json_sax_acceptor<Json> {
   // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 };
 
+const Json &argumentsOf(const Json &Kernel) {
+  static const Json None;
+  return Kernel.contains(".args") ? Kernel[".args"] : None;
+}
+
 /// Throws where a field is missing or has another type.
 KernelMetadata readKernel(const Json &Kernel) {
   KernelMetadata Read;
-  for (const Json &Argument : Kernel.value(".args", Json::array())) {
+  for (const Json &Argument : argumentsOf(Kernel)) {
     if (Argument.at(".value_kind").get_ref<const std::string &>().starts_with("hidden_"))
       continue;
     Read.HasPlainParameters &= Argument.at(".size") == sizeof(void *) &&
@@ -61,10 +66,11 @@ KernelMetadata readKernel(const Json &Kernel) {
 
 /// A service of HIP's or OpenCL's runtime that the kernel uses, or null. Throws as readKernel does.
 const char *foreignService(const Json &Kernel, const ElfFile &CodeObject) {
-  const Json Arguments = Kernel.value(".args", Json::array());
-  const auto Asks = [&](const char *Kind) {
-    return std::ranges::any_of(Arguments,
-                               [&](const Json &A) { return A.at(".value_kind") == Kind; });
+  const Json &Arguments = argumentsOf(Kernel);
+  const auto Asks = [&](std::string_view Kind) {
+    return std::ranges::any_of(Arguments, [&](const Json &A) {
+      return A.at(".value_kind").get_ref<const std::string &>() == Kind;
+    });
   };
   // Where the compiler cannot tell, a kernel asks for everything. Its functions then show the
   // truth.

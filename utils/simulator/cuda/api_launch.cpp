@@ -80,8 +80,7 @@ void recordLaunch(const Launch &L, const Function &F, const CudaStream &S) {
 }
 
 bool imports(const Function &F, std::string_view Name) {
-  const std::vector<std::string> &All = F.Kernel.Imports;
-  return std::find(All.begin(), All.end(), Name) != All.end();
+  return F.Kernel.Start && F.Home->Code->imports(*F.Kernel.Start, Name);
 }
 
 } // namespace

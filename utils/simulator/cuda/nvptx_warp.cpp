@@ -32,8 +32,8 @@ std::optional<Builtin> findBarrier(std::string_view Name) {
   if (Name.starts_with("arrive."))
     Flags |= OnlyArrives;
   if (Name.starts_with("sync.") || Name.starts_with("arrive."))
-    return builtin([](const Site &At, uint32_t Id, uint32_t Count) { passBarrier(At, Id, Count); },
-                   Flags);
+    return onlyWaiting(builtin(
+        [](const Site &At, uint32_t Id, uint32_t Count) { passBarrier(At, Id, Count); }, Flags));
   if (Name.starts_with("red.popc."))
     return builtin([](const Site &At, uint32_t Id, uint32_t B,
                       uint32_t C) { return passBarrier(At, Id, B, C).Votes; },
@@ -172,9 +172,9 @@ std::optional<Builtin> findSynchronization(std::string_view Name) {
   if (Name == "activemask")
     return builtin([](const Site &At) { return Running->Team->activeLanes(*Running, At); });
   if (Name == "bar.warp.sync")
-    return builtin([](const Site &At, uint32_t Mask) {
+    return onlyWaiting(builtin([](const Site &At, uint32_t Mask) {
       together(At, [](std::span<GpuThread>, LaneMask) {}, Mask);
-    });
+    }));
   if (Name == "vote.ballot.sync")
     return vote<[](uint32_t Yes, uint32_t) { return Yes; }>();
   if (Name == "vote.any.sync")

@@ -13,8 +13,10 @@ add_library(
   host_code.cpp
   host_memory.cpp
   kernel_run.cpp
+  loader.cpp
   lowering.cpp
   memory.cpp
+  parking.cpp
   places.cpp
   program.cpp
   record.cpp

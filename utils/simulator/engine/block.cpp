@@ -49,10 +49,13 @@ Block::Block(KernelRun &Run, uint64_t Index)
       Views(Run.launch().Code ? Run.launch().Code->sharedViews() : std::span<const SharedView>(),
             Shared, Run.launch().DynamicSharedBytes),
       WarpSize(Run.launch().WarpSize), WarpShift(std::countr_zero(WarpSize)), Threads(volume(Size)),
-      Warps((Threads.size() + WarpSize - 1) / WarpSize), LiveWarps(Warps.size()) {
+      Warps((Threads.size() + WarpSize - 1) / WarpSize),
+      SavedValues(std::make_unique_for_overwrite<std::byte[]>(Threads.size() * Run.parkedBytes())),
+      LiveWarps(Warps.size()) {
   for (GpuThread &T : Threads) {
     T.Team = this;
     T.Index = &T - Threads.data();
+    T.Saved = SavedValues.get() + size_t{T.Index} * Run.parkedBytes();
     T.LocalTag = newTag(TagKind::Local);
     Warp &W = Warps[warpOf(T)];
     W.Ready = W.Live |= bit(laneOf(T));
@@ -96,20 +99,47 @@ Fiber &Block::stackOf(GpuThread &T) {
   return T.Stack;
 }
 
-/// A thread that has not started follows one that ends on the same stack. So threads that never
-/// wait are plain calls, one after the other.
+/// A thread that has parked leaves the rest of its turn, and its stack, to the next ready lane.
+/// Gives that lane, or null if the turn ends here.
+[[gnu::always_inline]] inline GpuThread *Block::passTurnOn(GpuThread &T, const Warp &W) {
+  if (T.Budget <= 0 || T.Polled)
+    return nullptr;
+  // The host's processor can run ahead on the guess that it is the very next one.
+  GpuThread *Next = &T + 1;
+  if (const uint32_t Lane = laneOf(T); !(W.Ready >> Lane & 2)) [[unlikely]] {
+    if (!W.Ready)
+      return nullptr;
+    Next = &T - Lane + firstBitFrom(W.Ready, Lane + 1);
+  }
+  if (Next->Stack.started())
+    return nullptr;
+  Next->Budget = T.Budget - 1;
+  Next->Polled = false;
+  Next->Stack.inherit(T.Stack);
+  return Running = Next;
+}
+
+/// A thread without a stack follows one that ends or parks on the same stack. So threads that wait
+/// in no other way are plain calls, one after the other.
 void Block::runThreads() {
   Block &Team = *Running->Team;
   const Launch &L = Team.Run.launch();
+  const KernelEntry Entry = L.Entry;
+  const std::byte *Arguments = L.ArgumentAddress
+                                   ? reinterpret_cast<const std::byte *>(*L.ArgumentAddress)
+                                   : L.Parameters.data();
   for (;;) {
-    L.Entry(L.ArgumentAddress ? reinterpret_cast<const std::byte *>(*L.ArgumentAddress)
-                              : L.Parameters.data());
+    const Warp &W = Team.Warps[Team.warpOf(*Running)];
+    do
+      Entry(Arguments);
+    while (Running->ParkedAt && Team.passTurnOn(*Running, W));
     GpuThread &Ended = *Running;
-    if (!Team.TurnsLeft)
-      Team.exit(Ended);
-    Ended.Now = GpuThread::State::Exited;
+    if (!Ended.ParkedAt)
+      Ended.Now = GpuThread::State::Exited;
     Team.endTurn(Ended);
-    GpuThread *Next = Team.ReadyWarps ? &Team.beginTurn() : nullptr;
+    GpuThread *Next = Team.TurnsLeft && Team.ReadyWarps ? &Team.beginTurn() : nullptr;
+    if (Next == &Ended)
+      continue;
     if (Next && !Next->Stack.started()) {
       Next->Stack.inherit(Ended.Stack);
       continue;
@@ -177,10 +207,22 @@ std::span<GpuThread> Block::lanesOf(uint32_t WarpIndex) {
   return {&Threads[First], std::min<size_t>(WarpSize, Threads.size() - First)};
 }
 
-void Block::wait(GpuThread &T, const Site &At, GpuThread::State Why) {
+LaneMask Block::wait(GpuThread &T, const Site &At, GpuThread::State Why, LaneMask Eligible) {
   T.At = &At;
   T.Now = Why;
-  Warps[warpOf(T)].Ready &= ~bit(laneOf(T));
+  LaneMask &Ready = Warps[warpOf(T)].Ready;
+  LaneMask Lanes = bit(laneOf(T));
+  if (const uint32_t Before = At.ParkedBefore) {
+    GpuThread *First = &T - laneOf(T);
+    forEachBit(Ready & Eligible, [&](uint32_t Lane) {
+      if (First[Lane].ParkedAt != Before)
+        return;
+      static_cast<Waiting &>(First[Lane]) = T;
+      Lanes |= bit(Lane);
+    });
+  }
+  Ready &= ~Lanes;
+  return Lanes;
 }
 
 void Block::wake(uint32_t WarpIndex, LaneMask Lanes) {
@@ -250,12 +292,11 @@ BarrierResult Block::barrier(GpuThread &T, const Site &At, const BarrierRequest 
                  fmt::format("barrier {} is used for {} threads while others wait there for {}",
                              Request.Id, Count(Request.Threads), Count(Expected)));
   }
-  Mine.Lanes |= bit(laneOf(T));
-  Mine.Votes += Request.Vote;
-  wait(T, At, GpuThread::State::AtBarrier);
   T.Selector = Request.Id;
+  Mine.Lanes |= wait(T, At, GpuThread::State::AtBarrier);
+  Mine.Votes += Request.Vote;
   noteWarpArrival(B, warpOf(T));
-  yield(T);
+  parkOrYield(T, At);
   return std::bit_cast<BarrierResult>(T.Result);
 }
 
@@ -308,10 +349,9 @@ uint64_t Block::warpOperation(GpuThread &T, const Site &At, WarpOperation Operat
   T.Partners = Partners;
   T.Operand = Operand;
   T.Selector = Selector;
-  wait(T, At, GpuThread::State::AtWarpOperation);
-  Warps[warpOf(T)].AtOperation |= bit(laneOf(T));
+  Warps[warpOf(T)].AtOperation |= wait(T, At, GpuThread::State::AtWarpOperation, Partners);
   completeIfGathered(warpOf(T), T);
-  yield(T);
+  parkOrYield(T, At);
   return T.Result;
 }
 
@@ -363,8 +403,7 @@ void Block::noteRetry(GpuThread &T, const Site &Loop) {
 }
 
 LaneMask Block::activeLanes(GpuThread &T, const Site &At) {
-  wait(T, At, GpuThread::State::Converging);
-  Warps[warpOf(T)].Converging |= bit(laneOf(T));
+  Warps[warpOf(T)].Converging |= wait(T, At, GpuThread::State::Converging);
   yield(T);
   return T.Result;
 }

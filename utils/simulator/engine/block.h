@@ -39,40 +39,44 @@ inline TagKind tagKindOf(uint64_t Address) {
 /// Sets Result for each of \p Lanes, from their Operand and Selector. \p Warp starts at lane 0.
 using WarpOperation = void (*)(std::span<GpuThread> Warp, LaneMask Lanes);
 
-struct GpuThread {
+/// Where and why a thread waits.
+struct Waiting {
   enum class State : uint8_t { Ready, AtBarrier, AtWarpOperation, Converging, Masked, Exited };
 
-  Fiber Stack;
-  Block *Team = nullptr;
   const Site *At = nullptr; ///< Where it last waited or polled.
-  uint32_t Index = 0;       ///< In its block.
+  WarpOperation Operation = nullptr;
+  LaneMask Partners = 0;
+  uint32_t ParkedAt = 0; ///< Where its code goes on, or 0; see parking.h.
+  uint16_t Selector = 0;
+  State Now = State::Ready;
+  bool WantsBarrier = false; ///< In lock-step.
+};
+
+struct alignas(64) GpuThread : Waiting {
+  uint64_t Result = 0;
+  /// Its last atomic or volatile access since it last waited, for Block::noteRetry.
+  const Site *PolledAt = nullptr;
+  Block *Team = nullptr;
+  std::byte *Saved = nullptr; ///< Its values while it is parked.
+  Fiber Stack;
+  uint32_t Index = 0; ///< In its block.
   uint32_t LocalTag = 0;
   uint32_t LocalBytes = 0;
   uint32_t FixedLocalBytes = 0; ///< The part of LocalBytes that is not from dynamic allocas.
   uint32_t GpuStackBytes = 0;   ///< The frames that a GPU would hold now.
   int32_t Budget = 0;           ///< Operations left in this turn.
   uint32_t WorkSincePoll = 0;
-  State Now = State::Ready;
   bool Polled = false; ///< In this turn.
   bool Wrote = false;  ///< Since it last closed a loop that has no state of its own.
-
-  /// Its last atomic or volatile access since it last waited, for Block::noteRetry.
-  const Site *PolledAt = nullptr;
   bool PolledInThisIteration = false;
   bool IsVoting = false; ///< Its warp operation tells it which lanes took part.
-
-  WarpOperation Operation = nullptr;
-  LaneMask Partners = 0;
   uint64_t Operand = 0;
-  uint64_t Result = 0;
-  uint32_t Selector = 0;
 
   /// In lock-step, lane 0 holds those of its whole wave.
   AsyncCopies Copies;
 
   /// In lock-step: the steps of the calls that it is in, the outermost first.
   std::vector<uint32_t> CallSteps;
-  bool WantsBarrier = false;
 
   /// The calls that it is in. Only the checker keeps this.
   uint32_t CallerPlace = 0;
@@ -123,7 +127,7 @@ public:
   /// Lists where the threads are, for a report.
   std::string describeThreads() const;
 
-  // The running thread calls these, and they return once it may go on.
+  // The running thread calls these, and they return once it may go on, or at once if it parks.
   void yield(GpuThread &T);
   [[noreturn]] void exit(GpuThread &T);
   BarrierResult barrier(GpuThread &T, const Site &At, const BarrierRequest &Request);
@@ -195,9 +199,16 @@ private:
   Fiber &stackOf(GpuThread &T);
   GpuThread &chooseThread();
   GpuThread &beginTurn();
+  GpuThread *passTurnOn(GpuThread &T, const Warp &W);
   void endTurn(GpuThread &T);
   std::span<GpuThread> lanesOf(uint32_t WarpIndex);
-  void wait(GpuThread &T, const Site &At, GpuThread::State Why);
+  /// Gives the lanes that wait now: \p T, and those of \p Eligible that were about to do the same.
+  LaneMask wait(GpuThread &T, const Site &At, GpuThread::State Why,
+                LaneMask Eligible = ~LaneMask{0});
+  void parkOrYield(GpuThread &T, const Site &At) {
+    if (!At.Parks)
+      yield(T);
+  }
   void wake(uint32_t WarpIndex, LaneMask Lanes);
   void retire(GpuThread &T);
   void noteWarpArrival(Barrier &B, uint32_t WarpIndex);
@@ -211,6 +222,7 @@ private:
   const uint32_t WarpSize, WarpShift;
   std::vector<GpuThread> Threads;
   std::vector<Warp> Warps;
+  std::unique_ptr<std::byte[]> SavedValues;
   /// One for each warp, if counting is on.
   std::vector<WarpReplay> Replays;
   uint64_t ReadyWarps = 0;

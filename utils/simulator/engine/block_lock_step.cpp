@@ -10,7 +10,7 @@ uint64_t Block::step(GpuThread &T, const Site &At, WarpOperation Operation, uint
   T.Operation = Operation;
   T.Operand = Operand;
   T.Selector = Selector;
-  wait(T, At, GpuThread::State::Masked);
+  const LaneMask Arrived = wait(T, At, GpuThread::State::Masked);
   Warp &W = Warps[warpOf(T)];
   W.Polled |= T.Polled;
 
@@ -23,13 +23,13 @@ uint64_t Block::step(GpuThread &T, const Site &At, WarpOperation Operation, uint
       break;
   }
   if (Order == std::strong_ordering::equal)
-    Place[-1] |= LaneMask{1} << laneOf(T);
+    Place[-1] |= Arrived;
   else
-    W.Stopped.insert(Place, LaneMask{1} << laneOf(T));
+    W.Stopped.insert(Place, Arrived);
 
   advanceWave(warpOf(T));
   if (T.Now != GpuThread::State::Ready)
-    yield(T);
+    parkOrYield(T, At);
   return T.Result;
 }
 
@@ -43,11 +43,17 @@ void Block::advanceWave(uint32_t WarpIndex) {
   // Lanes that only follow one that polls are not computing either.
   if (std::exchange(W.Polled, false))
     forEachBit(W.Live, [&](uint32_t Lane) { Lanes[Lane].WorkSincePoll = 0; });
-  const GpuThread &First = Lanes[std::countr_zero(Active)];
+  GpuThread &First = Lanes[std::countr_zero(Active)];
   if (First.WantsBarrier) {
+    if (W.AtLastBarrier && !(W.AtLastBarrier & Active)) {
+      Running = &First;
+      raiseFault(FaultKind::IllegalInstruction, *First.At,
+                 "other lanes of this wave have passed a barrier without these, and a wave arrives "
+                 "as a whole each time; bring all its lanes to one barrier");
+    }
     forEachBit(Active, [&](uint32_t Lane) {
       Lanes[Lane].Now = GpuThread::State::AtBarrier;
-      Lanes[Lane].Result = W.AtLastBarrier && !(W.AtLastBarrier & Active);
+      Lanes[Lane].WantsBarrier = false;
     });
     W.AtLastBarrier = W.AtBarrier = Active;
     ++WavesAtBarrier;
@@ -64,12 +70,7 @@ void Block::waveBarrier(GpuThread &T, const Site &At) {
   if (Check)
     Check->noteStop(T);
   T.WantsBarrier = true;
-  bool IsSecondPart = step(T, At);
-  T.WantsBarrier = false;
-  if (IsSecondPart)
-    raiseFault(FaultKind::IllegalInstruction, At,
-               "other lanes of this wave have passed a barrier without these, and a wave arrives "
-               "as a whole each time; bring all its lanes to one barrier");
+  step(T, At);
 }
 
 void Block::releaseWavesIfComplete() {

@@ -146,22 +146,20 @@ private:
   DenseMap<const BasicBlock *, CountPoint *> Entries;
 };
 
-CountPlanner::CountPlanner(ArrayRef<Function *> Functions, const Dialect &Vendor) {
-  for (Function *F : Functions) {
-    AssumptionCache Assumptions(*F);
-    SmallPtrSet<const Value *, 8> OnlyAssumed;
-    CodeMetrics::collectEphemeralValues(F, &Assumptions, OnlyAssumed);
-    for (const BasicBlock &Block : *F) {
-      Stock &Held = Blocks[&Block];
-      for (const Instruction &I : Block) {
-        if (isFree(I) || OnlyAssumed.contains(&I))
-          continue;
-        if (Held.Runs.empty() || Held.Runs.back().first != I.getDebugLoc().get())
-          Held.Runs.emplace_back(I.getDebugLoc().get(), 0);
-        ++Held.Runs.back().second;
-        Held.Barriers += isBarrier(I, Vendor);
-        Held.Atomics += isa<AtomicRMWInst, AtomicCmpXchgInst>(I);
-      }
+void CountPlanner::takeStock(Function &F, const Dialect &Vendor) {
+  AssumptionCache Assumptions(F);
+  SmallPtrSet<const Value *, 8> OnlyAssumed;
+  CodeMetrics::collectEphemeralValues(&F, &Assumptions, OnlyAssumed);
+  for (const BasicBlock &Block : F) {
+    Stock &Held = Blocks[&Block];
+    for (const Instruction &I : Block) {
+      if (isFree(I) || OnlyAssumed.contains(&I))
+        continue;
+      if (Held.Runs.empty() || Held.Runs.back().first != I.getDebugLoc().get())
+        Held.Runs.emplace_back(I.getDebugLoc().get(), 0);
+      ++Held.Runs.back().second;
+      Held.Barriers += isBarrier(I, Vendor);
+      Held.Atomics += isa<AtomicRMWInst, AtomicCmpXchgInst>(I);
     }
   }
 }

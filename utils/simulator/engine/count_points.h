@@ -15,11 +15,11 @@ namespace ferry::sim {
 
 class CountPlanner {
 public:
-  /// Takes stock of the instructions in \p Functions, before the engine adds or removes any.
-  CountPlanner(llvm::ArrayRef<llvm::Function *> Functions, const Dialect &Vendor);
+  /// Call it before the engine adds or removes any of the instructions of \p F.
+  void takeStock(llvm::Function &F, const Dialect &Vendor);
 
   /// Call it before the \p Original instructions of \p F are lowered. It leaves alone a function
-  /// that the constructor has not seen.
+  /// of which no stock was taken.
   void instrument(llvm::Function &F, llvm::ArrayRef<llvm::Instruction *> Original,
                   SiteTable &Table);
 

@@ -25,7 +25,14 @@ struct Builtin {
   uint32_t Variant;
   /// It calls Block::step, and so needs a Site::Step.
   bool CrossesLanes = false;
+  /// Becomes Site::OnlyWaits.
+  bool OnlyWaits = false;
 };
+
+inline Builtin onlyWaiting(Builtin Made) {
+  Made.OnlyWaits = true;
+  return Made;
+}
 
 class Dialect {
 public:

@@ -1,6 +1,7 @@
 #include "utils/simulator/engine/fast_loops.h"
 
 #include "utils/simulator/engine/block.h"
+#include "utils/simulator/engine/service_calls.h"
 #include "utils/simulator/engine/services.h"
 
 #include <llvm/Analysis/LoopInfo.h>
@@ -8,7 +9,6 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
-#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
@@ -16,8 +16,6 @@ using namespace llvm;
 namespace ferry::sim {
 namespace {
 
-/// Beyond this, compiling well takes longer than it saves.
-constexpr unsigned MostInstructions = 2000;
 /// The next lanes of a warp will want what lies this far on.
 constexpr uint64_t PrefetchBytes = 64;
 
@@ -26,16 +24,6 @@ struct PlainLoop {
   SmallVector<CallInst *> Accesses = {}, Closings = {};
 };
 
-template <typename Service> bool calls(const CallInst &Call, Service *Target) {
-  using namespace PatternMatch;
-  const auto *Callee = dyn_cast<ConstantExpr>(Call.getCalledOperand());
-  return Callee && match(Callee->getOperand(0), m_SpecificInt(reinterpret_cast<uint64_t>(Target)));
-}
-
-const Site &siteOf(const CallInst &Call) {
-  return *reinterpret_cast<const Site *>(cast<ConstantInt>(Call.getArgOperand(0))->getZExtValue());
-}
-
 std::optional<PlainLoop> examine(const Loop &L) {
   PlainLoop Found{L.getHeader()};
   for (BasicBlock *Block : L.blocks())
@@ -43,7 +31,7 @@ std::optional<PlainLoop> examine(const Loop &L) {
       auto *Call = dyn_cast<CallInst>(&I);
       if (!Call || isa<IntrinsicInst>(Call))
         continue;
-      if (calls(*Call, access) && !siteOf(*Call).Polls)
+      if (calls(*Call, access) && !siteOf(*Call)->Polls)
         Found.Accesses.push_back(Call);
       else if (calls(*Call, closeLoop))
         Found.Closings.push_back(Call);
@@ -58,18 +46,18 @@ public:
   explicit Rewriter(const PlainLoop &Loop) : B(&*Loop.Header->getFirstInsertionPt()) {
     // An access that misses its shortcut is charged again, and even then the turn must last.
     const auto Cost = static_cast<int32_t>(Loop.Accesses.size() + 1);
-    Value *Thread = B.CreateLoad(B.getPtrTy(), addressOf(static_cast<void *>(&Running)));
-    Value *BudgetAt = B.CreatePtrAdd(Thread, B.getInt64(offsetof(GpuThread, Budget)));
+    Value *Thread = loadRunningThread(B);
+    Value *BudgetAt = fieldOf(B, Thread, &GpuThread::Budget);
     Value *Budget = B.CreateLoad(B.getInt32Ty(), BudgetAt);
     Lasts = B.CreateICmpSGE(Budget, B.getInt32(2 * Cost));
     B.CreateStore(B.CreateSelect(Lasts, B.CreateSub(Budget, B.getInt32(Cost)), Budget), BudgetAt);
-    if (any_of(Loop.Accesses, [](CallInst *Call) { return siteOf(*Call).Writes; }))
-      B.CreateStore(B.getInt8(1), B.CreatePtrAdd(Thread, B.getInt64(offsetof(GpuThread, Wrote))));
+    if (any_of(Loop.Accesses, [](CallInst *Call) { return siteOf(*Call)->Writes; }))
+      B.CreateStore(B.getInt8(1), fieldOf(B, Thread, &GpuThread::Wrote));
     Epoch = B.CreateSelect(Lasts, load(&ShortcutEpoch), B.getInt64(UINT64_MAX));
   }
 
   void takeShortcut(CallInst &Call) {
-    const Site &At = siteOf(Call);
+    const Site &At = *siteOf(Call);
     Value *Address = Call.getArgOperand(1);
     B.SetInsertPoint(&Call);
     Value *Offset = B.CreateSub(Address, load(&At.Last.Base));
@@ -104,10 +92,7 @@ private:
     Call.moveBefore(End->getIterator());
     return End->getSuccessor(0);
   }
-  Value *addressOf(const void *Object) {
-    return B.CreateIntToPtr(B.getInt64(reinterpret_cast<uint64_t>(Object)), B.getPtrTy());
-  }
-  Value *load(const void *Word) { return B.CreateLoad(B.getInt64Ty(), addressOf(Word)); }
+  Value *load(const void *Word) { return B.CreateLoad(B.getInt64Ty(), addressOf(B, Word)); }
 
   IRBuilder<> B;
   /// The turn outlasts this iteration.
@@ -119,7 +104,7 @@ private:
 } // namespace
 
 bool speedUpLoops(Function &F) {
-  if (F.getInstructionCount() > MostInstructions)
+  if (F.getInstructionCount() > MostOptimizedInstructions)
     return false;
   const DominatorTree Dominators(F);
   const LoopInfo Loops(Dominators);

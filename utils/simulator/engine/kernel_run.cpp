@@ -35,8 +35,11 @@ KernelRun::KernelRun(Launch L, AddressSpace &Memory, Domain &Home, Ticket Own, C
   while (std::gcd(BlockStride, BlocksLeft) != 1)
     ++BlockStride;
   std::string Error;
-  if (!What.Entry)
-    What.Entry = What.Code->entryOf(*What.Start, Error);
+  if (!What.Entry) {
+    const KernelCode Code = What.Code->codeOf(*What.Start, Error);
+    What.Entry = Code.Entry;
+    ParkedBytes = Code.ParkedBytes;
+  }
   if (!What.Entry)
     Failure = {FaultKind::Unsupported, fmt::format("{}: {}", describe(), Error)};
 }

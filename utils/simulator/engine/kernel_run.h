@@ -17,6 +17,12 @@ class Program;
 /// Runs one GPU thread of a kernel, given the address of the launch's arguments.
 using KernelEntry = void (*)(const std::byte *Arguments);
 
+struct KernelCode {
+  KernelEntry Entry = nullptr;
+  /// What each thread keeps while it is parked; see parking.h.
+  uint32_t ParkedBytes = 0;
+};
+
 /// What a driver asks to be run.
 struct Launch {
   uint64_t Id = 0;
@@ -87,6 +93,7 @@ public:
   // The rest serves the threads of this launch.
   Random &dice() { return Dice; }
   uint32_t fiberBytes() const { return FiberBytes; }
+  uint32_t parkedBytes() const { return ParkedBytes; }
   void setFault(Fault F) { Failure = std::move(F); }
   void setFaultedAccess(Access A) { FaultedAccess = A; }
   void noteProgress() { Progressed = true; }
@@ -132,7 +139,7 @@ private:
   Random Dice;
   std::optional<Fault> Failure;
   std::optional<Access> FaultedAccess;
-  uint32_t FiberBytes;
+  uint32_t FiberBytes, ParkedBytes = 0;
 
   std::vector<std::unique_ptr<Block>> Resident;
   uint32_t Residency;

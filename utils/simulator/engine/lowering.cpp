@@ -98,6 +98,7 @@ public:
       B.SetInsertPoint(Before);
       Site &At = newSite(Before->getDebugLoc());
       At.Step = Step;
+      At.OnlyWaits = true;
       call(awaitWave, At);
     }
     closeLoops();
@@ -406,6 +407,7 @@ private:
     }
     Site &At = newSite(Call.getDebugLoc());
     At.Variant = Found->Variant;
+    At.OnlyWaits = Found->OnlyWaits;
     At.Step = Steps.Calls.lookup(&Call);
     for (Value *&Operand : Operands)
       Operand = toBits(Operand);

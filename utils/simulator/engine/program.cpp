@@ -4,11 +4,10 @@
 #include "utils/simulator/engine/settings.h"
 #include "utils/simulator/engine/translator.h"
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/PassManager.h>
-#include <llvm/IR/ReplaceConstant.h>
-#include <llvm/Transforms/IPO/ExpandVariadics.h>
+#include <llvm/Support/MemoryBuffer.h>
 
 using namespace llvm;
 
@@ -22,70 +21,52 @@ bool isSpecial(const GlobalVariable &G) {
   return G.getName().starts_with("llvm.") && (G.hasAppendingLinkage() || G.hasSection());
 }
 
-/// Unoptimized programs carry whole libraries, which need not be looked at again.
-void dropUnreachableBodies(Module &M, ArrayRef<Function *> Roots) {
-  SetVector<Function *> Needed = reachableFrom(Roots, {});
-  for (Function &F : M)
-    if (!Needed.contains(&F)) {
-      F.deleteBody();
-      F.setComdat(nullptr);
-    }
+Type *typeInBuffer(const Argument &A) {
+  return A.hasPointeeInMemoryValueAttr() ? A.getPointeeInMemoryValueType() : A.getType();
 }
 
-/// Makes the KernelEntry that unpacks a parameter buffer, and describes that buffer in \p Info.
-Function *buildEntry(Function &Kernel, Program::Kernel &Info, unsigned BufferSpace) {
+Program::Kernel describe(Function &Kernel) {
+  const DataLayout &Layout = Kernel.getDataLayout();
+  Program::Kernel Info;
+  Info.Start = &Kernel;
+  for (const Argument &A : Kernel.args()) {
+    Align Alignment = Layout.getABITypeAlign(typeInBuffer(A));
+    if (A.hasByValAttr())
+      Alignment = std::max(Alignment, A.getParamAlign().valueOrOne());
+    else if (A.hasByRefAttr())
+      Alignment = A.getParamAlign().value_or(Alignment);
+    const uint32_t Offset = alignTo(Info.ParameterBytes, Alignment);
+    const uint32_t Size = Layout.getTypeAllocSize(typeInBuffer(A));
+    Info.Parameters.push_back({Offset, Size});
+    Info.ParameterBytes = Offset + Size;
+  }
+  return Info;
+}
+
+/// Makes the KernelEntry that unpacks a parameter buffer.
+Function *buildEntry(Function &Kernel, unsigned BufferSpace) {
   Module &M = *Kernel.getParent();
-  const DataLayout &Layout = M.getDataLayout();
   IRBuilder<> B(M.getContext());
   Function *Entry =
       Function::Create(FunctionType::get(B.getVoidTy(), B.getPtrTy(BufferSpace), false),
                        GlobalValue::InternalLinkage, "entry." + Kernel.getName(), M);
   B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Entry));
   SmallVector<Value *> Arguments;
-  for (Argument &A : Kernel.args()) {
-    Type *T = A.hasPointeeInMemoryValueAttr() ? A.getPointeeInMemoryValueType() : A.getType();
-    Align Alignment = Layout.getABITypeAlign(T);
-    if (A.hasByValAttr())
-      Alignment = std::max(Alignment, A.getParamAlign().valueOrOne());
-    else if (A.hasByRefAttr())
-      Alignment = A.getParamAlign().value_or(Alignment);
-    uint32_t Offset = alignTo(Info.ParameterBytes, Alignment), Size = Layout.getTypeAllocSize(T);
-    Info.Parameters.push_back({Offset, Size});
-    Info.ParameterBytes = Offset + Size;
-    Value *Slot = B.CreatePtrAdd(Entry->getArg(0), B.getInt64(Offset));
+  const Program::Kernel Info = describe(Kernel);
+  for (auto [A, Parameter] : zip(Kernel.args(), Info.Parameters)) {
+    Value *Slot = B.CreatePtrAdd(Entry->getArg(0), B.getInt64(Parameter.Offset));
     if (A.hasByValAttr()) {
-      Arguments.push_back(B.CreateAlloca(T));
-      B.CreateMemCpy(Arguments.back(), Align(), Slot, Align(), Size);
+      Arguments.push_back(B.CreateAlloca(typeInBuffer(A)));
+      B.CreateMemCpy(Arguments.back(), Align(), Slot, Align(), Parameter.Size);
     } else if (A.hasByRefAttr()) {
       Arguments.push_back(B.CreateAddrSpaceCast(Slot, A.getType()));
     } else {
-      Arguments.push_back(B.CreateLoad(T, Slot));
+      Arguments.push_back(B.CreateLoad(A.getType(), Slot));
     }
   }
   B.CreateCall(&Kernel, Arguments);
   B.CreateRetVoid();
   return Entry;
-}
-
-/// Only calls are turned into builtins, so a pointer to a declared function needs a body to go to.
-void wrapImportsUsedAsValues(Module &M) {
-  for (Function &F : make_early_inc_range(M)) {
-    if (!F.isDeclaration() || F.isIntrinsic() || !F.hasAddressTaken())
-      continue;
-    Constant *Stand = Constant::getNullValue(F.getType());
-    if (!F.hasExternalWeakLinkage()) {
-      Function *Wrapper = Function::Create(F.getFunctionType(), GlobalValue::InternalLinkage,
-                                           "import." + F.getName(), M);
-      IRBuilder<> B(BasicBlock::Create(M.getContext(), "", Wrapper));
-      Value *Result = B.CreateCall(&F, SmallVector<Value *>(make_pointer_range(Wrapper->args())));
-      B.CreateRet(F.getReturnType()->isVoidTy() ? nullptr : Result);
-      Stand = Wrapper;
-    }
-    F.replaceUsesWithIf(Stand, [](Use &U) {
-      auto *Call = dyn_cast<CallInst>(U.getUser());
-      return !Call || !Call->isCallee(&U);
-    });
-  }
 }
 
 } // namespace
@@ -97,7 +78,32 @@ struct Program::Compiler {
   std::vector<GlobalVariable *> Globals;
   /// The digest of the bitcode.
   std::string Identity;
-  std::unique_ptr<Translator> Host;
+  std::unique_ptr<Dialect> Vendor;
+  std::optional<Loader> Source;
+  std::optional<Translator> Host;
+  DenseMap<const Function *, KernelCode> Compiled;
+  std::map<std::string, uint64_t> Functions;
+  DenseSet<uint64_t> FunctionAddresses;
+  /// Why loading or compiling has failed, which leaves the module unfit for more.
+  std::string Breakage;
+
+  bool succeeds(llvm::Error Outcome) {
+    if (Outcome)
+      Breakage = toString(std::move(Outcome));
+    return Breakage.empty();
+  }
+  bool load(ArrayRef<Function *> Roots) {
+    return Breakage.empty() && succeeds(Source->load(Roots));
+  }
+
+  /// As Translator::compile.
+  bool translate(Function *Entry, Function *Kernel, uint32_t &ParkedBytes) {
+    if (!succeeds(Host->compile(Entry, Kernel).moveInto(ParkedBytes)))
+      return false;
+    for (const Function *F : Source->indirect().drop_front(Functions.size()))
+      FunctionAddresses.insert(Functions[F->getName().str()] = Host->addressOf(*F));
+    return true;
+  }
 
   /// Turns each variable into its address, and gives their initial values. Null stands for zeros.
   std::vector<Constant *> placeVariables(std::span<Variable> Variables) {
@@ -120,13 +126,25 @@ std::shared_ptr<Program> Program::parse(std::span<const std::byte> Bitcode, std:
   std::shared_ptr<Program> P(new Program);
   Compiler &C = *P->State;
   StringRef Bytes(reinterpret_cast<const char *>(Bitcode.data()), Bitcode.size());
-  auto Parsed = parseBitcodeFile({Bytes, "device"}, *C.Context);
+  // Importing defers each node of the debug information as well.
+  auto Parsed =
+      getOwningLazyBitcodeModule(MemoryBuffer::getMemBufferCopy(Bytes, "device"), *C.Context,
+                                 /*ShouldLazyLoadMetadata=*/true, /*IsImporting=*/true);
   if (!Parsed) {
     Error = toString(Parsed.takeError());
     return nullptr;
   }
   C.M = std::move(*Parsed);
   C.Identity = cache::digestOf(Bitcode);
+  // Only the functions can tell whether a variable without a definition is used.
+  const bool LacksVariables = any_of(C.M->globals(), [](const GlobalVariable &G) {
+    return G.isDeclaration() && !G.hasExternalWeakLinkage() &&
+           G.getAddressSpace() != SharedAddressSpace;
+  });
+  if (!C.succeeds(LacksVariables ? C.M->materializeAll() : C.M->materializeMetadata())) {
+    Error = C.Breakage;
+    return nullptr;
+  }
   const DataLayout &Layout = C.M->getDataLayout();
   for (GlobalVariable &G : C.M->globals()) {
     if (isSpecial(G) || G.getAddressSpace() == SharedAddressSpace)
@@ -145,83 +163,61 @@ std::shared_ptr<Program> Program::parse(std::span<const std::byte> Bitcode, std:
   return P;
 }
 
-bool Program::compile(std::unique_ptr<Dialect> Own, std::string &Error) {
-  const Dialect &Vendor = *Own;
-  Module &M = *State->M;
-  Vendor.prepare(M);
-  // The GPU's way of passing variable arguments is not the host's, so spell it out.
-  ModuleAnalysisManager NoAnalyses;
-  ExpandVariadicsPass(ExpandVariadicsMode::Lowering).run(M, NoAnalyses);
-  for (GlobalAlias &Alias : make_early_inc_range(M.aliases())) {
-    Alias.replaceAllUsesWith(Alias.getAliasee());
-    Alias.eraseFromParent();
-  }
-  wrapImportsUsedAsValues(M);
-
-  // Constructors are among these: the list that names them goes next.
-  SmallVector<Function *> Indirect;
-  for (Function &F : M)
-    if (!F.isDeclaration() && !isKernel(F) && F.hasAddressTaken())
-      Indirect.push_back(&F);
-  SmallVector<Constant *> AllVariables;
-  for (GlobalVariable &G : make_early_inc_range(M.globals())) {
+bool Program::compile(std::unique_ptr<Dialect> Vendor, std::string &Error) {
+  Compiler &C = *State;
+  const scope_exit Explain([&] { Error = C.Breakage; });
+  Module &M = *C.M;
+  C.Vendor = std::move(Vendor);
+  C.Vendor->prepare(M);
+  if (!C.succeeds(expandVariadicFunctions(M)))
+    return false;
+  Loader &Source = C.Source.emplace(M, *C.Vendor);
+  SharedBytes = Source.Shared.Bytes;
+  SharedViews = Source.Shared.Views;
+  for (GlobalVariable &G : make_early_inc_range(M.globals()))
     if (isSpecial(G))
       G.eraseFromParent();
-    else
-      AllVariables.push_back(&G);
-  }
-  SmallVector<Function *> Roots = Indirect, OwnRoots = Indirect;
-  for (Function &F : make_early_inc_range(M))
-    if (isKernel(F)) {
-      Kernel &Info = Kernels[F.getName().str()];
-      for (const Function *Reached : reachableFrom(&F, Indirect))
-        if (Reached->isDeclaration() && !Reached->isIntrinsic())
-          Info.Imports.push_back(Reached->getName().str());
-      OwnRoots.push_back(&F);
-      Info.Variant = Vendor.kernelVariant(F);
-      Roots.push_back(buildEntry(
-          F, Info, Vendor.keepsArgumentsInMemory() ? ConstantAddressSpace : TrustedAddressSpace));
-      Info.Start = Roots.back();
-    }
-  dropUnreachableBodies(M, Roots);
-  std::unique_ptr<CountPlanner> Counter;
-  if (settings().Counts)
-    Counter = std::make_unique<CountPlanner>(reachableFrom(OwnRoots).getArrayRef(), Vendor);
+  for (Function &F : M)
+    if (isKernel(F))
+      Kernels[F.getName().str()] = describe(F);
+  const std::vector<Constant *> Initial = C.placeVariables(Variables);
+  Translator &Host = C.Host.emplace(Source, C.Identity);
 
-  convertUsersOfConstantsToInstructions(AllVariables);
-  expandNarrowCasts(M);
-  SharedLayout Shared = layOutSharedMemory(M);
-  SharedBytes = Shared.Bytes;
-  SharedViews = std::move(Shared.Views);
-  const std::vector<Constant *> Initial = State->placeVariables(Variables);
-  State->Host = std::make_unique<Translator>(M, std::move(Own), std::move(Shared),
-                                             std::move(Counter), State->Identity);
-  Translator &Host = *State->Host;
-
-  // Any kernel and any initial value may hold the address of these, so they cannot wait.
+  // Initial values hold the addresses of these functions, so they cannot wait.
   std::vector<uint64_t> Laid;
-  llvm::Error Failure = Host.compile(Indirect);
-  if (!Failure)
-    Failure = Host.lay(to_vector(make_filter_range(Initial, std::identity()))).moveInto(Laid);
-  if (Failure) {
-    Error = toString(std::move(Failure));
+  uint32_t Unused = 0;
+  if (!C.load(Source.indirect().vec()) || !C.translate(nullptr, nullptr, Unused) ||
+      !C.succeeds(Host.lay(to_vector(make_filter_range(Initial, std::identity()))).moveInto(Laid)))
     return false;
-  }
   for (auto Next = Laid.begin(); auto [V, Value] : zip(Variables, Initial))
     V.InitialValue = Value ? reinterpret_cast<const void *>(*Next++) : nullptr;
-  for (const Function *F : Indirect)
-    FunctionAddresses.push_back(Functions[F->getName().str()] = Host.addressOf(*F));
-  llvm::sort(FunctionAddresses);
   return true;
 }
 
-KernelEntry Program::entryOf(Function &Start, std::string &Error) const {
-  Translator &Host = *State->Host;
-  if (!Host.addressOf(Start))
-    if (llvm::Error Failure = Host.compile(&Start))
-      Error = toString(std::move(Failure));
-  return reinterpret_cast<KernelEntry>(Host.addressOf(Start));
+KernelCode Program::codeOf(Function &Start, std::string &Error) const {
+  Compiler &C = *State;
+  KernelCode &Code = C.Compiled[&Start];
+  if (!Code.Entry && C.load(&Start)) {
+    Function *Entry = buildEntry(Start, C.Vendor->keepsArgumentsInMemory() ? ConstantAddressSpace
+                                                                           : TrustedAddressSpace);
+    if (C.translate(Entry, &Start, Code.ParkedBytes))
+      Code.Entry = reinterpret_cast<KernelEntry>(C.Host->addressOf(*Entry));
+  }
+  Error = C.Breakage;
+  return Code;
 }
+
+uint32_t Program::variantOf(Function &Start) const {
+  return State->load(&Start) ? State->Vendor->kernelVariant(Start) : 0;
+}
+
+bool Program::imports(Function &Start, std::string_view Name) const {
+  Function *Import = State->M->getFunction(Name);
+  return Import && Import->isDeclaration() && State->load(&Start) &&
+         State->Source->reachableFrom(&Start, /*ThroughPointers=*/true).contains(Import);
+}
+
+const std::map<std::string, uint64_t> &Program::functions() const { return State->Functions; }
 
 const Program::Kernel *Program::findKernel(std::string_view Name) const {
   auto Found = Kernels.find(Name);
@@ -229,7 +225,8 @@ const Program::Kernel *Program::findKernel(std::string_view Name) const {
 }
 
 bool Program::isFunction(uint64_t Address) const {
-  return std::binary_search(FunctionAddresses.begin(), FunctionAddresses.end(), Address);
+  // The two largest numbers are not keys that the set can look up.
+  return Address < UINT64_MAX - 1 && State->FunctionAddresses.contains(Address);
 }
 
 } // namespace ferry::sim

@@ -12,7 +12,7 @@ namespace ferry::sim {
 /// A module of device IR, compiled for the host. Its variables' addresses are part of the code, so
 /// each load needs its own. It is made in three steps, none of which needs the scheduler's lock:
 /// parse(), give each of variables() an address, compile(). From then on it is thread-safe, but for
-/// entryOf(), which makes a kernel's code and needs the lock.
+/// what reads or compiles a kernel or looks up a function, which needs the lock.
 class Program {
 public:
   struct Variable {
@@ -28,29 +28,30 @@ public:
     struct Parameter {
       uint32_t Offset, Size;
     };
-    /// For entryOf(). A kernel of the driver's own has an Entry instead.
+    /// For codeOf(). A kernel of the driver's own has an Entry instead.
     llvm::Function *Start = nullptr;
     KernelEntry Entry = nullptr;
     std::vector<Parameter> Parameters;
     uint32_t ParameterBytes = 0;
-    /// A constant of the dialect's own.
-    uint32_t Variant = 0;
-    /// The functions that the driver has to supply and that this kernel may call.
-    std::vector<std::string> Imports;
   };
 
-  /// Null, with \p Error set, if \p Bitcode is not a valid module.
+  /// Null, with \p Error set, if \p Bitcode is not a valid module. A function's body is read only
+  /// when a kernel needs it.
   static std::shared_ptr<Program> parse(std::span<const std::byte> Bitcode, std::string &Error);
   ~Program();
 
   std::span<Variable> variables() { return Variables; }
   bool compile(std::unique_ptr<Dialect> Vendor, std::string &Error);
-  /// Null, with \p Error set, if the kernel cannot be compiled.
-  KernelEntry entryOf(llvm::Function &Start, std::string &Error) const;
+  /// Without an Entry, and with \p Error set, if the kernel cannot be compiled.
+  KernelCode codeOf(llvm::Function &Start, std::string &Error) const;
+  /// A constant of the dialect's own.
+  uint32_t variantOf(llvm::Function &Start) const;
+  /// Whether the kernel may call \p Name, a function that the driver has to supply.
+  bool imports(llvm::Function &Start, std::string_view Name) const;
 
   const Kernel *findKernel(std::string_view Name) const;
-  /// The functions that device code can call through a pointer, by name.
-  const std::map<std::string, uint64_t> &functions() const { return Functions; }
+  /// The functions that device code can call through a pointer so far, by name.
+  const std::map<std::string, uint64_t> &functions() const;
   bool isFunction(uint64_t Address) const;
   /// The room for shared variables, which dynamic shared memory follows.
   uint32_t sharedBytes() const { return SharedBytes; }
@@ -64,8 +65,6 @@ private:
   std::unique_ptr<Compiler> State;
   std::vector<Variable> Variables;
   std::map<std::string, Kernel, std::less<>> Kernels;
-  std::map<std::string, uint64_t> Functions;
-  std::vector<uint64_t> FunctionAddresses; ///< Sorted.
   uint32_t SharedBytes = 0;
   std::vector<SharedView> SharedViews;
 };

@@ -1,6 +1,7 @@
 #include "utils/simulator/engine/service_calls.h"
 
 #include "support/kernel_names.h"
+#include "utils/simulator/engine/block.h"
 #include "utils/simulator/engine/places.h"
 #include "utils/simulator/engine/services.h"
 
@@ -10,6 +11,9 @@ using namespace llvm;
 
 namespace ferry::sim {
 namespace {
+
+/// Tells the call of a service from a call that the program makes to some fixed address.
+constexpr llvm::StringRef ServiceMark = "ferry.service";
 
 Frame frameIn(const DILocalScope &Scope, unsigned Line) {
   const DISubprogram &Source = *Scope.getSubprogram();
@@ -43,6 +47,27 @@ bool isNarrowPointer(const Type *T, const DataLayout &Layout) {
   unsigned Space = T->getPointerAddressSpace();
   return (Space == SharedAddressSpace || Space == LocalAddressSpace) &&
          Layout.getPointerSizeInBits(Space) == 32;
+}
+
+uint64_t serviceOf(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  if (!Call || !Call->hasMetadata(ServiceMark))
+    return 0;
+  return cast<ConstantInt>(cast<User>(Call->getCalledOperand())->getOperand(0))->getZExtValue();
+}
+
+const Site *siteOf(const Instruction &I) {
+  return serviceOf(I)
+             ? reinterpret_cast<const Site *>(cast<ConstantInt>(I.getOperand(0))->getZExtValue())
+             : nullptr;
+}
+
+Value *addressOf(IRBuilder<> &B, const void *Object) {
+  return B.CreateIntToPtr(B.getInt64(reinterpret_cast<uint64_t>(Object)), B.getPtrTy());
+}
+
+Value *loadRunningThread(IRBuilder<> &B) {
+  return B.CreateLoad(B.getPtrTy(), addressOf(B, static_cast<void *>(&Running)));
 }
 
 ServiceCalls::ServiceCalls(Function &F, SiteTable &Table)
@@ -109,8 +134,10 @@ Value *ServiceCalls::callAddress(uint64_t Target, const Site &At, ArrayRef<Value
   for (Value *Operand : Operands)
     Words.push_back(toWord(Operand));
   SmallVector<Type *, 6> Types(Words.size(), B.getInt64Ty());
-  return B.CreateCall(FunctionType::get(B.getInt64Ty(), Types, false),
-                      B.CreateIntToPtr(B.getInt64(Target), B.getPtrTy()), Words);
+  CallInst *Call = B.CreateCall(FunctionType::get(B.getInt64Ty(), Types, false),
+                                B.CreateIntToPtr(B.getInt64(Target), B.getPtrTy()), Words);
+  Call->setMetadata(ServiceMark, MDNode::get(B.getContext(), {}));
+  return Call;
 }
 
 Value *ServiceCalls::invariant(uint64_t (*Service)(const Site &)) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "utils/simulator/engine/block.h"
 #include "utils/simulator/engine/lowering.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -9,6 +10,27 @@ namespace ferry::sim {
 /// Whether \p T points into local or shared memory with only the 32 bits of an offset. All ones is
 /// then the null pointer.
 bool isNarrowPointer(const llvm::Type *T, const llvm::DataLayout &Layout);
+
+/// Beyond this, compiling a function well takes longer than it saves.
+inline constexpr unsigned MostOptimizedInstructions = 2000;
+
+/// The address of the service that \p I calls, or 0.
+uint64_t serviceOf(const llvm::Instruction &I);
+template <typename Service> bool calls(const llvm::Instruction &I, Service *Target) {
+  return serviceOf(I) == reinterpret_cast<uint64_t>(Target);
+}
+/// Null unless \p I calls a service.
+const Site *siteOf(const llvm::Instruction &I);
+
+/// A pointer to one of the engine's own objects.
+llvm::Value *addressOf(llvm::IRBuilder<> &B, const void *Object);
+llvm::Value *loadRunningThread(llvm::IRBuilder<> &B);
+/// A pointer to \p Member of the GpuThread \p Thread.
+llvm::Value *fieldOf(llvm::IRBuilder<> &B, llvm::Value *Thread, auto Member) {
+  const GpuThread Sample;
+  return B.CreatePtrAdd(Thread, B.getInt64(reinterpret_cast<const char *>(&(Sample.*Member)) -
+                                           reinterpret_cast<const char *>(&Sample)));
+}
 
 /// Builds the calls of services in one function, and converts their operands and results.
 class ServiceCalls {

@@ -24,11 +24,14 @@ uint32_t addView(SharedLayout &Shared, uint32_t Begin, uint32_t Bytes, StringRef
 }
 
 /// AMD's linker gathers variables as the members of a struct, and keeps none of their names.
-void replaceByAddress(GlobalVariable &G, uint32_t Address, SharedLayout &Shared) {
+StructType *gatheredIn(const GlobalVariable &G) {
+  return G.getName().starts_with("llvm.") ? dyn_cast<StructType>(G.getValueType()) : nullptr;
+}
+
+SharedLayout::Fixed placeAt(GlobalVariable &G, uint32_t Address, SharedLayout &Shared) {
   const DataLayout &Layout = G.getDataLayout();
-  auto *Gathered =
-      G.getName().starts_with("llvm.") ? dyn_cast<StructType>(G.getValueType()) : nullptr;
-  SmallVector<Constant *> Members;
+  StructType *Gathered = gatheredIn(G);
+  SmallVector<Constant *, 1> Members;
   for (unsigned Index = 0; Index < (Gathered ? Gathered->getNumElements() : 1); ++Index) {
     uint32_t Begin =
         Address +
@@ -39,6 +42,13 @@ void replaceByAddress(GlobalVariable &G, uint32_t Address, SharedLayout &Shared)
                          Begin + addView(Shared, Begin, Layout.getTypeAllocSize(Member))),
         G.getType()));
   }
+  return {Address, Members};
+}
+
+void replaceByAddress(GlobalVariable &G, const SharedLayout::Fixed &Place) {
+  const DataLayout &Layout = G.getDataLayout();
+  StructType *Gathered = gatheredIn(G);
+  const auto &[Address, Members] = Place;
   for (User *U : SmallVector<User *>(G.users())) {
     auto *Member = dyn_cast<GEPOperator>(U);
     APInt Offset(Layout.getIndexTypeSizeInBits(G.getType()), 0);
@@ -52,20 +62,33 @@ void replaceByAddress(GlobalVariable &G, uint32_t Address, SharedLayout &Shared)
       Member->replaceAllUsesWith(ConstantExpr::getIntToPtr(
           ConstantInt::get(G.getContext(), Offset + Address), G.getType()));
   }
-  G.replaceAllUsesWith(Members.front());
+  // Not replaceAllUsesWith, which would hide the variable from the functions that are still unread.
+  G.replaceUsesWithIf(Members.front(), [](Use &) { return true; });
+}
+
+void replaceNarrowNulls(Module &M) {
+  const DataLayout &Layout = M.getDataLayout();
+  for (unsigned Space : {SharedAddressSpace, LocalAddressSpace})
+    if (auto *T = PointerType::get(M.getContext(), Space); isNarrowPointer(T, Layout))
+      ConstantExpr::getAddrSpaceCast(Constant::getNullValue(PointerType::get(M.getContext(), 0)), T)
+          ->replaceAllUsesWith(
+              ConstantExpr::getIntToPtr(Constant::getAllOnesValue(Layout.getIntPtrType(T)), T));
 }
 
 } // namespace
 
 SharedLayout layOutSharedMemory(Module &M) {
   const DataLayout &Layout = M.getDataLayout();
+  // Initial values can hold no other narrow cast.
+  replaceNarrowNulls(M);
   SharedLayout Shared;
   bool HasDynamic = false;
   for (GlobalVariable &G : M.globals()) {
     if (G.getAddressSpace() != SharedAddressSpace)
       continue;
     if (std::optional<ConstantRange> Fixed = G.getAbsoluteSymbolRange()) {
-      replaceByAddress(G, Fixed->getLower().getZExtValue(), Shared);
+      Shared.Addresses[&G] = placeAt(G, Fixed->getLower().getZExtValue(), Shared);
+      replaceByAddress(G, Shared.Addresses[&G]);
     } else if (G.isDeclaration()) {
       Shared.Offsets[&G] = SharedLayout::Dynamic;
       HasDynamic = true;
@@ -85,34 +108,35 @@ SharedLayout layOutSharedMemory(Module &M) {
   return Shared;
 }
 
-void expandNarrowCasts(Module &M) {
-  const DataLayout &Layout = M.getDataLayout();
-  // Initial values can hold only the null pointer.
-  for (unsigned Space : {SharedAddressSpace, LocalAddressSpace})
-    if (auto *T = PointerType::get(M.getContext(), Space); isNarrowPointer(T, Layout))
-      ConstantExpr::getAddrSpaceCast(Constant::getNullValue(PointerType::get(M.getContext(), 0)), T)
-          ->replaceAllUsesWith(
-              ConstantExpr::getIntToPtr(Constant::getAllOnesValue(Layout.getIntPtrType(T)), T));
-
+void exposeAddresses(Function &F, const SharedLayout &Shared) {
+  const DataLayout &Layout = F.getDataLayout();
+  replaceNarrowNulls(*F.getParent());
   SetVector<Constant *> Seen;
   auto NoteOperands = [&](User &U) {
     for (Value *Operand : U.operands())
-      if (isa<ConstantExpr, ConstantAggregate>(Operand))
+      if (isa<ConstantExpr, ConstantAggregate, GlobalVariable>(Operand))
         Seen.insert(cast<Constant>(Operand));
   };
-  for (Function &F : M)
-    for (Instruction &I : instructions(F))
-      NoteOperands(I);
-  SmallVector<Constant *> Casts;
+  for (Instruction &I : instructions(F))
+    NoteOperands(I);
+  SmallVector<Constant *> Addresses, Casts;
   for (size_t Next = 0; Next < Seen.size(); ++Next) {
     Constant *C = Seen[Next];
-    NoteOperands(*C);
+    if (isa<GlobalVariable>(C) || Operator::getOpcode(C) == Instruction::IntToPtr)
+      Addresses.push_back(C);
+    if (!isa<GlobalVariable>(C))
+      NoteOperands(*C);
     if (isa<AddrSpaceCastOperator>(C) && (isNarrowPointer(C->getType(), Layout) ||
                                           isNarrowPointer(C->getOperand(0)->getType(), Layout)))
       Casts.push_back(C);
   }
-  convertUsersOfConstantsToInstructions(Casts, nullptr, /*RemoveDeadConstants=*/false,
+  // The bitcode's reader keeps dead constants for the functions that are still unread.
+  convertUsersOfConstantsToInstructions(Addresses, &F, /*RemoveDeadConstants=*/false);
+  convertUsersOfConstantsToInstructions(Casts, &F, /*RemoveDeadConstants=*/false,
                                         /*IncludeSelf=*/true);
+  erase_if(Addresses, [&](Constant *C) { return !Shared.Addresses.contains(C); });
+  for (Constant *Each : Addresses)
+    replaceByAddress(*cast<GlobalVariable>(Each), Shared.Addresses.at(Each));
 }
 
 } // namespace ferry::sim

@@ -15,6 +15,12 @@ struct SharedLayout {
   static constexpr uint32_t Missing = UINT32_MAX - 1;
 
   llvm::DenseMap<const llvm::Value *, uint32_t> Offsets;
+  /// For a variable to which the linker has given an address: that, and a pointer to each member.
+  struct Fixed {
+    uint32_t Address;
+    llvm::SmallVector<llvm::Constant *, 1> Members;
+  };
+  llvm::DenseMap<const llvm::Value *, Fixed> Addresses;
   /// What the variables among Offsets need.
   uint32_t Bytes = 0;
 
@@ -23,11 +29,11 @@ struct SharedLayout {
   uint32_t DynamicView = 0;
 };
 
-/// A variable to which the linker has given an address is replaced by that. The rest are laid out.
-/// None may be part of a constant expression in an instruction.
+/// In initial values, a variable to which the linker has given an address is replaced by that.
 SharedLayout layOutSharedMemory(llvm::Module &M);
 
+/// Makes each variable that \p F uses the direct operand of an instruction, or else its address.
 /// Leaves no constant cast to or from a narrow pointer, since the host would only resize it.
-void expandNarrowCasts(llvm::Module &M);
+void exposeAddresses(llvm::Function &F, const SharedLayout &Shared);
 
 } // namespace ferry::sim

@@ -46,6 +46,12 @@ struct Site {
   bool Writes = false;
   /// An atomic or volatile access, which is how a thread waits for another.
   bool Polls = false;
+  /// The service gives no result, and waits as the last thing that it does.
+  bool OnlyWaits = false;
+  /// Instead of waiting there, the thread returns; see parking.h.
+  mutable bool Parks = false;
+  /// Unless 0, the GpuThread::ParkedAt of lanes that are about to wait here in the same way.
+  mutable uint32_t ParkedBefore = 0;
   /// An atomic for which the compiler may choose an instruction that fine-grained memory ignores.
   bool NeedsCoarseMemory = false;
   /// For the checker: what a read gives is sure to be used.

@@ -39,8 +39,14 @@ bool meetsOtherLanes(const Instruction &I) {
   return isa<CallInst, AtomicRMWInst, AtomicCmpXchgInst>(I);
 }
 
-void addCallers(SetVector<const Function *> &Functions) {
-  for (size_t Next = 0; Next < Functions.size(); ++Next)
+/// Adds those of \p New that \p Belongs picks, and their callers.
+void addWithCallers(SetVector<const Function *> &Functions, ArrayRef<Function *> New,
+                    function_ref<bool(const Function &)> Belongs) {
+  const size_t First = Functions.size();
+  for (const Function *F : New)
+    if (Belongs(*F))
+      Functions.insert(F);
+  for (size_t Next = First; Next < Functions.size(); ++Next)
     for (const User *U : Functions[Next]->users())
       if (const auto *Call = dyn_cast<CallInst>(U); Call && calleeOf(*Call) == Functions[Next])
         Functions.insert(Call->getFunction());
@@ -198,17 +204,19 @@ StepPlanner::StepPlanner(Module &M, const Dialect &Vendor) {
       if (std::optional<Builtin> Found = Vendor.findFunction(F.getName());
           Found && Found->CrossesLanes)
         CrossLaneBuiltins.insert(&F);
-  for (const Function &F : M)
-    if (any_of(instructions(F), [&](const Instruction &I) { return isStep(I); }))
-      WithSteps.insert(&F);
-  addCallers(WithSteps);
-  for (const Function *F : WithSteps) {
+}
+
+void StepPlanner::add(ArrayRef<Function *> New) {
+  addWithCallers(WithSteps, New, [&](const Function &F) {
+    return any_of(instructions(F), [&](const Instruction &I) { return isStep(I); });
+  });
+  addWithCallers(Waiting, New, [&](const Function &F) {
     SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
-    FindFunctionBackedges(*F, BackEdges);
-    if (!BackEdges.empty())
-      Waiting.insert(F);
-  }
-  addCallers(Waiting);
+    FindFunctionBackedges(F, BackEdges);
+    return (WithSteps.contains(&F) && !BackEdges.empty()) ||
+           any_of(instructions(F),
+                  [&](const Instruction &I) { return Waiting.contains(calleeOf(I)); });
+  });
 }
 
 bool StepPlanner::isStep(const Instruction &I) const {

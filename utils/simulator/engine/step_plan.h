@@ -22,8 +22,10 @@ struct StepPlan {
 
 class StepPlanner {
 public:
-  /// No function of \p M may have been lowered yet.
   StepPlanner(llvm::Module &M, const Dialect &Vendor);
+
+  /// None of \p New is lowered yet, and all that they call is among them or was added before.
+  void add(llvm::ArrayRef<llvm::Function *> New);
 
   /// May add blocks to \p F. No two functions get the same number.
   StepPlan plan(llvm::Function &F);

@@ -2,6 +2,7 @@
 
 #include "utils/simulator/engine/debug_info.h"
 #include "utils/simulator/engine/fast_loops.h"
+#include "utils/simulator/engine/parking.h"
 #include "utils/simulator/engine/settings.h"
 
 #include <llvm/IR/DebugInfo.h>
@@ -12,19 +13,6 @@
 using namespace llvm;
 
 namespace ferry::sim {
-
-SetVector<Function *> reachableFrom(ArrayRef<Function *> Roots, ArrayRef<Function *> Indirect) {
-  SetVector<Function *> Reached(Roots.begin(), Roots.end());
-  for (size_t Next = 0; Next < Reached.size(); ++Next)
-    for (Instruction &I : instructions(*Reached[Next]))
-      if (auto *Call = dyn_cast<CallInst>(&I)) {
-        if (auto *Callee = dyn_cast<Function>(Call->getCalledOperand()))
-          Reached.insert(Callee);
-        else if (!Call->isInlineAsm())
-          Reached.insert_range(Indirect);
-      }
-  return Reached;
-}
 
 /// Gives a unit its own stand-in for each global of the GPU's module.
 class Translator::Importer final : public ValueMaterializer {
@@ -48,15 +36,11 @@ private:
   Module &Unit;
 };
 
-Translator::Translator(Module &M, std::unique_ptr<Dialect> Own, SharedLayout Shared,
-                       std::unique_ptr<CountPlanner> Counter, const std::string &Identity)
-    : M(M), Vendor(std::move(Own)), Shared(std::move(Shared)), Counter(std::move(Counter)),
+Translator::Translator(Loader &Source, const std::string &Identity)
+    : Source(Source), M(Source.M),
       IsOptimized(!settings().IsDebugged &&
                   none_of(M, [](const Function &F) { return F.hasOptNone(); })),
-      Code(Identity) {
-  if (Vendor->runsInLockStep())
-    Planner.emplace(M, *Vendor);
-}
+      Code(Identity) {}
 
 /// It leaves behind what only a GPU's code generator understands, or what is no longer true.
 Function *Translator::moveTo(Module &Unit, Function &F) const {
@@ -83,23 +67,32 @@ Function *Translator::moveTo(Module &Unit, Function &F) const {
   return Moved;
 }
 
-llvm::Error Translator::compile(ArrayRef<Function *> Roots) {
-  if (!Breakage.empty())
-    return createStringError(Breakage);
-  SmallVector<Function *> New;
-  copy_if(reachableFrom(Roots), std::back_inserter(New),
+llvm::Expected<uint32_t> Translator::compile(Function *Entry, Function *Kernel) {
+  SmallVector<Function *> Roots(Source.indirect().drop_front(CompiledIndirect)), New;
+  CompiledIndirect = Source.indirect().size();
+  if (Kernel)
+    Roots.push_back(Kernel);
+  copy_if(Source.reachableFrom(Roots, /*ThroughPointers=*/false), std::back_inserter(New),
           [&](Function *F) { return !F->isDeclaration() && !addressOf(*F); });
   Module Unit("device", M.getContext());
   Unit.setDataLayout(M.getDataLayout());
   ValueToValueMapTy Imported;
   SmallVector<Constant *> Moved;
   for (Function *F : New)
-    lowerFunction(*F, *Vendor, Shared, Planner ? &*Planner : nullptr, Counter.get(), Sites);
+    lowerFunction(*F, Source.Vendor, Source.Shared, Source.Planner ? &*Source.Planner : nullptr,
+                  Source.Counter ? &*Source.Counter : nullptr, Sites);
+  std::optional<uint32_t> ParkedBytes;
+  if (Entry) {
+    lowerFunction(*Entry, Source.Vendor, Source.Shared, nullptr, nullptr, Sites);
+    if (IsOptimized && (ParkedBytes = parkAtWaits(*Entry, *Kernel)))
+      erase(New, Kernel);
+    New.push_back(Entry);
+  }
   for (Function *F : New) {
     // Only these are worth optimizing. In the others, most of the time goes to the services.
-    const bool HasFastLoops = IsOptimized && speedUpLoops(*F);
+    const bool IsHot = (IsOptimized && speedUpLoops(*F)) || (F == Entry && ParkedBytes);
     Function *Own = moveTo(Unit, *F);
-    if (!HasFastLoops) {
+    if (!IsHot) {
       Own->addFnAttr(Attribute::OptimizeNone);
       Own->addFnAttr(Attribute::NoInline);
     }
@@ -114,10 +107,10 @@ llvm::Error Translator::compile(ArrayRef<Function *> Roots) {
 
   llvm::Expected<std::vector<uint64_t>> Loaded = Code.load(Unit, Moved);
   if (!Loaded)
-    return createStringError(Breakage = toString(Loaded.takeError()));
+    return Loaded.takeError();
   for (const auto [F, Address] : zip(New, *Loaded))
     Addresses[F] = Address;
-  return llvm::Error::success();
+  return ParkedBytes.value_or(0);
 }
 
 llvm::Expected<std::vector<uint64_t>> Translator::lay(ArrayRef<Constant *> Values) {

@@ -1,28 +1,21 @@
 // Compiles the functions of a GPU's module for the host, each when it is first needed.
 #pragma once
 
-#include "utils/simulator/engine/count_points.h"
 #include "utils/simulator/engine/host_code.h"
-#include "utils/simulator/engine/shared_layout.h"
-#include "utils/simulator/engine/step_plan.h"
+#include "utils/simulator/engine/loader.h"
 
 namespace ferry::sim {
-
-/// The functions that \p Roots can reach. An indirect call can reach all of \p Indirect.
-llvm::SetVector<llvm::Function *> reachableFrom(llvm::ArrayRef<llvm::Function *> Roots,
-                                                llvm::ArrayRef<llvm::Function *> Indirect = {});
 
 /// Threads: one at a time. Ownership: the code, and the sites that it names, last as long as this.
 class Translator {
 public:
-  /// \p M has no variables left but shared ones, and outlives this. \p Counter is null unless
-  /// counting is on.
-  Translator(llvm::Module &M, std::unique_ptr<Dialect> Vendor, SharedLayout Shared,
-             std::unique_ptr<CountPlanner> Counter, const std::string &Identity);
+  /// The module of \p Source has no variables left but shared ones. \p Source outlives this.
+  Translator(Loader &Source, const std::string &Identity);
 
-  /// Compiles what \p Roots reach and is not compiled yet. Any function that they only name is
-  /// among them, or has been.
-  llvm::Error compile(llvm::ArrayRef<llvm::Function *> Roots);
+  /// Compiles each function that a pointer may name, and the \p Entry of \p Kernel unless both are
+  /// null. All of it is loaded. Gives the bytes that each thread of the kernel keeps while it is
+  /// parked.
+  llvm::Expected<uint32_t> compile(llvm::Function *Entry, llvm::Function *Kernel);
   /// Zero unless \p F is compiled.
   uint64_t addressOf(const llvm::Function &F) const { return Addresses.lookup(&F); }
 
@@ -34,17 +27,13 @@ private:
 
   llvm::Function *moveTo(llvm::Module &Unit, llvm::Function &F) const;
 
+  Loader &Source;
   llvm::Module &M;
-  const std::unique_ptr<Dialect> Vendor;
-  const SharedLayout Shared;
-  const std::unique_ptr<CountPlanner> Counter;
-  std::optional<StepPlanner> Planner;
   const bool IsOptimized;
+  size_t CompiledIndirect = 0;
   SiteTable Sites;
   HostCode Code;
   llvm::DenseMap<const llvm::Function *, uint64_t> Addresses;
-  /// Why compiling has failed, which leaves the module unfit for more.
-  std::string Breakage;
 };
 
 } // namespace ferry::sim

@@ -150,7 +150,8 @@ Launch makeLaunch(std::shared_ptr<const Program> Code, const Program::Kernel &Ke
                   const Dispatch &What) {
   const hsa_kernel_dispatch_packet_t &Packet = What.Packet;
   auto Arguments = reinterpret_cast<uint64_t>(Packet.kernarg_address);
-  WaveInputs Inputs{Packet, Arguments + llvm::alignTo(Kernel.ParameterBytes, 8), Kernel.Variant};
+  WaveInputs Inputs{Packet, Arguments + llvm::alignTo(Kernel.ParameterBytes, 8),
+                    Code->variantOf(*Kernel.Start)};
   auto InputBytes = std::as_bytes(std::span(&Inputs, 1));
 
   Launch L;

@@ -125,9 +125,9 @@ void countMaskedLanes(std::span<GpuThread> Wave, LaneMask Active) {
 
 std::optional<Builtin> findWaveOperation(std::string_view Name, bool IsRdna) {
   if (Name == "s.barrier")
-    return crossLane([](const Site &At) { Running->Team->waveBarrier(*Running, At); });
+    return onlyWaiting(crossLane([](const Site &At) { Running->Team->waveBarrier(*Running, At); }));
   if (Name == "wave.barrier")
-    return crossLane([](const Site &At) { meet(At); });
+    return onlyWaiting(crossLane([](const Site &At) { meet(At); }));
   if (Name == "load.to.lds.p1" || Name == "global.load.lds")
     return crossLane([](const Site &At, uint64_t From, uint32_t Base, uint32_t Bytes,
                         int32_t Offset) { loadToLds(At, From, Base, Bytes, Offset); });
