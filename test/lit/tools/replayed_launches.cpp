@@ -2,7 +2,7 @@
 // UNSUPPORTED: eager, sanitized
 // RUN: %compile-cxx -fopenmp-version=52 -O2 %s -o %t && rm -rf %t.records
 // RUN: sh %S/Inputs/replay_each.sh %ferry %t %t.records section closure globals links ends shapes large
-// RUN: %if lazy && !check %{ %compile-cxx -fopenmp-version=52 --jit -O0 -g %s -o %t && \
+// RUN: %if lazy %{ %compile-cxx -fopenmp-version=52 --jit -O0 -g %s -o %t && \
 // RUN:   sh %S/Inputs/replay_each.sh %ferry %t %t.records section closure globals %}
 #include <numeric>
 #include <omp.h>

@@ -51,6 +51,7 @@ add_library(
   lowering/team_blocks.cpp
   lowering/unused_features.cpp
   lowering/wave_per_thread.cpp
+  mending/captured_references.cpp
   mending/deferred_captures.cpp
   mending/direct_calls.cpp
   mending/dynamic_lastprivate.cpp

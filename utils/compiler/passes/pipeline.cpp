@@ -21,6 +21,7 @@
 #include "utils/compiler/passes/lowering/team_blocks.h"
 #include "utils/compiler/passes/lowering/unused_features.h"
 #include "utils/compiler/passes/lowering/wave_per_thread.h"
+#include "utils/compiler/passes/mending/captured_references.h"
 #include "utils/compiler/passes/mending/deferred_captures.h"
 #include "utils/compiler/passes/mending/direct_calls.h"
 #include "utils/compiler/passes/mending/dynamic_lastprivate.h"
@@ -88,8 +89,10 @@ constexpr Step Steps[] = {
     {File, Amd, unmarkSharedAtomics},
     {File, Nvidia, renameHeapFunctions},
     {File, Gpu, useMathStandIns},
+    {File, Gpu, dropInlineVprintf},
     {File, Gpu, lockStaticInitializers},
     {File, Gpu, finalizeStatics},
+    {File, Gpu, onEveryFunction<keepAttachedCaptures>},
     {File, Gpu, onEveryFunction<dropTaskReductionLengths>},
     {File, Gpu, onEveryFunction<alignSharedVariables>},
     {File, Gpu, onEveryFunction<mendReductionCallbacks>},

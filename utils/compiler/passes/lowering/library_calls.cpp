@@ -78,4 +78,12 @@ bool requireRocmLibraries(Module &M) {
   return false;
 }
 
+bool dropInlineVprintf(Module &M) {
+  Function *Print = M.getFunction("vprintf");
+  if (!Print || !Print->hasAvailableExternallyLinkage())
+    return false;
+  Print->deleteBody();
+  return true;
+}
+
 } // namespace ferry::passes

@@ -18,4 +18,7 @@ bool useMathStandIns(llvm::Module &M);
 /// user never wrote, and no remedy.
 bool requireRocmLibraries(llvm::Module &M);
 
+/// The host's C library defines `vprintf` inline by `vfprintf`, which on a GPU calls `vprintf`.
+bool dropInlineVprintf(llvm::Module &M);
+
 } // namespace ferry::passes
