@@ -2,9 +2,9 @@ add_subdirectory(frontend)
 add_subdirectory(passes)
 add_subdirectory(driver)
 
-# In GPU code, these stand in front of clang's headers of the same names.
-foreach(header __clang_openmp_device_functions.h bits/c++config.h bits/random.tcc complex.h math.h
-               new)
+# In GPU code, most of these stand in front of clang's headers of the same names.
+foreach(header __clang_openmp_device_functions.h bits/c++config.h bits/random.tcc complex.h
+               ferry_preprocessing.h math.h new)
   configure_file(include/${header} "${FERRY_LIB_DIR}/ferry/include/${header}" COPYONLY)
 endforeach()
 

@@ -8,7 +8,6 @@ ferry_static_llvm(ferry-wrapper-llvm object option)
 
 add_library(
   ferry-wrapper STATIC
-  archives.cpp
   choice.cpp
   command.cpp
   gpu_options.cpp
@@ -39,6 +38,13 @@ foreach(tool nvlink ptxas)
   configure_file(cuda-tool "${FERRY_LIB_DIR}/ferry/cuda/bin/${tool}" COPYONLY)
 endforeach()
 
+add_executable(ferry-linker archives.cpp linker_main.cpp)
+target_compile_definitions(ferry-linker
+                           PRIVATE FERRY_LLVM_BIN="${FERRY_LLVM_BIN}")
+target_link_libraries(ferry-linker PRIVATE ferry-wrapper)
+set_target_properties(ferry-linker PROPERTIES OUTPUT_NAME clang-linker-wrapper
+                                              RUNTIME_OUTPUT_DIRECTORY "${FERRY_LIB_DIR}/ferry/linker")
+
 function(ferry_add_wrapper name driver)
   add_executable(${name} main.cpp)
   target_compile_definitions(
@@ -46,7 +52,7 @@ function(ferry_add_wrapper name driver)
                     FERRY_VERSION="${PROJECT_VERSION}")
   target_link_libraries(${name} PRIVATE ferry-wrapper)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${FERRY_BIN_DIR}")
-  add_dependencies(${name} ferry ferry-clang-fixes ferry-frontend ferry-host-device)
+  add_dependencies(${name} ferry ferry-clang-fixes ferry-frontend ferry-host-device ferry-linker)
   if(FERRY_HAVE_CUDA OR FERRY_HAVE_HSA)
     add_dependencies(${name} ferry-device-runtime)
   endif()

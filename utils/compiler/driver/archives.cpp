@@ -11,7 +11,6 @@
 #include <map>
 
 namespace fs = std::filesystem;
-using namespace clang::options;
 
 namespace ferry::wrapper {
 namespace {
@@ -23,28 +22,14 @@ struct Target {
   auto operator<=>(const Target &) const = default;
 };
 
-/// A word of the linker's, with a -L or -l joined to its value.
-struct LinkerWord {
-  std::string Text;
-  /// Where it is among the request's options, and that option's values.
-  size_t OptionAt, ValueAt;
-};
-
-std::vector<LinkerWord> linkerWords(const Request &R) {
-  std::vector<LinkerWord> Words;
-  for (const auto [OptionAt, Each] : llvm::enumerate(R.Options))
-    if (Each.is(OPT_L, OPT_l, OPT_INPUT, OPT__DASH_DASH, OPT_Wl_COMMA, OPT_Xlinker))
-      for (const auto [ValueAt, Value] : llvm::enumerate(Each.Values)) {
-        if (!Words.empty() && (Words.back().Text == "-L" || Words.back().Text == "-l"))
-          Words.back().Text += Value;
-        else
-          Words.push_back({(Each.is(OPT_L)   ? "-L"
-                            : Each.is(OPT_l) ? "-l"
-                                             : "") +
-                               Value,
-                           OptionAt, ValueAt});
-      }
-  return Words;
+void joinLibraryOptions(std::vector<std::string> &Words) {
+  std::vector<std::string> Joined;
+  for (std::string &Word : Words)
+    if (!Joined.empty() && (Joined.back() == "-L" || Joined.back() == "-l"))
+      Joined.back() += Word;
+    else
+      Joined.push_back(std::move(Word));
+  Words = std::move(Joined);
 }
 
 /// For `-lNAME` or `-l:FILE`. A shared library in the same folder or an earlier one wins.
@@ -61,47 +46,50 @@ std::optional<fs::path> findArchive(const std::string &Name, const std::vector<f
   return std::nullopt;
 }
 
-/// In order, with repeats.
-std::vector<std::pair<fs::path, LinkerWord>> archivesOf(const Request &R) {
-  const std::vector<LinkerWord> Words = linkerWords(R);
+/// In order and with repeats, each with the word that names it.
+std::vector<std::pair<fs::path, std::string *>> archivesIn(std::vector<std::string> &Words) {
   std::vector<fs::path> Folders;
-  for (const LinkerWord &Word : Words)
-    if (Word.Text.starts_with("-L"))
-      Folders.emplace_back(Word.Text.substr(2));
-  if (const char *More = std::getenv("LIBRARY_PATH"))
-    for (const std::string_view Folder : split(More, ':'))
-      Folders.emplace_back(std::string(Folder));
+  for (const std::string &Word : Words)
+    if (Word.starts_with("-L"))
+      Folders.emplace_back(Word.substr(2));
 
-  std::vector<std::pair<fs::path, LinkerWord>> Archives;
+  std::vector<std::pair<fs::path, std::string *>> Archives;
   bool OnlyStatic = false;
-  for (const LinkerWord &Word : Words) {
-    const std::string &Text = Word.Text;
-    if (Text == "-Bstatic" || Text == "-Bdynamic")
-      OnlyStatic = Text == "-Bstatic";
-    else if (!Text.starts_with('-') && Text.ends_with(".a") && isPresent(Text))
-      Archives.emplace_back(fs::canonical(Text), Word);
-    else if (Text.starts_with("-l"))
-      if (const auto Found = findArchive(Text.substr(2), Folders, OnlyStatic))
-        Archives.emplace_back(fs::canonical(*Found), Word);
+  for (std::string &Word : Words) {
+    if (Word == "-Bstatic" || Word == "-static" || Word == "-Bdynamic")
+      OnlyStatic = Word != "-Bdynamic";
+    else if (!Word.starts_with('-') && Word.ends_with(".a") && isPresent(Word))
+      Archives.emplace_back(fs::canonical(Word), &Word);
+    else if (Word.starts_with("-l"))
+      if (const auto Found = findArchive(Word.substr(2), Folders, OnlyStatic))
+        Archives.emplace_back(fs::canonical(*Found), &Word);
   }
   return Archives;
 }
 
-void addTargetsIn(const fs::path &Archive, std::set<Target> &Found) {
+std::set<Target> targetsIn(const fs::path &Archive) {
   // The linker reports an archive that cannot be read.
   const auto File = llvm::MemoryBuffer::getFile(Archive.native());
   llvm::SmallVector<llvm::object::OffloadFile> Images;
   if (File)
     consumeError(extractOffloadBinaries(**File, Images));
+  std::set<Target> Found;
   for (const llvm::object::OffloadFile &Image : Images)
     Found.insert({Image.getBinary()->getTriple().str(), Image.getBinary()->getArch().str()});
+  return Found;
 }
 
-bool isWanted(const Target &T, const Request &R) {
-  if (R.Offload.empty() || T.isHost())
-    return R.Offload.empty() || R.Offload.Host;
-  const std::vector<std::string> &Named = R.Offload.of(T.Triple);
-  return std::ranges::count(Named, T.Arch) || (Named.empty() && R.GpuTriples.contains(T.Triple));
+/// Empty if the link wants every device.
+std::set<std::string> takeWantedDevices(std::vector<std::string> &Words) {
+  std::set<std::string> Wanted;
+  std::erase_if(Words, [&](std::string_view Word) {
+    if (!Word.starts_with(WantedDevicesOption))
+      return false;
+    for (const std::string_view Name : split(Word.substr(WantedDevicesOption.size()), ','))
+      Wanted.emplace(Name);
+    return true;
+  });
+  return Wanted;
 }
 
 std::string emptyObjectFor(const Target &T) {
@@ -122,39 +110,26 @@ std::string emptyObjectFor(const Target &T) {
 
 } // namespace
 
-void hideRepeatedArchives(Request &R) {
-  std::set<fs::path> Seen;
-  std::map<fs::path, std::string> Scripts;
-  for (const auto &[Archive, Word] : archivesOf(R)) {
-    Option &Naming = R.Options[Word.OptionAt];
-    std::string &Value = Naming.Values[Word.ValueAt];
-    if (Seen.insert(Archive).second || Value == "-l" || Naming.is(OPT__DASH_DASH) ||
-        Archive.native().find('"') != std::string::npos)
-      continue;
-    std::string &Script = Scripts[Archive];
-    if (Script.empty()) {
-      const std::string Text = fmt::format("INPUT(\"{}\")", Archive.native());
-      Script = pathOf(fileInMemory(bytesOf(Text)));
-    }
-    Value = Script;
-    Naming.Words.clear();
-    for (const std::string &Each : Naming.Values)
-      Naming.Words.insert(Naming.Words.end(), {"-Xlinker", Each});
-    Naming.Kind = clang::getDriverOptTable().getOption(OPT_Xlinker);
-  }
-}
-
-std::vector<std::string> objectsForArchivedTargets(const Request &R) {
+void mendArchives(std::vector<std::string> &Words) {
+  const std::set<std::string> Wanted = takeWantedDevices(Words);
+  joinLibraryOptions(Words);
   std::set<Target> Archived;
-  std::set<fs::path> Seen;
-  for (const auto &[Archive, Word] : archivesOf(R))
-    if (Seen.insert(Archive).second)
-      addTargetsIn(Archive, Archived);
-  std::vector<std::string> Objects;
+  std::map<fs::path, std::set<Target>> Seen;
+  for (const auto &[Archive, Word] : archivesIn(Words)) {
+    if (!Seen.contains(Archive)) {
+      Archived.merge(std::set(Seen[Archive] = targetsIn(Archive)));
+    } else if (!Seen[Archive].empty() && Archive.native().find('"') == std::string::npos) {
+      // Clang would take the device code again. Only the host's linker reads a script.
+      const std::string Script = fmt::format("INPUT(\"{}\")", Archive.native());
+      *Word = pathOf(fileInMemory(bytesOf(Script)));
+    }
+  }
+  // Clang is reliable only for the targets that some object of the link has: it looks for the
+  // others by names that it has already freed.
   for (const Target &T : Archived)
-    if (isWanted(T, R))
-      Objects.push_back(emptyObjectFor(T));
-  return Objects;
+    if (Wanted.empty() || Wanted.contains(T.isHost() ? "host" : T.Arch) ||
+        Wanted.contains(T.Triple))
+      Words.insert(Words.begin(), emptyObjectFor(T));
 }
 
 } // namespace ferry::wrapper

@@ -1,19 +1,18 @@
 // Mends how clang 22 takes device code from static libraries.
 #pragma once
 
-#include "utils/compiler/driver/request.h"
+#include <string>
+#include <string_view>
+#include <vector>
 
 namespace ferry::wrapper {
 
-/// Clang takes a library's device code again each time that it is named. This has later mentions go
-/// through a linker script, which only the host's linker reads.
-void hideRepeatedArchives(Request &R);
+/// A linker's argument that limits what is taken from static libraries. The list that follows has
+/// commas between "host", GPUs' names, and triples that stand for all of a vendor's GPUs.
+inline constexpr std::string_view WantedDevicesOption = "--ferry-devices=";
 
-/// Clang is reliable only for the targets that some object of the link has: it looks for the others
-/// by names that it has already freed.
-///
-/// Gives the paths of an empty object for each target that the request wants and one of its static
-/// libraries has. They are in memory, and last as long as this process and what it becomes.
-std::vector<std::string> objectsForArchivedTargets(const Request &R);
+/// \p Words are the arguments of clang's linker wrapper. The files that this adds are in memory,
+/// and last as long as this process and what it becomes. Throws UsageError.
+void mendArchives(std::vector<std::string> &Words);
 
 } // namespace ferry::wrapper

@@ -33,8 +33,10 @@ public:
     // A device's pass would add its output to the host's. It does not use precompiled headers.
     if ((R.OnlyPreprocesses || R.Precompiles) && !R.has(OPT_offload_device_only))
       add("--offload-host-only");
-    if (hasCommaInNames(R))
-      add("-B" + (LibraryDir / "ferry/tools").native());
+    if (R.Shows == Showing::Compile)
+      addForPlainClang();
+    else if (hasCommaInNames(R))
+      allowCommas();
     if (R.Links)
       addLink();
     add("--end-no-unused-arguments");
@@ -62,6 +64,7 @@ public:
       return std::move(*this).buildLink();
     }
     addCommon();
+    addForPlainClang();
     addNvidiaCompiler();
     addAmdCompiler();
     return std::move(Arguments);
@@ -88,6 +91,14 @@ private:
     if (R.KeepsGeneralRuntime)
       add("-fplugin=" + ClangFixes.native(), "-Xclang", "-mllvm", "-Xclang",
           "-ferry-general-runtime");
+  }
+
+  void allowCommas() { add("-B" + (LibraryDir / "ferry/tools").native()); }
+
+  /// No wrapper will see the command that these arguments join.
+  void addForPlainClang() {
+    allowCommas();
+    add("-Xclang", "-imacros" + (LibraryDir / "ferry/include/ferry_preprocessing.h").native());
   }
 
   void add(auto &&...More) { (Arguments.emplace_back(More), ...); }
@@ -221,8 +232,19 @@ private:
   void addInputsTargets() {
     // An object that was also built for a GPU holds the host device's code as IR.
     addForDriver(HostTriple, "-flto");
-    for (const std::string &Object : objectsForArchivedTargets(R))
-      add("-Xlinker", Object);
+    add("-B" + (LibraryDir / "ferry/linker").native());
+    if (R.Offload.empty())
+      return;
+    std::vector<std::string_view> Wanted;
+    if (R.Offload.Host)
+      Wanted.emplace_back("host");
+    for (const std::string_view Triple : {NvidiaTriple, AmdTriple}) {
+      const std::vector<std::string> &Named = R.Offload.of(Triple);
+      Wanted.insert(Wanted.end(), Named.begin(), Named.end());
+      if (Named.empty() && R.GpuTriples.contains(Triple))
+        Wanted.push_back(Triple);
+    }
+    add("-Xlinker", fmt::format("{}{}", WantedDevicesOption, fmt::join(Wanted, ",")));
   }
 
   std::string linkLevel() const { return R.Optimization.value_or(R.Debug ? "0" : "2"); }

@@ -1,5 +1,4 @@
 // ferry-flang: flang, set up to build OpenMP offload programs on Ferry.
-#include "utils/compiler/driver/archives.h"
 #include "utils/compiler/driver/choice.h"
 #include "utils/compiler/driver/flang_plan.h"
 #include "utils/compiler/driver/installation.h"
@@ -50,7 +49,6 @@ void run(Request R) {
     throw UsageError(fmt::format("{}, and flang 22 builds only for GPUs; name one with "
                                  "--offload-arch=sm_NN or gfxNNN, or use --jit",
                                  *NoGpu));
-  hideRepeatedArchives(R);
   const std::filesystem::path LibraryDir = installationDir() / "lib";
   Job Driver = hasInputs(R) ? flangArguments(R, LibraryDir) : R.words();
   Driver.insert(Driver.begin(), requireFlang());

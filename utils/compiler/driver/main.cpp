@@ -1,5 +1,4 @@
 // ferry-cc and ferry-c++: clang, set up to build OpenMP offload programs on Ferry.
-#include "utils/compiler/driver/archives.h"
 #include "utils/compiler/driver/choice.h"
 #include "utils/compiler/driver/command.h"
 #include "utils/compiler/driver/installation.h"
@@ -65,7 +64,6 @@ int run(Request R) {
   if (R.Shows != Showing::Nothing)
     return printQuoted(clangArguments(R, LibraryDir));
   prepareProcess(R);
-  hideRepeatedArchives(R);
   if (preprocessesForGpus(R))
     return preprocess(R, FERRY_CLANG, LibraryDir);
   become(commandOf(FERRY_CLANG, clangArguments(R, LibraryDir)));

@@ -2,13 +2,11 @@
 
 #include "utils/compiler/driver/command.h"
 #include "utils/compiler/driver/running.h"
+#include "utils/compiler/passes/common/device_text.h"
 
 #include <cstring>
 #include <fmt/format.h>
 #include <fstream>
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringSet.h>
-#include <llvm/Support/xxhash.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -55,34 +53,13 @@ Request forGpu(Request R, const std::string &Arch) {
   return R;
 }
 
-/// Calls \p Visit with each line, and with the quoted name in it if it is a line marker.
-void forEachLine(llvm::StringRef Text, auto Visit) {
-  for (const llvm::StringRef Line : llvm::split(Text, '\n')) {
-    const bool IsMarker = Line.starts_with("# ") && Line.count('"') >= 2;
-    Visit(Line, IsMarker ? Line.slice(Line.find('"'), Line.rfind('"') + 1) : "");
-  }
-}
-
-std::string markersFor(llvm::StringRef GpuText, llvm::StringRef HostText) {
-  llvm::StringSet<> Named;
-  forEachLine(HostText, [&](llvm::StringRef, llvm::StringRef File) { Named.insert(File); });
-  std::string Markers, Code;
-  forEachLine(GpuText, [&](llvm::StringRef Line, llvm::StringRef File) {
-    if (File.empty())
-      Code.append(Line).push_back('\n');
-    else if (Named.insert(File).second)
-      Markers += fmt::format("# 1 {}\n", File.str());
-  });
-  return Markers + fmt::format("# 1 \"<GPU code {:016x}>\"\n", llvm::xxh3_64bits(Code));
-}
-
 } // namespace
 
 bool preprocessesForGpus(const Request &R) {
   return R.OnlyPreprocesses && R.hasInput(Input::Source) &&
          !(R.Offload.Nvidia.empty() && R.Offload.Amd.empty()) &&
          !R.has(OPT__HASH_HASH_HASH, OPT_offload_device_only, OPT_offload_host_only) &&
-         (listsDependencies(R) || !R.has(OPT_P, OPT_dM));
+         (listsDependencies(R) || !R.has(OPT_dM));
 }
 
 int preprocess(const Request &R, const std::string &Clang,
@@ -100,9 +77,7 @@ int preprocess(const Request &R, const std::string &Clang,
                   .Output;
   const std::string Destination = destinationOf(R);
   if (!listsDependencies(R))
-    More = markersFor(More, std::filesystem::is_regular_file(Destination) && Destination != "-"
-                                ? readText(Destination)
-                                : Host.Output);
+    More = R.has(OPT_P) ? DeviceText(More).pragma() : DeviceText(More).Markers;
   if (Destination == "-")
     fmt::print("{}", More);
   else if (!(std::ofstream(Destination, std::ios::app) << More << std::flush))

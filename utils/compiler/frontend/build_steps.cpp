@@ -1,6 +1,7 @@
 #include "utils/compiler/frontend/build_steps.h"
 
 #include "utils/compiler/frontend/stuck_parser.h"
+#include "utils/compiler/passes/common/device_text.h"
 
 #include <clang/Basic/SourceManager.h>
 #include <clang/Basic/TargetInfo.h>
@@ -40,8 +41,9 @@ void keepEarlierDependencies(CompilerInstance &Compiler) {
   if (const auto Earlier = llvm::MemoryBuffer::getFile(Options.OutputFile))
     for (const std::string &Name :
          prerequisitesIn((*Earlier)->getBuffer().split(Options.Targets.back() + ":").second))
-      for (const auto &Collector : Compiler.DependencyCollectors)
-        Collector->addDependency(Name);
+      if (llvm::sys::fs::exists(Name))
+        for (const auto &Collector : Compiler.DependencyCollectors)
+          Collector->addDependency(Name);
 }
 
 void leaveSourceForNext(CompilerInstance &Compiler) {
@@ -66,11 +68,46 @@ void includeEachOnce(Preprocessor &Macros) {
   Macros.setPredefines(Kept);
 }
 
-/// For builds that have the host's hardening flags, and no wrapper to keep those from the GPU.
-void dropHardening(CodeGenOptions &Code, LangOptions &Language) {
+/// For builds that have no wrapper to keep these flags from the GPU.
+void dropHostOptions(CodeGenOptions &Code, LangOptions &Language) {
   Code.CFProtectionBranch = Code.CFProtectionReturn = false;
   Language.setStackProtector(LangOptions::SSPOff);
+  Code.CoverageNotesFile = Code.CoverageDataFile = Code.SplitDwarfFile = Code.SplitDwarfOutput = "";
+  Code.setProfileInstr(llvm::driver::ProfileInstrKind::ProfileNone);
+  Code.setProfileUse(llvm::driver::ProfileInstrKind::ProfileNone);
+  Code.CoverageMapping = Code.MCDCCoverage = Code.InstrumentForProfiling = false;
+  Code.InstrumentFunctions = Code.InstrumentFunctionsAfterInlining = false;
 }
+
+/// Under -E and -M, plain clang runs the devices' preprocessors first, and then drops their output.
+class PreprocessingPragma final : public PragmaHandler {
+public:
+  PreprocessingPragma() : PragmaHandler("ferry_preprocessing") {}
+
+  void HandlePragma(Preprocessor &Macros, PragmaIntroducer, Token &) override {
+    auto &Compiler = static_cast<CompilerInstance &>(Macros.getModuleLoader());
+    const auto Action = Compiler.getFrontendOpts().ProgramAction;
+    if (Action == clang::frontend::RunPreprocessorOnly)
+      keepEarlierDependencies(Compiler);
+    if (Action != clang::frontend::PrintPreprocessedInput)
+      return;
+    std::string Text;
+    for (const std::string &Path : Compiler.getCodeGenOpts().OffloadObjects)
+      if (const auto File = llvm::MemoryBuffer::getFile(Path))
+        Text += (*File)->getBuffer();
+    if (Text.empty())
+      return;
+    const DeviceText Devices(Text);
+    const bool HasMarkers = Compiler.getPreprocessorOutputOpts().ShowLineMarkers;
+    Macros.DiscardUntilEndOfDirective();
+    Macros.EnterSourceFile(
+        Compiler.getSourceManager().createFileID(llvm::MemoryBuffer::getMemBufferCopy(
+            HasMarkers ? Devices.Markers : Devices.pragma(), "<GPU code>")),
+        nullptr, {});
+  }
+};
+
+const PragmaHandlerRegistry::Add<PreprocessingPragma> Registered("ferry_preprocessing", "");
 
 } // namespace
 
@@ -90,7 +127,7 @@ void prepareCompilation(CompilerInstance &Compiler) {
   if (Compiler.getTarget().getTriple().isAMDGCN())
     includeEachOnce(Compiler.getPreprocessor());
   CodeGenOptions &Code = Compiler.getCodeGenOpts();
-  dropHardening(Code, Language);
+  dropHostOptions(Code, Language);
   // The link's errors name the user's lines.
   if (Code.getDebugInfo() == llvm::codegenoptions::NoDebugInfo)
     Code.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);

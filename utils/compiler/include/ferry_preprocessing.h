@@ -1,0 +1,2 @@
+/* Clang runs no plugin under -E or -M, except for a pragma. */
+#pragma ferry_preprocessing
