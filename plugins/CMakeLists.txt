@@ -38,12 +38,12 @@ endif()
 
 # Linked into every image for the host device.
 # An object, not an archive: libomp comes first on the linker's command line, and has the same names.
-add_library(ferry-host-device-objects OBJECT host/image_runtime.cpp)
+add_library(ferry-host-device-objects OBJECT host/image_flang.cpp host/image_runtime.cpp)
 set(host_device_object "${FERRY_LIB_DIR}/ferry/host-device.o")
 add_custom_command(
   OUTPUT "${host_device_object}"
-  COMMAND "${CMAKE_COMMAND}" -E copy $<TARGET_OBJECTS:ferry-host-device-objects>
+  COMMAND "${CMAKE_CXX_COMPILER}" -r $<TARGET_OBJECTS:ferry-host-device-objects> -o
           "${host_device_object}"
   DEPENDS ferry-host-device-objects $<TARGET_OBJECTS:ferry-host-device-objects>
-  VERBATIM)
+  COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_target(ferry-host-device ALL DEPENDS "${host_device_object}")

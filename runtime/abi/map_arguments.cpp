@@ -134,6 +134,9 @@ void ClangItems::addWithLists(Construct &Into) const {
       addListed(*Carried, Item, mapperOf(Maps, Item), Into);
     else if (Item.Base != SectionListMark || Item.has(Literal))
       addPlain(Item, Into);
+    // Flang makes a parameter of every item.
+    if (listOf(Item) && Item.has(KernelParameter))
+      Into.add({0, 0, 0, Literal | KernelParameter, {}, Item.Argument});
   }
 }
 

@@ -34,7 +34,14 @@ set(common_sources
     openmp/wide_atomics.cpp
     openmp/work_order.cpp
     openmp/worksharing.cpp
+    fortran/allocation.cpp
+    fortran/assignment.cpp
+    fortran/decimal.cpp
+    fortran/derived_types.cpp
+    fortran/intrinsics.cpp
+    fortran/list_output.cpp
     fortran/loops.cpp
+    fortran/reductions.cpp
     fortran/routines.cpp
     libc/at_exit.cpp
     libc/complex.cpp

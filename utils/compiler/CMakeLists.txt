@@ -1,3 +1,4 @@
+add_subdirectory(fortran)
 add_subdirectory(frontend)
 add_subdirectory(passes)
 add_subdirectory(driver)

@@ -3,7 +3,7 @@
 
 build_packages=(binutils clang-22 clang-tools-22 cmake libabsl-dev libblas-dev libboost-context-dev libboost-dev
   libclang-22-dev libcli11-dev libfmt-dev libgtest-dev libclang-rt-22-dev libhsa-runtime-dev libomp-22-dev
-  libxxhash-dev lld-22 llvm-22-dev ninja-build nlohmann-json3-dev)
+  libflang-22-dev libmlir-22-dev libxxhash-dev lld-22 llvm-22-dev ninja-build nlohmann-json3-dev)
 test_packages=(ccache flang-22 gcc gdb git libeigen3-dev liboffload-22-dev libopenmpi-dev llvm-22-tools make
   openmpi-bin pkgconf python3 python3-psutil python3-yaml)
 lint_packages=(clang-format-22 clang-tidy-22 libopenmpi-dev mypy shellcheck)

@@ -1,9 +1,11 @@
 // Flang's loops. It outlines a loop's body, and leaves the iterating to the runtime.
 //
-// Flang 22 passes no schedule: its chunk sizes are always 0. Its other arguments go unused too: a
+// The chunk sizes are 0 unless Ferry's plugin has filled them in. The other arguments go unused: a
 // grid with a thread for every iteration, as in a no-loop kernel, is more than a device can
 // promise.
 #include "runtime/gpu/openmp/team.h"
+
+#include <ferry/flang_abi.h>
 
 using namespace ferry;
 using namespace ferry::device;
@@ -14,38 +16,58 @@ namespace {
 
 template <typename T> using LoopBody = void (*)(T Iteration, void *Captures);
 
-/// Deals single iterations in turn, so that neighbouring threads touch neighbouring memory.
+constexpr abi::Worker Alone{0, 1};
+abi::Worker ownTeam() { return {gpu::blockId(), gpu::blockCount()}; }
+abi::Worker ownThread() {
+  const Place Self = currentPlace();
+  return {Self.Id, Self.Size};
+}
+
+/// Without a schedule, it deals single iterations in turn, so that neighbouring threads touch
+/// neighbouring memory.
 template <typename T>
 [[gnu::always_inline]] void runShare(LoopBody<T> Body, void *Captures, T Iterations,
-                                     uint64_t Worker, uint64_t Workers) {
-  for (uint64_t I = Worker; I < Iterations; I += Workers)
-    Body(T(I), Captures);
+                                     abi::Worker Team, int64_t TeamChunk, abi::Worker Thread,
+                                     int64_t ThreadChunk) {
+  if (!TeamChunk && !ThreadChunk) {
+    for (uint64_t I = Team.Id * Thread.Count + Thread.Id; I < Iterations;
+         I += Team.Count * Thread.Count)
+      Body(T(I), Captures);
+    return;
+  }
+  if (!TeamChunk)
+    TeamChunk = ThreadChunk > 0 ? ThreadChunk * int64_t(Thread.Count) : abi::EqualShares;
+  Team.forEachChunk(0, Iterations, TeamChunk, [&](uint64_t Begin, uint64_t End) {
+    Thread.forEachChunk(Begin, End, ThreadChunk ? ThreadChunk : 1, [&](uint64_t I, uint64_t Last) {
+      for (; I < Last; ++I)
+        Body(T(I), Captures);
+    });
+  });
 }
 
 } // namespace
 
 // Flang forgets the barrier at the end of `do`, and does not say whether there was a `nowait`.
-#define FERRY_FLANG_LOOPS(Suffix, T)                                                               \
+#define FERRY_FLANG_LOOPS(Suffix, T, Chunk)                                                        \
   [[gnu::always_inline]] void __kmpc_for_static_loop_##Suffix(                                     \
-      const Ident *Where, LoopBody<T> Body, void *Captures, T Iterations, T, T, uint8_t) {         \
-    const Place Self = currentPlace();                                                             \
-    runShare(Body, Captures, Iterations, Self.Id, Self.Size);                                      \
+      const Ident *Where, LoopBody<T> Body, void *Captures, T Iterations, T, Chunk OfThreads,      \
+      uint8_t) {                                                                                   \
+    runShare(Body, Captures, Iterations, Alone, 0, ownThread(), OfThreads);                        \
     __kmpc_barrier(Where, RegionHint::None);                                                       \
   }                                                                                                \
   [[gnu::always_inline]] void __kmpc_distribute_static_loop_##Suffix(                              \
-      const Ident *, LoopBody<T> Body, void *Captures, T Iterations, T, uint8_t) {                 \
-    runShare(Body, Captures, Iterations, gpu::blockId(), gpu::blockCount());                       \
+      const Ident *, LoopBody<T> Body, void *Captures, T Iterations, Chunk OfTeams, uint8_t) {     \
+    runShare(Body, Captures, Iterations, ownTeam(), OfTeams, Alone, 0);                            \
   }                                                                                                \
   [[gnu::always_inline]] void __kmpc_distribute_for_static_loop_##Suffix(                          \
-      const Ident *, LoopBody<T> Body, void *Captures, T Iterations, T, T, T, uint8_t) {           \
-    const Place Self = currentPlace();                                                             \
-    runShare(Body, Captures, Iterations, uint64_t{gpu::blockId()} * Self.Size + Self.Id,           \
-             uint64_t{gpu::blockCount()} * Self.Size);                                             \
+      const Ident *, LoopBody<T> Body, void *Captures, T Iterations, T, Chunk OfTeams,             \
+      Chunk OfThreads, uint8_t) {                                                                  \
+    runShare(Body, Captures, Iterations, ownTeam(), OfTeams, ownThread(), OfThreads);              \
   }
 
 extern "C" {
 
-FERRY_FLANG_LOOPS(4u, uint32_t)
-FERRY_FLANG_LOOPS(8u, uint64_t)
+FERRY_FLANG_LOOPS(4u, uint32_t, int32_t)
+FERRY_FLANG_LOOPS(8u, uint64_t, int64_t)
 
 } // extern "C"

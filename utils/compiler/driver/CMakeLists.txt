@@ -67,3 +67,6 @@ target_compile_definitions(
 target_link_libraries(ferry-flang PRIVATE ferry-wrapper)
 set_target_properties(ferry-flang PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${FERRY_BIN_DIR}")
 add_dependencies(ferry-flang ferry-cc)
+if(TARGET ferry-fortran)
+  add_dependencies(ferry-flang ferry-fortran)
+endif()

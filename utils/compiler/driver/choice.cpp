@@ -99,4 +99,11 @@ std::optional<std::string> chooseTargets(Request &R, bool Compiles, std::string_
   return Reason;
 }
 
+void noteNoGpu(const Request &R, const std::string &Reason, std::string_view Wrapper) {
+  fmt::print(stderr,
+             "{}: note: {}, so building for the host device only; name a GPU with "
+             "--offload-arch=sm_NN or gfxNNN, or use --jit\n",
+             Wrapper, R.Verbose ? Reason : Reason.substr(0, Reason.find(" (")));
+}
+
 } // namespace ferry::wrapper

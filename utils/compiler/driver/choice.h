@@ -10,4 +10,7 @@ namespace ferry::wrapper {
 /// then this gives the reason. Throws UsageError.
 std::optional<std::string> chooseTargets(Request &R, bool Compiles, std::string_view Wrapper);
 
+/// Tells the user the \p Reason that chooseTargets gave.
+void noteNoGpu(const Request &R, const std::string &Reason, std::string_view Wrapper);
+
 } // namespace ferry::wrapper

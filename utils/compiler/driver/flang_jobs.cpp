@@ -10,6 +10,7 @@
 #include <fstream>
 #include <iomanip>
 #include <iostream>
+#include <llvm/ADT/ScopeExit.h>
 #include <sstream>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -25,6 +26,12 @@ Job parseJob(const std::string &Line) {
   for (std::string Word; Words >> std::quoted(Word);)
     Parsed.push_back(Word);
   return Parsed;
+}
+
+/// Flang says it of every file, for any version of OpenMP that has offloading.
+bool isDisclaimer(std::string_view Line) {
+  return Line.find("OpenMP support for version ") != Line.npos &&
+         Line.find("incomplete") != Line.npos;
 }
 
 bool isMessage(std::string_view Line) {
@@ -65,11 +72,25 @@ std::vector<Job> JobRunner::jobsOf(Job Driver, bool Verbose) const {
   for (std::string Line; std::getline(Lines, Line);)
     if (Line.starts_with(" \""))
       Jobs.push_back(parseJob(Line));
-    else if (Verbose || isMessage(Line))
+    else if (!isDisclaimer(Line) && (Verbose || isMessage(Line)))
       fmt::print(stderr, "{}\n", Line);
   if (Status != 0)
     throw JobFailed{Status};
   return Jobs;
+}
+
+void JobRunner::run(const Job &Command) {
+  const fs::path Messages = Folder / "messages";
+  const llvm::scope_exit Show([&] {
+    std::ifstream Lines(Messages);
+    std::string Text;
+    for (std::string Line; std::getline(Lines, Line);)
+      if (!isDisclaimer(Line))
+        Text += Line + '\n';
+    if (Said.insert(Text).second)
+      std::cerr << Text;
+  });
+  runJob(Command, Messages);
 }
 
 void runJob(const Job &Command, const fs::path &ErrorFile) {

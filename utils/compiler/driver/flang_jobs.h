@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,8 +24,12 @@ public:
   /// Throws JobFailed.
   std::vector<Job> jobsOf(Job Driver, bool Verbose) const;
 
+  /// As runJob. The host's and the devices' compilations often say the same, which is shown once.
+  void run(const Job &Command);
+
 private:
   std::filesystem::path Folder;
+  std::set<std::string> Said;
 };
 
 /// The job has said why.

@@ -16,8 +16,9 @@ constexpr std::string_view Usage =
 
 Compiles and links Fortran programs with OpenMP offload on Ferry.
 
-  --offload-arch=LIST  the GPUs to build for, separated by commas: sm_NN, gfxNNN, or native
-                       (default: native; a link keeps whatever its inputs were built for)
+  --offload-arch=LIST  the devices to build for, separated by commas: host, sm_NN, gfxNNN, or
+                       native (default: native, or host without a GPU; a link also keeps what its
+                       inputs were built for)
   --jit, --cuda-path=DIR, --rocm-path=DIR, --no-embed-ir, --general-runtime
                        as for ferry-cc
   --help, --version
@@ -46,9 +47,7 @@ void run(Request R) {
   }
   if (const auto NoGpu = chooseTargets(R, compiles(R) && !R.OnlyPreprocesses, "ferry-flang");
       NoGpu && compiles(R) && !R.OnlyPreprocesses)
-    throw UsageError(fmt::format("{}, and flang 22 builds only for GPUs; name one with "
-                                 "--offload-arch=sm_NN or gfxNNN, or use --jit",
-                                 *NoGpu));
+    noteNoGpu(R, *NoGpu, "ferry-flang");
   const std::filesystem::path LibraryDir = installationDir() / "lib";
   Job Driver = hasInputs(R) ? flangArguments(R, LibraryDir) : R.words();
   Driver.insert(Driver.begin(), requireFlang());
@@ -57,14 +56,14 @@ void run(Request R) {
 
   const bool OnlyPrints = R.has(clang::options::OPT__HASH_HASH_HASH);
   prepareProcess(R);
-  const JobRunner Runner;
+  JobRunner Runner;
   std::vector<Job> Jobs = Runner.jobsOf(Driver, R.Verbose);
   adaptJobs(Jobs, R, LibraryDir);
   for (const Job &Next : Jobs) {
     if (R.Verbose)
       printJob(Next);
     if (!OnlyPrints)
-      runJob(Next);
+      Runner.run(Next);
   }
 }
 

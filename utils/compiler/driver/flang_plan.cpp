@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 namespace fs = std::filesystem;
+using namespace clang::options;
 
 namespace ferry::wrapper {
 namespace {
@@ -25,10 +26,6 @@ std::string &valueOf(Job &Command, std::string_view Option) {
 }
 
 void refuseUnsupported(const Request &R) {
-  if (R.Offload.Host)
-    throw UsageError("flang 22 cannot build for the host device, because it emits calls that only "
-                     "a GPU has; drop 'host' from --offload-arch, and run the program with "
-                     "OMP_TARGET_OFFLOAD=disabled to keep its regions on the CPU");
   if (R.hasInput(Input::Source))
     throw UsageError("this compiles only Fortran; compile C and C++ with ferry-cc -c or "
                      "ferry-c++ -c, and link the objects here");
@@ -36,38 +33,82 @@ void refuseUnsupported(const Request &R) {
     throw UsageError(fmt::format("flang 22 has no {}; drop that option", R.AmdOptions.front()));
 }
 
-/// Moves the device libraries that the driver found to the plugin, which adds calls to them.
-std::vector<std::string> takeMathLibraries(Job &Command) {
-  std::vector<std::string> Libraries;
-  for (auto Word = Command.begin(); Word != Command.end();) {
-    if (*Word != "-mlink-builtin-bitcode") {
-      ++Word;
-      continue;
-    }
-    Libraries.push_back(Word[1]);
+/// Removes each mention of \p Option, and gives their values.
+std::vector<std::string> takeValues(Job &Command, std::string_view Option) {
+  std::vector<std::string> Values;
+  for (auto Word = Command.begin();
+       (Word = std::find(Word, Command.end(), Option)) != Command.end();) {
+    Values.push_back(Word[1]);
     Word = Command.erase(Word, Word + 2);
   }
-  return Libraries;
+  return Values;
 }
 
 void adaptDeviceJob(Job &Command, const Request &R, const fs::path &LibraryDir) {
-  std::vector<std::string> Libraries = takeMathLibraries(Command);
+  // The plugin links these, since it adds calls to them.
+  std::vector<std::string> Libraries = takeValues(Command, "-mlink-builtin-bitcode");
   if (valueOf(Command, "-triple").starts_with("nvptx"))
     Libraries.push_back(requireCudaToolkit(R) + "/nvvm/libdevice/libdevice.10.bc");
 
-  // Only a plugin that -load names is there in time for its own options.
-  const std::string Plugin = LibraryDir / "ferry/clang-fixes.so";
-  Job More = {"-load", Plugin, "-fpass-plugin=" + Plugin, "-mllvm", "-ferry-flang"};
+  std::erase_if(Command, [](const std::string &Word) {
+    return Word.starts_with("-fveclib") || Word.starts_with("-fprofile-") ||
+           Word == "-finstrument-functions" || Word == "-ffat-lto-objects";
+  });
+  for (const char *Option : {"-split-dwarf-file", "-split-dwarf-output"})
+    takeValues(Command, Option);
+
+  Job More = {"-fpass-plugin=" + (LibraryDir / "ferry/clang-fixes.so").native(), "-mllvm",
+              "-ferry-flang"};
   if (R.KeepsGeneralRuntime)
     More.insert(More.end(), {"-mllvm", "-ferry-general-runtime"});
   for (const std::string &Library : Libraries)
     More.insert(More.end(), {"-mllvm", "-ferry-math-library=" + Library});
+  // The link's errors name the user's lines. Asking for remarks keeps those, and emits none.
+  if (!hasPrefix(Command, "-debug-info-kind="))
+    More.emplace_back("-Rpass=^$");
   if (has(Command, "-emit-llvm-bc"))
     More.emplace_back("-flto=full");
   // By default a complex division is a call, for which flang has no convention on NVIDIA GPUs.
   if (!hasPrefix(Command, "-complex-range="))
     More.emplace_back("-complex-range=improved");
   Command.insert(Command.begin() + 2, More.begin(), More.end());
+}
+
+/// Has a compilation of Fortran source run through the flang plugin.
+void addPlugin(Job &Command, const fs::path &LibraryDir) {
+  const fs::path Plugin = LibraryDir / "ferry/fortran.so";
+  if (!isPresent(Plugin))
+    throw UsageError(
+        fmt::format("Fortran needs '{}', which is missing; install libflang-22-dev and "
+                    "libmlir-22-dev, and rebuild Ferry",
+                    Plugin.native()));
+  for (const std::string Action :
+       {"-S", "-emit-fir", "-emit-hlfir", "-emit-llvm", "-emit-llvm-bc", "-emit-obj"})
+    if (has(Command, Action)) {
+      Command.insert(Command.begin() + 2, {"-load", Plugin, "-plugin", "ferry" + Action});
+      return;
+    }
+}
+
+/// Flang's driver refuses these. They only harden or measure the host's code.
+bool isUnknownToFlang(const Option &Given) {
+  return (isHostOnly(Given) || Given.is(OPT_fstack_clash_protection, OPT_fcf_protection)) &&
+         !Given.Kind.hasVisibilityFlag(FlangOption);
+}
+
+Job usersArguments(const Request &R) {
+  Job Words;
+  if (!R.has(OPT_fopenmp_version_EQ))
+    Words.emplace_back("-fopenmp-version=52");
+  for (const Option &Each : R.Options) {
+    if (isUnknownToFlang(Each))
+      fmt::print(stderr,
+                 "ferry-flang: warning: flang 22 has no '{}', so Fortran code goes without\n",
+                 Each.Words.front());
+    else
+      Words.insert(Words.end(), Each.Words.begin(), Each.Words.end());
+  }
+  return Words;
 }
 
 /// Has the job before each run of ptxas write IR where ptxas would write machine code.
@@ -82,10 +123,36 @@ void keepNvidiaCodeAsIr(std::vector<Job> &Jobs) {
   }
 }
 
-void addGpus(Job &Arguments, const std::vector<std::string> &Architectures,
-             const fs::path &DeviceRuntime) {
-  if (Architectures.empty())
-    return;
+bool hasGpus(const Request &R) { return !R.Offload.Nvidia.empty() || !R.Offload.Amd.empty(); }
+
+/// The driver cannot plan for the host device and for GPUs at once. So the job for that is made
+/// from the host's, before each job that packs the devices' code.
+void addHostDevice(std::vector<Job> &Jobs) {
+  Job Host;
+  for (auto Next = Jobs.begin(); Next != Jobs.end(); ++Next) {
+    if (hasPrefix(*Next, "--offload-targets=") && has(*Next, "-emit-llvm-bc"))
+      Host = *Next;
+    if (Host.empty() || !hasPrefix(*Next, "--image="))
+      continue;
+    Job Device = std::exchange(Host, {});
+    const std::string HostCode = valueOf(Device, "-o"), Object = valueOf(*Next, "-o") + ".host.o";
+    valueOf(Device, "-o") = Object;
+    std::ranges::replace(Device, std::string("-emit-llvm-bc"), std::string("-emit-obj"));
+    std::erase_if(Device, [](const std::string &Word) {
+      return Word == "-pic-is-pie" || Word.starts_with("--offload-targets=") ||
+             Word.starts_with("-flto");
+    });
+    Device.insert(Device.begin() + 2,
+                  {"-fopenmp-is-target-device", "-fopenmp-host-ir-file-path", HostCode});
+    Next->push_back(
+        fmt::format("--image=file={},triple={},arch=generic,kind=openmp", Object, HostTriple));
+    Next = Jobs.insert(Next, Device) + 1;
+  }
+}
+
+void addGpus(Job &Arguments, std::string_view Triple, const std::vector<std::string> &Architectures,
+             const fs::path &LibraryDir) {
+  const fs::path DeviceRuntime = LibraryDir / Triple / "libompdevice.a";
   if (!isPresent(DeviceRuntime))
     throw UsageError(fmt::format("building for {} needs '{}', which is missing; rebuild Ferry with "
                                  "that vendor's parts",
@@ -101,7 +168,7 @@ bool hasInputs(const Request &R) { return R.Links || compiles(R); }
 
 std::vector<std::string> flangArguments(const Request &R, const fs::path &LibraryDir) {
   refuseUnsupported(R);
-  const Job Users = R.words();
+  const Job Users = usersArguments(R);
   if (R.LinksPartly)
     return partialLinkArguments(R);
   Job Arguments = {"-fopenmp"};
@@ -109,11 +176,12 @@ std::vector<std::string> flangArguments(const Request &R, const fs::path &Librar
     Arguments.insert(Arguments.end(), Users.begin(), Users.end());
     return Arguments;
   }
-  addGpus(Arguments, R.Offload.Nvidia, LibraryDir / "nvptx64-nvidia-cuda/libompdevice.a");
-  addGpus(Arguments, R.Offload.Amd, LibraryDir / "amdgcn-amd-amdhsa/libompdevice.a");
   // Without any target, the driver's link would ignore its inputs' device code.
-  if (R.Offload.empty())
-    Arguments.emplace_back("-fopenmp-targets=" FERRY_HOST_TRIPLE);
+  if (!hasGpus(R))
+    Arguments.push_back(fmt::format("-fopenmp-targets={}", HostTriple));
+  for (const std::string_view Triple : {NvidiaTriple, AmdTriple})
+    if (!R.Offload.of(Triple).empty())
+      addGpus(Arguments, Triple, R.Offload.of(Triple), LibraryDir);
   if (!R.Offload.Nvidia.empty())
     requireCudaToolkit(R);
   if (!R.Offload.Amd.empty() && compiles(R)) {
@@ -128,9 +196,14 @@ std::vector<std::string> flangArguments(const Request &R, const fs::path &Librar
 
 void adaptJobs(std::vector<Job> &Jobs, const Request &R, const fs::path &LibraryDir) {
   keepNvidiaCodeAsIr(Jobs);
-  for (Job &Command : Jobs)
+  if (R.Offload.Host && hasGpus(R))
+    addHostDevice(Jobs);
+  for (Job &Command : Jobs) {
     if (has(Command, "-fopenmp-is-target-device"))
       adaptDeviceJob(Command, R, LibraryDir);
+    if (has(Command, "-fc1") && has(Command, "-x") && valueOf(Command, "-x") != "ir")
+      addPlugin(Command, LibraryDir);
+  }
 }
 
 } // namespace ferry::wrapper

@@ -56,10 +56,7 @@ int run(Request R) {
   const bool Compiles = R.hasInput(Input::Source) || R.Shows != Showing::Nothing;
   R.Links |= R.Shows == Showing::Link;
   if (const auto NoGpu = chooseTargets(R, Compiles, FERRY_WRAPPER); NoGpu && (Compiles || !R.Links))
-    fmt::print(stderr,
-               "{}: note: {}, so building for the host device only; name a GPU with "
-               "--offload-arch=sm_NN or gfxNNN, or use --jit\n",
-               FERRY_WRAPPER, R.Verbose ? *NoGpu : NoGpu->substr(0, NoGpu->find(" (")));
+    noteNoGpu(R, *NoGpu, FERRY_WRAPPER);
   const std::filesystem::path LibraryDir = installationDir() / "lib";
   if (R.Shows != Showing::Nothing)
     return printQuoted(clangArguments(R, LibraryDir));

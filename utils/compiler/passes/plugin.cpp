@@ -64,6 +64,9 @@ struct StageRunner : PassInfoMixin<StageRunner> {
         return PreservedAnalyses::all();
       M.getOrInsertNamedMetadata(notes::FromFlang);
     }
+    // The other steps for a CPU mend clang's code.
+    if (When == Stage::File && IsFlang && !M.getTargetTriple().isGPU())
+      return PreservedAnalyses::all();
     ModulePassManager Passes;
     for (const Step &Each : pipeline())
       if (Each.When == When && holds(M, Each.For) &&

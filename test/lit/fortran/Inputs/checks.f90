@@ -11,6 +11,14 @@ contains
     failures = failures + 1
   end subroutine
 
+  ! A program runs all its cases, or the one that its argument names.
+  logical function wanted(name)
+    character(*), intent(in) :: name
+    character(40) :: chosen
+    call get_command_argument(1, chosen)
+    wanted = chosen == '' .or. chosen == name
+  end function
+
   subroutine finish()
     if (failures > 0) error stop
   end subroutine

@@ -63,6 +63,9 @@ inline constexpr const char *TypeidCall = "__ferry_typeid";
 /// their own, which may define what the IR does not.
 inline constexpr const char *LinksMachineCode = "__FERRY_LINKS_MACHINE_CODE";
 
+/// A call at the start of a flang loop's body, with the chunk sizes of its teams and its threads.
+inline constexpr const char *FlangSchedule = "__ferry_flang_schedule";
+
 /// Named metadata instead: the code is flang's, and the passes for that have run.
 inline constexpr const char *FromFlang = "ferry.flang.mended";
 

@@ -70,8 +70,9 @@ void refuseMiscompiledConstructs(Module &M) {
            any_of(instructions(F), IsDescriptor);
   };
   if (any_of(M, ShufflesDescriptor))
-    M.getContext().emitError("flang 22 miscompiles a reduction of an array, allocatable or pointer "
-                             "on a GPU; reduce into plain scalars, or use atomic");
+    M.getContext().emitError(
+        "flang 22 miscompiles a declared reduction of an array, allocatable or pointer "
+        "on a GPU; use an intrinsic operator, or reduce into plain scalars");
   if (M.getFunction("__kmpc_ordered"))
     M.getContext().emitError("flang 22 does not schedule a loop with `ordered` on a GPU; move the "
                              "ordered part to a serial loop");
@@ -90,6 +91,10 @@ void giveCallsLines(Module &M) {
 
 bool mendFlangCalls(Module &M) {
   refuseMiscompiledConstructs(M);
+  // Flang's code does not look whether the heap had room.
+  if (Function *Allocate = M.getFunction("malloc"); Allocate && Allocate->isDeclaration())
+    Allocate->replaceAllUsesWith(
+        M.getOrInsertFunction("__ferry_fortran_allocate", Allocate->getFunctionType()).getCallee());
   if (M.getTargetTriple().isAMDGCN()) {
     lockInsteadOf(M, "__kmpc_critical", "omp_set_lock");
     lockInsteadOf(M, "__kmpc_critical_with_hint", "omp_set_lock");

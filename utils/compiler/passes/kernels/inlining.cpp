@@ -183,6 +183,12 @@ private:
     const Workers Among = Name.contains("distribute_for") ? Workers::ThreadsOfAllTeams
                           : Name.contains("distribute")   ? Workers::Teams
                                                           : Workers::Threads;
+    // The chunk sizes come just before the last argument.
+    for (unsigned Last = Call.arg_size() - 2, I = Last - (Among == Workers::ThreadsOfAllTeams);
+         I <= Last; ++I)
+      if (const auto *Chunk = dyn_cast<Constant>(Call.getArgOperand(I));
+          !Chunk || !Chunk->isNullValue())
+        return Kernel.refuse(Call, "a Fortran loop has a schedule with chunks");
     BasicBlock *Before = Call.getParent();
     BasicBlock *After = SplitBlock(Before, &Call);
     BasicBlock *Header = BasicBlock::Create(Call.getContext(), "", &Kernel.F, After);

@@ -67,8 +67,8 @@ FunctionSet usersOfTeamState(Module &M, StringRef Part) {
 
 bool isOpenMpRuntime(const Function &F) {
   const StringRef Name = F.getName();
-  const bool IsCLibrary =
-      Name == "__ferry_malloc" || Name == "__ferry_free" || Name.starts_with("__ferry_math_");
+  const bool IsCLibrary = Name == "__ferry_malloc" || Name == "__ferry_free" ||
+                          Name.starts_with("__ferry_math_") || Name.starts_with("__ferry_fortran_");
   return Name.starts_with("__kmpc_") || Name.starts_with("omp_") ||
          (Name.starts_with("__ferry_") && !Name.starts_with("__ferry_device_") && !IsCLibrary);
 }

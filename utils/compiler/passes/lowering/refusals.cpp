@@ -82,9 +82,11 @@ std::string whyMissing(const GlobalValue &Symbol) {
   if (std::getenv(notes::LinksMachineCode))
     return "";
   if (Name.starts_with("_Fortran"))
-    return ("needs '" + Name +
-            "' of the Fortran library, which GPUs do not have; keep I/O, STOP and "
-            "ALLOCATE on the host, and write array operations as loops or try -O2")
+    return ("needs '" + Name.drop_front(Name.starts_with("_FortranA") ? 9 : 0) +
+            "' of the Fortran library, which GPUs do not have; " +
+            (Name.starts_with("_FortranAio")
+                 ? "use 'print *' with intrinsic types, or keep the I/O on the host"
+                 : "write it as a loop, or keep it on the host"))
         .str();
   return (isa<Function>(Symbol) ? "calls '" : "uses '") + demangle(Name) +
          "', which has no definition for the GPU; keep it out of the region, or define it under "

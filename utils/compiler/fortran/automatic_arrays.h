@@ -1,0 +1,11 @@
+// Flang puts an automatic array on the stack, of which a GPU's thread has about 1 KiB.
+#pragma once
+
+#include <mlir/IR/BuiltinOps.h>
+
+namespace ferry::fortran {
+
+/// A procedure's arrays stay there only if they are small.
+void placeAutomaticArrays(mlir::ModuleOp Module);
+
+} // namespace ferry::fortran

@@ -1,0 +1,17 @@
+// For a device, flang passes the runtime no schedule, and no number of teams.
+#pragma once
+
+#include <mlir/IR/BuiltinOps.h>
+
+namespace ferry::fortran {
+
+/// Starts the body of each loop that has a schedule with a call of notes::FlangSchedule.
+void markSchedules(mlir::ModuleOp Module);
+
+/// For the host device: tells its runtime the clauses of each `teams`.
+void announceTeams(mlir::ModuleOp Module);
+
+/// Flang stops at `order(concurrent)` on `loop`, which that construct has anyway.
+void dropOrderOfLoops(mlir::ModuleOp Module);
+
+} // namespace ferry::fortran

@@ -1,0 +1,32 @@
+// The items of map, to and from clauses, as flang has just lowered them.
+#pragma once
+
+#include "utils/compiler/fortran/builder.h"
+
+namespace ferry::fortran {
+
+/// The descriptor that \p Item maps through, by value or by reference. Null if it has none.
+mlir::Value descriptorOf(mlir::omp::MapInfoOp Item);
+
+/// The address of the first element of the variable that \p Item is part of.
+mlir::Value baseAddressOf(Builder &B, mlir::omp::MapInfoOp Item);
+
+/// An item for the variable at \p Address.
+mlir::omp::MapInfoOp
+makeItem(Builder &B, mlir::Value Address, mlir::omp::ClauseMapFlags Type,
+         mlir::ValueRange Bounds = {},
+         mlir::omp::VariableCaptureKind Capture = mlir::omp::VariableCaptureKind::ByRef);
+
+/// \p Count elements, from the one with the offset \p First on.
+mlir::Value makeRange(Builder &B, mlir::Value First, mlir::Value Count);
+
+/// The directive, or the mapper's body, in which \p Item or the variable around it is.
+mlir::Operation *directiveOf(mlir::omp::MapInfoOp Item);
+
+/// Gives the item's argument if \p Directive is a target region.
+mlir::Value appendItem(mlir::Operation *Directive, mlir::omp::MapInfoOp Item);
+
+/// Has each item tell the runtime its name. Call it after descriptors have become several items.
+void nameItems(mlir::ModuleOp Module);
+
+} // namespace ferry::fortran

@@ -1,0 +1,93 @@
+#include "utils/compiler/fortran/pipeline.h"
+
+#include "utils/compiler/fortran/automatic_arrays.h"
+#include "utils/compiler/fortran/complex_math.h"
+#include "utils/compiler/fortran/device_addresses.h"
+#include "utils/compiler/fortran/loops.h"
+#include "utils/compiler/fortran/map_items.h"
+#include "utils/compiler/fortran/optionals.h"
+#include "utils/compiler/fortran/reductions.h"
+#include "utils/compiler/fortran/sections.h"
+
+#include <flang/Optimizer/Dialect/Support/FIRContext.h>
+#include <flang/Optimizer/HLFIR/Passes.h>
+#include <mlir/Pass/PassInstrumentation.h>
+
+using namespace mlir;
+
+namespace ferry::fortran {
+namespace {
+
+/// The same for the host and for each device, since they must agree on a region's items.
+void mendDirectives(ModuleOp Module) {
+  mendOptionalArguments(Module);
+  mendDeviceAddresses(Module);
+  mendSections(Module);
+  dropPassingDescriptors(Module);
+  dropOrderOfLoops(Module);
+}
+
+/// Flang does this only when it optimizes, and else calls its library.
+LogicalResult writeIntrinsicsAsLoops(ModuleOp Module) {
+  PassManager Passes(Module.getContext());
+  Passes.nest<func::FuncOp>().addPass(
+      hlfir::createSimplifyHLFIRIntrinsics({.allowNewSideEffects = true}));
+  return Passes.run(Module);
+}
+
+LogicalResult mendDeviceCode(ModuleOp Module) {
+  markSchedules(Module);
+  if (!fir::getTargetTriple(Module).isGPU()) {
+    announceTeams(Module);
+    return success();
+  }
+  reduceArraysAtomically(Module);
+  placeAutomaticArrays(Module);
+  expandComplexMath(Module);
+  return writeIntrinsicsAsLoops(Module);
+}
+
+/// Flang knows no way to pass complex numbers on NVIDIA GPUs. It is lent that of POWER, which
+/// passes the two parts.
+class ComplexConvention final : public PassInstrumentation {
+  void runBeforePass(Pass *Next, Operation *Module) override {
+    if (Next->getArgument() == "target-rewrite")
+      fir::setTargetTriple(cast<ModuleOp>(Module), "powerpc64le-unknown-linux-gnu");
+  }
+  void runAfterPass(Pass *Last, Operation *Module) override {
+    if (Last->getArgument() == "target-rewrite")
+      fir::setTargetTriple(cast<ModuleOp>(Module), "nvptx64-nvidia-cuda");
+  }
+};
+
+bool hasPass(const PassManager &Passes, StringRef Name) {
+  return llvm::any_of(Passes.getPasses(),
+                      [&](const Pass &Each) { return Each.getArgument() == Name; });
+}
+
+} // namespace
+
+LogicalResult runWithMending(PassManager &Passes, Operation *Root) {
+  auto Module = cast<ModuleOp>(Root);
+  if (hasPass(Passes, "target-rewrite") && fir::getTargetTriple(Module).isNVPTX())
+    Passes.addInstrumentation(std::make_unique<ComplexConvention>());
+  if (!hasPass(Passes, "omp-map-info-finalization"))
+    return Passes.run(Module);
+
+  // The runtime's calls take their file from the module's name.
+  if (const auto Source = dyn_cast<FileLineColLoc>(Module.getLoc()))
+    Module.setSymNameAttr(Source.getFilename());
+  if (getenv("RAW0"))
+    Module.dump();
+  mendDirectives(Module);
+  if (getenv("RAW1"))
+    Module.dump();
+  if (failed(Passes.run(Module)))
+    return failure();
+  setUnitsOfSections(Module);
+  nameItems(Module);
+  return cast<omp::OffloadModuleInterface>(Root).getIsTargetDevice() ? mendDeviceCode(Module)
+                                                                     : success();
+}
+
+} // namespace ferry::fortran

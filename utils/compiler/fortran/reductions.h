@@ -1,0 +1,12 @@
+// On a GPU, flang reduces an array's descriptor in place of its elements.
+#pragma once
+
+#include <mlir/IR/BuiltinOps.h>
+
+namespace ferry::fortran {
+
+/// Each thread gets a copy of the array, and adds that to the original when it has done. See
+/// runtime/gpu/fortran/reductions.cpp.
+void reduceArraysAtomically(mlir::ModuleOp Module);
+
+} // namespace ferry::fortran

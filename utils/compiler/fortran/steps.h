@@ -1,0 +1,19 @@
+// Flang drops the step of a section in a clause when it lowers that.
+#pragma once
+
+#include <cstdint>
+
+namespace Fortran::parser {
+struct Program;
+} // namespace Fortran::parser
+
+namespace ferry::fortran {
+
+/// Each upper bound with a step becomes `upper + step * StepMark`, which sections.cpp reads back. A
+/// missing upper bound is StepMark itself.
+inline constexpr int64_t StepMark = 0x7e44'57e9'0001;
+
+/// Call it after semantic analysis.
+void keepSteps(Fortran::parser::Program &Source);
+
+} // namespace ferry::fortran
