@@ -32,6 +32,15 @@ public:
 
   /// Call it before the parts themselves are added.
   void addTo(Construct &Into) {
+    // Two Fortran arguments may be interleaved sections of one array, each with its own base.
+    Hull *Last = nullptr;
+    for (auto &[Base, Around] : ByBase)
+      if (Last && Around.Begin < Last->End && Last->Begin < Around.End) {
+        Last->cover(Around.Begin, Around.End - Around.Begin);
+        Around.Parts = 0;
+      } else {
+        Last = &Around;
+      }
     for (auto &[Base, Around] : ByBase)
       if (Around.Parts > 1) {
         Around.Like.Begin = Around.Begin;

@@ -36,6 +36,7 @@ set(common_sources
     openmp/worksharing.cpp
     fortran/allocation.cpp
     fortran/assignment.cpp
+    fortran/constructors.cpp
     fortran/decimal.cpp
     fortran/derived_types.cpp
     fortran/intrinsics.cpp

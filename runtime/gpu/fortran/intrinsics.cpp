@@ -75,6 +75,19 @@ void FERRY_FORTRAN(Spread)(Descriptor &Result, const Descriptor &Source, int Dim
                      Source.ElementBytes);
 }
 
+size_t FERRY_FORTRAN(Index1)(const char *Text, size_t Length, const char *Part, size_t PartLength,
+                             bool FromBack) {
+  for (size_t Tried = 0; Tried + PartLength <= Length; ++Tried) {
+    const size_t Start = FromBack ? Length - PartLength - Tried : Tried;
+    size_t Equal = 0;
+    while (Equal < PartLength && Text[Start + Equal] == Part[Equal])
+      ++Equal;
+    if (Equal == PartLength)
+      return Start + 1;
+  }
+  return 0;
+}
+
 void __ferry_fortran_complex_power(Complex &Base, int64_t Exponent) {
   Complex Power{1, 0}, Square = Base;
   for (uint64_t Bits = Exponent < 0 ? -uint64_t(Exponent) : Exponent; Bits; Bits /= 2) {

@@ -4,10 +4,12 @@
 
 #include <ferry/flang_abi.h>
 
-// A complex product goes to wide_atomics.cpp.
-#pragma clang diagnostic ignored "-Watomic-alignment"
-
 namespace ferry::fortran {
+
+/// Of wide_atomics.cpp. On failure, \p Expected becomes the value that was found.
+bool exchangeIfEqual(size_t Bytes, void *Object, void *Expected, void *Desired, int,
+                     int) asm("__atomic_compare_exchange");
+
 namespace {
 
 using abi::Combiner;
@@ -36,34 +38,29 @@ template <typename T> [[gnu::always_inline]] T combine(Combiner How, T A, T B) {
   return How == Multiply ? A * B : (How == Max) == (A < B) ? B : A;
 }
 
-template <typename T, typename Change> [[gnu::always_inline]] void update(T &Shared, Change Apply) {
+template <typename T> [[gnu::always_inline]] void addTo(T &Shared, T Own, Combiner How) {
+  if (Own == neutralOf<T>(How))
+    return;
+  if (How == Combiner::Add) {
+    __atomic_fetch_add(&Shared, Own, __ATOMIC_RELAXED);
+    return;
+  }
   T Old, New;
   __atomic_load(&Shared, &Old, __ATOMIC_RELAXED);
   do
-    New = Apply(Old);
+    New = combine(How, Old, Own);
   while (
       !__atomic_compare_exchange(&Shared, &Old, &New, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
 }
 
-template <typename T> [[gnu::always_inline]] void addTo(T &Shared, T Own, Combiner How) {
-  if (Own == neutralOf<T>(How))
-    return;
-  if (How == Combiner::Add)
-    __atomic_fetch_add(&Shared, Own, __ATOMIC_RELAXED);
-  else
-    update(Shared, [&](T Old) { return combine(How, Old, Own); });
-}
-
-/// The original may be aligned only as its parts are.
 template <typename Real> [[gnu::always_inline]] void multiplyInto(Real *Shared, const Real *Own) {
   if (Own[0] == 1 && Own[1] == 0)
     return;
-  struct Parts {
-    Real Re, Im;
-  };
-  update(*reinterpret_cast<Parts *>(Shared), [&](Parts Old) {
-    return Parts{Real(Old.Re * Own[0] - Old.Im * Own[1]), Real(Old.Re * Own[1] + Old.Im * Own[0])};
-  });
+  Real Old[2] = {}, New[2];
+  do {
+    New[0] = Old[0] * Own[0] - Old[1] * Own[1];
+    New[1] = Old[0] * Own[1] + Old[1] * Own[0];
+  } while (!exchangeIfEqual(sizeof(Old), Shared, Old, New, 0, 0));
 }
 
 /// Calls \p Use with a zero of the type of an element, or of a complex one's parts.

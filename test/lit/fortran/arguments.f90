@@ -46,6 +46,30 @@ contains
     !$omp target exit data map(release: fixed, shaped, held)
   end function
 
+  subroutine characters()
+    character(20) :: fixed
+    character(:), allocatable :: deferred
+    complex(8) :: wide, got
+    wide = (1, 2)
+    !$omp target map(from: got)
+    got = wide
+    wide = 0
+    !$omp end target
+    call expect('a wide scalar', got == (1, 2) .and. wide == got)
+    fixed = 'a rather long text'
+    deferred = 'another long text'
+    call look(fixed, [fixed, fixed])
+  contains
+    subroutine look(assumed, several)
+      character(*) :: assumed, several(2)
+      character(4) :: seen
+      !$omp target map(from: seen)
+      seen = assumed(15:15)//fixed(16:16)//deferred(16:16)//several(2)(18:18)
+      !$omp end target
+      call expect('characters: '//seen, seen == 'text')
+    end subroutine
+  end subroutine
+
   subroutine device_addresses()
     real(8), allocatable, target :: field(:, :)
     real(8), pointer :: view(:, :)
@@ -94,5 +118,6 @@ program main
   use cases
   if (wanted('optionals')) call optionals()
   if (wanted('device_addresses')) call device_addresses()
+  if (wanted('characters')) call characters()
   call finish()
 end program

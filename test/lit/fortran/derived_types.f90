@@ -11,6 +11,10 @@ module cases
     integer :: id = 7
     real, allocatable :: mass(:)
   end type
+  type :: link
+    integer :: value
+    type(link), allocatable :: next
+  end type
   type :: state
     integer :: steps
     real, allocatable :: heat(:, :), unused(:), scalar
@@ -105,6 +109,17 @@ contains
     call expect('named components', model%heat(2, 2) == 4 .and. outside(1) == 9)
   end subroutine
 
+  subroutine chained()
+    type(link) :: first
+    allocate (first%next)
+    allocate (first%next%next)
+    first%next%next%value = 3
+    !$omp target
+    first%value = first%next%next%value
+    !$omp end target
+    call expect('a type that holds itself', first%value == 3)
+  end subroutine
+
   subroutine on_the_device()
     integer :: seen(3)
     !$omp target map(from: seen)
@@ -132,5 +147,6 @@ program main
   if (wanted('resident')) call resident()
   if (wanted('components')) call components()
   if (wanted('on_the_device')) call on_the_device()
+  if (wanted('chained')) call chained()
   call finish()
 end program

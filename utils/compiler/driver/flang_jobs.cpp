@@ -28,10 +28,10 @@ Job parseJob(const std::string &Line) {
   return Parsed;
 }
 
-/// Flang says it of every file, for any version of OpenMP that has offloading.
+/// Flang says these of every file that uses a recent OpenMP, or offloads `do concurrent`.
 bool isDisclaimer(std::string_view Line) {
-  return Line.find("OpenMP support for version ") != Line.npos &&
-         Line.find("incomplete") != Line.npos;
+  return (Line.find("OpenMP support for version ") != Line.npos && Line.ends_with("incomplete")) ||
+         Line.ends_with("to OpenMP is still experimental.");
 }
 
 bool isMessage(std::string_view Line) {

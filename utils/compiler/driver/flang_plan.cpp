@@ -44,7 +44,7 @@ std::vector<std::string> takeValues(Job &Command, std::string_view Option) {
   return Values;
 }
 
-void adaptDeviceJob(Job &Command, const Request &R, const fs::path &LibraryDir) {
+void adaptDeviceJob(Job &Command, const Request &R) {
   // The plugin links these, since it adds calls to them.
   std::vector<std::string> Libraries = takeValues(Command, "-mlink-builtin-bitcode");
   if (valueOf(Command, "-triple").starts_with("nvptx"))
@@ -57,8 +57,7 @@ void adaptDeviceJob(Job &Command, const Request &R, const fs::path &LibraryDir) 
   for (const char *Option : {"-split-dwarf-file", "-split-dwarf-output"})
     takeValues(Command, Option);
 
-  Job More = {"-fpass-plugin=" + (LibraryDir / "ferry/clang-fixes.so").native(), "-mllvm",
-              "-ferry-flang"};
+  Job More;
   if (R.KeepsGeneralRuntime)
     More.insert(More.end(), {"-mllvm", "-ferry-general-runtime"});
   for (const std::string &Library : Libraries)
@@ -85,7 +84,10 @@ void addPlugin(Job &Command, const fs::path &LibraryDir) {
   for (const std::string Action :
        {"-S", "-emit-fir", "-emit-hlfir", "-emit-llvm", "-emit-llvm-bc", "-emit-obj"})
     if (has(Command, Action)) {
-      Command.insert(Command.begin() + 2, {"-load", Plugin, "-plugin", "ferry" + Action});
+      Command.insert(Command.begin() + 2,
+                     {"-load", Plugin, "-plugin", "ferry" + Action,
+                      "-fpass-plugin=" + (LibraryDir / "ferry/clang-fixes.so").native(), "-mllvm",
+                      "-ferry-flang"});
       return;
     }
 }
@@ -200,7 +202,7 @@ void adaptJobs(std::vector<Job> &Jobs, const Request &R, const fs::path &Library
     addHostDevice(Jobs);
   for (Job &Command : Jobs) {
     if (has(Command, "-fopenmp-is-target-device"))
-      adaptDeviceJob(Command, R, LibraryDir);
+      adaptDeviceJob(Command, R);
     if (has(Command, "-fc1") && has(Command, "-x") && valueOf(Command, "-x") != "ir")
       addPlugin(Command, LibraryDir);
   }

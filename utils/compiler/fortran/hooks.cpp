@@ -3,6 +3,10 @@
 #include "support/imports.h"
 #include "utils/compiler/fortran/pipeline.h"
 
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <mlir/Dialect/OpenMP/OpenMPDialect.h>
+
 namespace ferry::fortran {
 namespace {
 
@@ -23,6 +27,17 @@ uint64_t registerHandler(mlir::DiagnosticEngine &Engine, Handler Report) {
       }));
 }
 
+/// Flang refuses the reductions on a GPU that reductions.h sees to, so it is not told of the GPU.
+bool isGpu(mlir::omp::OffloadModuleInterface &Module) {
+  std::array<void *, 8> Callers{};
+  backtrace(Callers.data(), Callers.size());
+  return Module.getIsGPU() && llvm::none_of(Callers, [](void *Address) {
+           Dl_info Found;
+           return dladdr(Address, &Found) && Found.dli_sname &&
+                  llvm::StringRef(Found.dli_sname).contains("ReductionProcessor");
+         });
+}
+
 mlir::LogicalResult runPasses(mlir::PassManager &Passes, mlir::Operation *Root) {
   return HasLoweringError ? mlir::failure() : runWithMending(Passes, Root);
 }
@@ -31,7 +46,8 @@ mlir::LogicalResult runPasses(mlir::PassManager &Passes, mlir::Operation *Root) 
 
 void hookIntoFlang(const void *InFlang, void (*BeforeLowering)()) {
   Pending = BeforeLowering;
-  const std::array<Redirection, 2> Calls{{
+  const std::array<Redirection, 3> Calls{{
+      {"_ZN4mlir3omp22OffloadModuleInterface8getIsGPUEv", isGpu},
       {"_ZN4mlir11PassManager3runEPNS_9OperationE", runPasses},
       {"_ZN4mlir16DiagnosticEngine15registerHandlerEN4llvm15unique_functionIFNS1_"
        "13LogicalResultERNS_10DiagnosticEEEE",

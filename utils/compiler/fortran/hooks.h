@@ -1,4 +1,4 @@
-// Flang has no place for a plugin between its stages, so this takes over two of the calls that it
+// Flang has no place for a plugin between its stages, so this takes over a few of the calls that it
 // makes of MLIR.
 #pragma once
 

@@ -53,6 +53,43 @@ Value appendItem(Operation *Directive, omp::MapInfoOp Item) {
   return Argument;
 }
 
+void copyThroughAddress(omp::MapInfoOp Item) {
+  if (Item.getMapCaptureType() != omp::VariableCaptureKind::ByCopy)
+    return;
+  Item.setMapCaptureType(omp::VariableCaptureKind::ByRef);
+  Item.setMapType(Item.getMapType() | omp::ClauseMapFlags::to | omp::ClauseMapFlags::priv);
+}
+
+void copyWideScalars(ModuleOp Module) {
+  Module.walk([](omp::MapInfoOp Item) {
+    const Type Scalar = Item.getVarType();
+    const auto Complex = dyn_cast<ComplexType>(Scalar);
+    if (isa<fir::CharacterType>(Scalar) || (Complex && !Complex.getElementType().isF32()) ||
+        (Scalar.isIntOrFloat() && Scalar.getIntOrFloatBitWidth() > 64))
+      copyThroughAddress(Item);
+  });
+}
+
+void copyPrivateScalars(ModuleOp Module) {
+  for (omp::TargetOp Region : findAll<omp::TargetOp>(Module))
+    for (auto [Each, Argument] :
+         llvm::zip(Region.getMapVars(),
+                   cast<omp::BlockArgOpenMPOpInterface>(*Region).getMapBlockArgs())) {
+      auto Item = Each.getDefiningOp<omp::MapInfoOp>();
+      const Type Scalar = fir::unwrapRefType(Argument.getType());
+      const bool IsPrivate = Item.getMapCaptureType() == omp::VariableCaptureKind::ByCopy ||
+                             bitEnumContainsAll(Item.getMapType(), omp::ClauseMapFlags::priv);
+      // What has bounds may be absent, or has a length that is not known here.
+      if (!IsPrivate || !Item.getBounds().empty() || fir::hasDynamicSize(Scalar) ||
+          isa<fir::SequenceType>(Scalar))
+        continue;
+      Builder B(&Region.getRegion().front().front());
+      const Value Copy = B.variable(Scalar);
+      Argument.replaceAllUsesWith(B.convert(Copy, Argument.getType()));
+      B.store(B.load(Argument), Copy);
+    }
+}
+
 void nameItems(ModuleOp Module) {
   Module.walk([](omp::MapInfoOp Item) {
     for (const Value Member : Item.getMembers())

@@ -26,6 +26,15 @@ mlir::Operation *directiveOf(mlir::omp::MapInfoOp Item);
 /// Gives the item's argument if \p Directive is a target region.
 mlir::Value appendItem(mlir::Operation *Directive, mlir::omp::MapInfoOp Item);
 
+/// If the region was to get \p Item in a parameter, it gets the address of a private copy instead.
+void copyThroughAddress(mlir::omp::MapInfoOp Item);
+
+/// Flang passes a region only the first 8 bytes of a scalar that no clause names.
+void copyWideScalars(mlir::ModuleOp Module);
+
+/// In the host's version of a region, flang lets the body change scalars that are private to it.
+void copyPrivateScalars(mlir::ModuleOp Module);
+
 /// Has each item tell the runtime its name. Call it after descriptors have become several items.
 void nameItems(mlir::ModuleOp Module);
 

@@ -29,25 +29,36 @@ Value describeAnyway(Builder &B, Value Descriptor, Value IsPresent) {
   return B.choose(IsPresent, Descriptor, Empty);
 }
 
-/// The region gets a descriptor either way, so it is told apart whether that is the argument's.
-void tellRegion(Builder &B, omp::TargetOp Region, omp::MapInfoOp Item, Value IsPresent) {
-  const Value Flag = B.variable(B.getI8Type());
-  B.store(B.convert(IsPresent, B.getI8Type()), Flag);
-  const Value Told = appendItem(Region, makeItem(B, Flag, omp::ClauseMapFlags::implicit, {},
-                                                 omp::VariableCaptureKind::ByCopy));
-  Value Argument = cast<omp::BlockArgOpenMPOpInterface>(*Region)
-                       .getMapBlockArgs()[llvm::find(Region.getMapVars(), Item.getResult()) -
-                                          Region.getMapVars().begin()];
-  Builder Inside(&Region.getRegion().front().front());
-  const Value Chosen = Inside.choose(Inside.convert(Inside.load(Told), Inside.getI1Type()),
-                                     Argument, Inside.make<fir::AbsentOp>(Argument.getType()));
+void hideUnless(Builder &Inside, Value IsPresent, Value Argument) {
+  const Value Chosen =
+      Inside.choose(IsPresent, Argument, Inside.make<fir::AbsentOp>(Argument.getType()));
   Argument.replaceAllUsesExcept(Chosen, Chosen.getDefiningOp());
+}
+
+/// A construct's body gets a descriptor or a private copy either way, so it is told apart whether
+/// that is real.
+void tellBody(Builder &B, omp::MapInfoOp Item, Value IsPresent) {
+  auto Construct = dyn_cast_or_null<omp::BlockArgOpenMPOpInterface>(directiveOf(Item));
+  SmallVector<std::pair<Value, BlockArgument>> Arguments;
+  if (Construct)
+    Construct.getBlockArgsPairs(Arguments);
+  for (const auto &[Outside, Argument] : Arguments) {
+    if (Outside != Item.getResult() || !Argument)
+      continue;
+    Builder Inside(&Construct->getRegion(0).front().front());
+    if (!isa<omp::TargetOp>(Construct))
+      return hideUnless(Inside, IsPresent, Argument);
+    const Value Flag = B.variable(B.getI8Type());
+    B.store(B.convert(IsPresent, B.getI8Type()), Flag);
+    const Value Told = appendItem(Construct, makeItem(B, Flag, omp::ClauseMapFlags::implicit, {},
+                                                      omp::VariableCaptureKind::ByCopy));
+    return hideUnless(Inside, Inside.convert(Inside.load(Told), Inside.getI1Type()), Argument);
+  }
 }
 
 void mend(omp::MapInfoOp Item, Value Optional) {
   Builder B(Item);
   const Value IsPresent = B.make<fir::IsPresentOp>(B.getI1Type(), Optional);
-  auto Region = dyn_cast_or_null<omp::TargetOp>(directiveOf(Item));
   if (descriptorOf(Item)) {
     const Value Safe = describeAnyway(B, Optional, IsPresent);
     if (auto Address = Item.getVarPtr().getDefiningOp<fir::BoxAddrOp>()) {
@@ -57,17 +68,15 @@ void mend(omp::MapInfoOp Item, Value Optional) {
     } else {
       Item.getVarPtrMutable().assign(Safe);
     }
-    if (Region && llvm::is_contained(Region.getMapVars(), Item.getResult()))
-      tellRegion(B, Region, Item, IsPresent);
+    tellBody(B, Item, IsPresent);
     return;
   }
+  copyThroughAddress(Item);
+  if (bitEnumContainsAll(Item.getMapType(), omp::ClauseMapFlags::priv))
+    tellBody(B, Item, IsPresent);
   // An array gets no length from mendSections if its address is null.
   if (!Item.getBounds().empty() || !Item.getMembers().empty())
     return;
-  if (Item.getMapCaptureType() == omp::VariableCaptureKind::ByCopy) {
-    Item.setMapCaptureType(omp::VariableCaptureKind::ByRef);
-    Item.setMapType(Item.getMapType() | omp::ClauseMapFlags::to);
-  }
   Item.getBoundsMutable().assign(
       makeRange(B, B.number(0), B.choose(IsPresent, B.number(1), B.number(0))));
 }

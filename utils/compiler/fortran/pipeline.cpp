@@ -2,15 +2,18 @@
 
 #include "utils/compiler/fortran/automatic_arrays.h"
 #include "utils/compiler/fortran/complex_math.h"
+#include "utils/compiler/fortran/dependences.h"
 #include "utils/compiler/fortran/device_addresses.h"
 #include "utils/compiler/fortran/loops.h"
 #include "utils/compiler/fortran/map_items.h"
+#include "utils/compiler/fortran/mappers.h"
 #include "utils/compiler/fortran/optionals.h"
 #include "utils/compiler/fortran/reductions.h"
 #include "utils/compiler/fortran/sections.h"
 
 #include <flang/Optimizer/Dialect/Support/FIRContext.h>
 #include <flang/Optimizer/HLFIR/Passes.h>
+#include <mlir/Conversion/ComplexToStandard/ComplexToStandard.h>
 #include <mlir/Pass/PassInstrumentation.h>
 
 using namespace mlir;
@@ -20,16 +23,21 @@ namespace {
 
 /// The same for the host and for each device, since they must agree on a region's items.
 void mendDirectives(ModuleOp Module) {
+  addDefaultMappers(Module);
+  copyWideScalars(Module);
   mendOptionalArguments(Module);
   mendDeviceAddresses(Module);
   mendSections(Module);
   dropPassingDescriptors(Module);
   dropOrderOfLoops(Module);
+  awaitDependences(Module);
 }
 
-/// Flang does this only when it optimizes, and else calls its library.
-LogicalResult writeIntrinsicsAsLoops(ModuleOp Module) {
+/// Flang writes array intrinsics as loops only when it optimizes. For AMD GPUs it leaves complex
+/// functions to ROCm, and passes their arguments wrongly.
+LogicalResult expandIntrinsics(ModuleOp Module) {
   PassManager Passes(Module.getContext());
+  Passes.addPass(createConvertComplexToStandardPass());
   Passes.nest<func::FuncOp>().addPass(
       hlfir::createSimplifyHLFIRIntrinsics({.allowNewSideEffects = true}));
   return Passes.run(Module);
@@ -44,7 +52,7 @@ LogicalResult mendDeviceCode(ModuleOp Module) {
   reduceArraysAtomically(Module);
   placeAutomaticArrays(Module);
   expandComplexMath(Module);
-  return writeIntrinsicsAsLoops(Module);
+  return expandIntrinsics(Module);
 }
 
 /// Flang knows no way to pass complex numbers on NVIDIA GPUs. It is lent that of POWER, which
@@ -86,8 +94,10 @@ LogicalResult runWithMending(PassManager &Passes, Operation *Root) {
     return failure();
   setUnitsOfSections(Module);
   nameItems(Module);
-  return cast<omp::OffloadModuleInterface>(Root).getIsTargetDevice() ? mendDeviceCode(Module)
-                                                                     : success();
+  if (cast<omp::OffloadModuleInterface>(Root).getIsTargetDevice())
+    return mendDeviceCode(Module);
+  copyPrivateScalars(Module);
+  return success();
 }
 
 } // namespace ferry::fortran

@@ -6,6 +6,7 @@
 #include <ferry/compiler_abi.h>
 
 #include <flang/Optimizer/Builder/Factory.h>
+#include <llvm/ADT/TypeSwitch.h>
 
 using namespace mlir;
 
@@ -21,10 +22,20 @@ struct Axis {
 
 bool isConstant(Value Number, int64_t Wanted) { return fir::getIntIfConstant(Number) == Wanted; }
 
-Value withoutConversions(Value Number) {
-  while (auto Conversion = Number.getDefiningOp<fir::ConvertOp>())
-    Number = Conversion.getValue();
-  return Number;
+/// The upper bound and the step that steps.h has joined in \p Bound, or nulls.
+std::pair<Value, Value> takeStep(Value Bound) {
+  while (auto Conversion = Bound.getDefiningOp<fir::ConvertOp>())
+    Bound = Conversion.getValue();
+  if (auto Sum = Bound.getDefiningOp<arith::AddIOp>())
+    for (const int Side : {0, 1})
+      if (auto Marked = Sum->getOperand(Side).getDefiningOp<arith::DivSIOp>();
+          Marked && isConstant(Marked.getRhs(), 0)) {
+        const Value Step = Marked.getLhs();
+        Marked.replaceAllUsesWith(Step);
+        Marked.erase();
+        return {Sum->getOperand(1 - Side), Step};
+      }
+  return {};
 }
 
 class Section {
@@ -37,9 +48,15 @@ public:
     const Type Element = fir::getFortranElementType(Item.getVarPtr().getType());
     if (Descriptor && fir::isBoxAddress(Descriptor.getType()))
       Descriptor = B.load(Descriptor);
-    if (fir::hasDynamicSize(Element))
+    if (Descriptor)
+      ElementBytes = B.make<fir::BoxEleSizeOp>(B.getIndexType(), Descriptor);
+    else if (!fir::hasDynamicSize(Element))
+      ElementBytes = B.sizeOf(Element);
+    else if (hlfir::DeclareOp Known = declaration(); Known && isa<fir::CharacterType>(Element))
+      ElementBytes = B.multiply(B.asNumber(Known.getTypeparams().front()),
+                                B.number(cast<fir::CharacterType>(Element).getFKind()));
+    else
       return false;
-    ElementBytes = B.sizeOf(Element);
     Value Stride = ElementBytes;
     for (const auto [Dimension, Each] : llvm::enumerate(Item.getBounds())) {
       auto Bounds = Each.getDefiningOp<omp::MapBoundsOp>();
@@ -49,7 +66,7 @@ public:
       Axes.push_back(readAxis(Bounds, Extent, Stride));
       Stride = B.multiply(Stride, Extent);
     }
-    MayHaveGaps |= Descriptor && !isContiguous();
+    MayHaveGaps |= Descriptor && !Axes.empty() && !isContiguous();
     return true;
   }
 
@@ -71,13 +88,14 @@ public:
     Offset = B.choose(IsEmpty, Zero, Offset);
     Span = B.choose(IsEmpty, Zero, Span);
     if (Item.getMapperId() || !Item.getMembers().empty()) {
-      setRange(fir::getFortranElementType(Item.getVarPtr().getType()),
-               B.make<arith::DivSIOp>(Offset, ElementBytes),
-               B.make<arith::DivSIOp>(Span, ElementBytes));
+      const Type Element = fir::getFortranElementType(Item.getVarPtr().getType());
+      setRange(Element, B.make<arith::DivSIOp>(Offset, B.sizeOf(Element)),
+               B.make<arith::DivSIOp>(Span, B.sizeOf(Element)));
     } else {
       setRange(B.getI8Type(), Offset, Span);
     }
-    if (Operation *Directive = directiveOf(Item); MayHaveGaps && Directive)
+    if (Operation *Directive = directiveOf(Item);
+        MayHaveGaps && Directive && !isa<omp::DeclareMapperInfoOp>(Directive))
       addList(Directive, B.isLess(Bytes, Span), Base, B.add(Base, Offset), Span);
   }
 
@@ -89,33 +107,29 @@ private:
     const auto Array = cast<fir::SequenceType>(fir::unwrapRefType(Item.getVarPtr().getType()));
     if (const int64_t Known = Array.getShape()[Dimension]; Known >= 0)
       return B.number(Known);
-    if (Value Shape = declaredShape(); Shape && Dimension + 1 < Array.getDimension())
-      return B.asNumber(fir::factory::getExtents(Shape)[Dimension]);
+    if (hlfir::DeclareOp Known = declaration(); Known && Dimension + 1 < Array.getDimension())
+      return B.asNumber(fir::factory::getExtents(Known.getShape())[Dimension]);
     return Bounds.getExtent();
   }
 
-  Value declaredShape() {
+  hlfir::DeclareOp declaration() {
     Value Variable = Item.getVarPtr();
     while (Variable.getDefiningOp<fir::ConvertOp>() || Variable.getDefiningOp<fir::BoxAddrOp>())
       Variable = Variable.getDefiningOp()->getOperand(0);
-    auto Declaration = Variable.getDefiningOp<hlfir::DeclareOp>();
-    return Declaration ? Declaration.getShape() : Value();
+    return Variable.getDefiningOp<hlfir::DeclareOp>();
   }
 
   Axis readAxis(omp::MapBoundsOp Bounds, Value Extent, Value Stride) {
     const Value First = Bounds.getLowerBound();
     Value Last = Bounds.getUpperBound(), Step = B.number(1);
     if (auto Offset = Last.getDefiningOp<arith::SubIOp>())
-      if (auto Sum = withoutConversions(Offset.getLhs()).getDefiningOp<arith::AddIOp>())
-        if (auto Marked = Sum.getRhs().getDefiningOp<arith::MulIOp>();
-            Marked && isConstant(Marked.getRhs(), StepMark)) {
-          Step = B.asNumber(Marked.getLhs());
-          Last = isConstant(Sum.getLhs(), StepMark)
-                     ? B.subtract(Extent, B.number(1))
-                     : B.subtract(B.asNumber(Sum.getLhs()), Offset.getRhs());
-          MayHaveGaps = true;
-          Item.setName(Item.getName().value_or("").split('(').first.str());
-        }
+      if (const auto [Upper, Written] = takeStep(Offset.getLhs()); Written) {
+        Step = B.asNumber(Written);
+        Last = isConstant(Upper, NoUpperBound) ? B.subtract(Extent, B.number(1))
+                                               : B.subtract(B.asNumber(Upper), Offset.getRhs());
+        MayHaveGaps = true;
+        Item.setName(Item.getName().value_or("").split('(').first.str());
+      }
     // Fortran's rule for a triplet.
     const Value Count = B.make<arith::MaxSIOp>(
         B.make<arith::DivSIOp>(B.add(B.subtract(Last, First), Step), Step), B.number(0));
@@ -140,6 +154,14 @@ private:
   }
 
   void addList(Operation *Directive, Value HasGaps, Value Base, Value Begin, Value Span) {
+    B.setInsertionPoint(Directive);
+    // Only the runtime frees the list.
+    llvm::TypeSwitch<Operation *>(Directive)
+        .Case<omp::TargetOp, omp::TargetDataOp, omp::TargetEnterDataOp, omp::TargetExitDataOp,
+              omp::TargetUpdateOp>([&](auto Known) {
+          if (Known.getIfExpr())
+            HasGaps = B.make<arith::AndIOp>(HasGaps, Known.getIfExpr());
+        });
     const bool IsData = isa<omp::TargetDataOp>(Directive);
     const uint64_t Flags = (IsData || isa<omp::TargetOp>(Directive) ? abi::SectionsAreScoped : 0) |
                            (IsData ? abi::SectionListIsUsedTwice : 0);
@@ -180,11 +202,13 @@ private:
 
 void mendSections(ModuleOp Module) {
   for (omp::MapInfoOp Item : findAll<omp::MapInfoOp>(Module)) {
-    const auto Array = dyn_cast_or_null<fir::SequenceType>(
-        fir::dyn_cast_ptrOrBoxEleTy(fir::isBoxAddress(Item.getVarPtr().getType())
-                                        ? fir::unwrapRefType(Item.getVarPtr().getType())
-                                        : Item.getVarPtr().getType()));
-    if (!Array || Array.getDimension() != Item.getBounds().size())
+    const Type Variable = fir::unwrapRefType(Item.getVarPtr().getType());
+    const Type Held =
+        isa<fir::BaseBoxType>(Variable) ? fir::dyn_cast_ptrOrBoxEleTy(Variable) : Variable;
+    // Flang maps one byte of a scalar whose length is deferred.
+    if (const auto Array = dyn_cast<fir::SequenceType>(Held);
+        Array ? Array.getDimension() != Item.getBounds().size()
+              : Held == Variable || !fir::characterWithDynamicLen(Held))
       continue;
     if (Section Mended(Item); Mended.read())
       Mended.write();

@@ -25,8 +25,9 @@ void keepStep(parser::SubscriptTriplet &Section) {
   auto &[Lower, Upper, Step] = Section.t;
   if (!Step)
     return;
-  Number Marked(evaluate::Multiply<Index>(valueOf(*Step), Number(StepMark)));
-  Number Sum(evaluate::Add<Index>(Upper ? valueOf(*Upper) : Number(StepMark), std::move(Marked)));
+  Number Marked(evaluate::Divide<Index>(valueOf(*Step), Number(0)));
+  Number Sum(
+      evaluate::Add<Index>(Upper ? valueOf(*Upper) : Number(NoUpperBound), std::move(Marked)));
   meaningOf(*Step) = evaluate::AsGenericExpr(std::move(Sum));
   Upper = std::exchange(Step, std::nullopt);
 }
@@ -43,7 +44,8 @@ struct Visitor {
     return MovesData;
   }
   void Post(parser::OmpClause &) { MovesData = false; }
-  void Post(parser::SubscriptTriplet &Section) const {
+  void Post(parser::SubscriptTriplet
+                &Section) { // NOLINT(readability-make-member-function-const): or the template wins.
     if (MovesData)
       keepStep(Section);
   }

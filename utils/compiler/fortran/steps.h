@@ -9,9 +9,9 @@ struct Program;
 
 namespace ferry::fortran {
 
-/// Each upper bound with a step becomes `upper + step * StepMark`, which sections.cpp reads back. A
-/// missing upper bound is StepMark itself.
-inline constexpr int64_t StepMark = 0x7e44'57e9'0001;
+/// Each upper bound with a step becomes `upper + step / 0`, which flang cannot fold, and which
+/// sections.cpp takes apart again. This stands for an upper bound that was left out.
+inline constexpr int64_t NoUpperBound = 0x7e44'57e9'0001;
 
 /// Call it after semantic analysis.
 void keepSteps(Fortran::parser::Program &Source);

@@ -54,6 +54,7 @@ add_library(
   lowering/unused_features.cpp
   lowering/wave_per_thread.cpp
   mending/captured_references.cpp
+  mending/cyclic_variables.cpp
   mending/deferred_captures.cpp
   mending/direct_calls.cpp
   mending/dynamic_lastprivate.cpp

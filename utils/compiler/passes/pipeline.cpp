@@ -24,6 +24,7 @@
 #include "utils/compiler/passes/lowering/unused_features.h"
 #include "utils/compiler/passes/lowering/wave_per_thread.h"
 #include "utils/compiler/passes/mending/captured_references.h"
+#include "utils/compiler/passes/mending/cyclic_variables.h"
 #include "utils/compiler/passes/mending/deferred_captures.h"
 #include "utils/compiler/passes/mending/direct_calls.h"
 #include "utils/compiler/passes/mending/dynamic_lastprivate.h"
@@ -65,7 +66,9 @@ constexpr bool AlsoAtO0 = true;
 
 constexpr Step Steps[] = {
     {FlangFile, Any, passSchedules},
-    {FlangFile, Cpu, forkTeams},
+    {FlangFile, Any, mendAtomicCalls},
+    {FlangFile, Cpu, closeRecursiveMappers},
+    {FlangFile, Cpu, mendTeams},
     {FlangFile, Gpu, mendFlangCalls},
     {FlangFile, Gpu, linkMathematics},
     {FlangFile, Gpu, mendGenericKernels},
@@ -147,6 +150,7 @@ constexpr Step Steps[] = {
     {LinkEnd, Amd, requireRocmLibraries, AlsoAtO0},
     {LinkEnd, Gpu, refuseWhatCannotRun, AlsoAtO0},
     {LinkEnd, Gpu, dropUnwantedLines, AlsoAtO0},
+    {LinkEnd, Nvidia, breakCyclesOfVariables, AlsoAtO0},
     {LinkEnd, Nvidia, matchCallsToCallees, AlsoAtO0},
     {LinkEnd, Nvidia, callDirectlyInLargeBlocks, AlsoAtO0},
     // After all that changes kernels, so that a twin has it too.

@@ -66,6 +66,10 @@ inline constexpr const char *LinksMachineCode = "__FERRY_LINKS_MACHINE_CODE";
 /// A call at the start of a flang loop's body, with the chunk sizes of its teams and its threads.
 inline constexpr const char *FlangSchedule = "__ferry_flang_schedule";
 
+/// Flang cannot make a mapper that calls itself. It calls a stand-in instead, whose name has this
+/// after its own.
+inline constexpr const char *MapperStandIn = ".again";
+
 /// Named metadata instead: the code is flang's, and the passes for that have run.
 inline constexpr const char *FromFlang = "ferry.flang.mended";
 

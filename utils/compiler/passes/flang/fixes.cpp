@@ -1,5 +1,8 @@
 #include "utils/compiler/passes/flang/fixes.h"
 
+#include "utils/compiler/passes/common/calls.h"
+#include "utils/compiler/passes/common/notes.h"
+
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -87,7 +90,63 @@ void giveCallsLines(Module &M) {
         I.setDebugLoc(DILocation::get(M.getContext(), 0, 0, F.getSubprogram()));
 }
 
+/// Flang passes that of a pointer. The true one is that of the value in its temporary.
+uint64_t sizeOfAtomic(const CallInst &Call) {
+  for (const User *Each : Call.getArgOperand(2)->users())
+    if (isa<LoadInst, StoreInst>(Each) && getLoadStorePointerOperand(Each) == Call.getArgOperand(2))
+      return Call.getDataLayout().getTypeStoreSize(getLoadStoreType(Each));
+  return cast<ConstantInt>(Call.getArgOperand(0))->getZExtValue();
+}
+
+/// \p Temporary is a parameter of a call of libatomic's.
+void makeOwn(Use &Temporary, uint64_t Bytes) {
+  Function &F = *cast<Instruction>(Temporary.getUser())->getFunction();
+  IRBuilder<> Builder(&*F.getEntryBlock().getFirstInsertionPt());
+  Value *Given = Temporary;
+  if (isa<LoadInst>(Given)) {
+    AllocaInst *Own = Builder.CreateAlloca(ArrayType::get(Builder.getInt8Ty(), Bytes));
+    Own->setAlignment(Align(16));
+    Given->replaceAllUsesWith(Builder.CreateAddrSpaceCast(Own, Given->getType()));
+  }
+}
+
 } // namespace
+
+bool closeRecursiveMappers(Module &M) {
+  for (Function &F : M)
+    if (StringRef Name = F.getName();
+        Name.contains("omp_mapper") && Name.consume_back(notes::MapperStandIn))
+      if (Function *Whole = M.getFunction(Name))
+        F.replaceAllUsesWith(Whole);
+  return true;
+}
+
+bool mendAtomicCalls(Module &M) {
+  for (const StringRef Name :
+       {"__atomic_load", "__atomic_store", "__atomic_exchange", "__atomic_compare_exchange"}) {
+    Function *Old = M.getFunction(Name);
+    if (!Old)
+      continue;
+    Old->setName("");
+    for (CallInst *Call : callsOf(*Old)) {
+      IRBuilder<> Builder(Call);
+      const uint64_t Bytes = sizeOfAtomic(*Call);
+      Call->setArgOperand(0, Builder.getInt64(Bytes));
+      SmallVector<Value *> Arguments;
+      for (Use &Each : Call->args()) {
+        const bool IsPointer = Each->getType()->isPointerTy();
+        if (IsPointer && Each.getOperandNo() > 1)
+          makeOwn(Each, Bytes);
+        Arguments.push_back(IsPointer ? Builder.CreateAddrSpaceCast(Each, Builder.getPtrTy())
+                                      : Each.get());
+      }
+      Call->replaceAllUsesWith(callRuntime(Builder, Name, Call->getType(), Arguments));
+      Call->eraseFromParent();
+    }
+    Old->eraseFromParent();
+  }
+  return true;
+}
 
 bool mendFlangCalls(Module &M) {
   refuseMiscompiledConstructs(M);

@@ -7,6 +7,13 @@ class Module;
 
 namespace ferry::passes {
 
+/// For an atomic on a complex number, flang calls libatomic with the wrong size, with temporaries
+/// that threads may share, and on AMD GPUs with pointers of the wrong width.
+bool mendAtomicCalls(llvm::Module &M);
+
+/// See notes::MapperStandIn.
+bool closeRecursiveMappers(llvm::Module &M);
+
 /// Refuses the constructs that flang miscompiles, and makes `critical` work.
 bool mendFlangCalls(llvm::Module &M);
 

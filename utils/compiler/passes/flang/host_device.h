@@ -1,4 +1,5 @@
-// Flang's code for the host device has the shape of a GPU's. See plugins/host/image_flang.cpp.
+// Flang's `teams` on a CPU. For the host device its code has the shape of a GPU's; see
+// plugins/host/image_flang.cpp.
 #pragma once
 
 namespace llvm {
@@ -7,7 +8,8 @@ class Module;
 
 namespace ferry::passes {
 
-/// Starts a league for each `teams`, and makes reductions safe between its teams.
-bool forkTeams(llvm::Module &M);
+/// Removes the barriers outside parallel regions. For the host device, it also starts a league for
+/// each `teams`, and makes reductions safe between its teams.
+bool mendTeams(llvm::Module &M);
 
 } // namespace ferry::passes
