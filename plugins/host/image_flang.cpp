@@ -2,8 +2,6 @@
 // GPU's runtime. These lead them to libomp.
 #include <ferry/flang_abi.h>
 
-#include <pthread.h>
-
 using ferry::abi::EqualShares;
 using ferry::abi::Worker;
 
@@ -43,9 +41,6 @@ void runShare(LoopBody<T> Body, void *Captures, T Iterations, Worker Team, int64
     });
   });
 }
-
-/// Flang has the threads of all teams reduce into one variable, which libomp does not expect.
-pthread_mutex_t Reducing = PTHREAD_MUTEX_INITIALIZER;
 
 } // namespace
 
@@ -90,12 +85,5 @@ void __ferry_flang_next_teams(int64_t Teams, int64_t ThreadLimit) {
 void __ferry_flang_teams(void *Body, void *Captures) {
   __kmpc_fork_teams(&Nowhere, 1, Body, Captures);
 }
-
-/// Each thread is to combine its own copies.
-int __ferry_flang_begin_reduction() {
-  pthread_mutex_lock(&Reducing);
-  return 1;
-}
-void __ferry_flang_end_reduction() { pthread_mutex_unlock(&Reducing); }
 
 } // extern "C"

@@ -46,7 +46,7 @@ int deallocate(Descriptor &Variable, Statement At) {
   if (const DerivedType *Type = Variable.derived())
     for (int64_t I = 0; I < Variable.elements(); ++I)
       destroy(Variable.element(I), *Type);
-  free(Variable.Base);
+  release(Variable.Base);
   Variable.Base = nullptr;
   return Done;
 }
@@ -78,6 +78,11 @@ char *allocate(uint64_t Bytes) {
   return static_cast<char *>(Block);
 }
 
+void release(void *Block) {
+  if (!gpu::isOnStack(Block))
+    free(Block);
+}
+
 #define FERRY_STATUS bool HasStatus, const Descriptor *, const char *File, int Line
 #define FERRY_ALLOCATION(Kind)                                                                     \
   void FERRY_FORTRAN(Kind##SetBounds)(Descriptor & Variable, int Dimension, int64_t Lower,         \
@@ -99,7 +104,7 @@ extern "C" {
 
 /// For the arrays that flang and its plugin make.
 void *__ferry_fortran_allocate(uint64_t Bytes) { return allocate(Bytes); }
-void __ferry_fortran_free(void *Block) { free(Block); }
+void __ferry_fortran_free(void *Block) { release(Block); }
 
 FERRY_ALLOCATION(Allocatable)
 FERRY_ALLOCATION(Pointer)

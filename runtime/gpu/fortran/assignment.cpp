@@ -1,7 +1,6 @@
 // The assignments that flang does not write as loops.
 #include "runtime/gpu/failure.h"
 #include "runtime/gpu/fortran/descriptor.h"
-#include "runtime/gpu/libc/libc.h"
 
 namespace ferry::fortran {
 namespace {
@@ -93,8 +92,8 @@ void copyElements(Descriptor &To, const Descriptor &From, bool IsNew, const Deri
   }
   if (Aside && Type && Repeats)
     destroy(Aside, *Type);
-  free(Aside);
-  free(Old);
+  release(Aside);
+  release(Old);
 }
 
 /// Null if copying its bytes copies an object.
@@ -143,7 +142,7 @@ void FERRY_FORTRAN(CopyInAssign)(Descriptor &Copy, const Descriptor &Argument, c
 void FERRY_FORTRAN(CopyOutAssign)(Descriptor *Argument, Descriptor &Copy, const char *, int) {
   if (Argument)
     FERRY_FORTRAN(ShallowCopyDirect)(*Argument, Copy, nullptr, 0);
-  free(Copy.Base);
+  release(Copy.Base);
 }
 
 } // extern "C"

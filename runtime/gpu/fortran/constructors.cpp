@@ -1,6 +1,5 @@
 // Array constructors whose values flang does not store itself.
 #include "runtime/gpu/fortran/descriptor.h"
-#include "runtime/gpu/libc/libc.h"
 
 namespace ferry::fortran {
 namespace {
@@ -18,7 +17,7 @@ struct Constructor {
       Capacity = 2 * Capacity + 4;
       char *Larger = allocate(Capacity * Own);
       __builtin_memcpy(Larger, Result->Base, Filled * Own);
-      free(Result->Base);
+      release(Result->Base);
       Result->Base = Larger;
     }
     char *Element = Result->Base + Filled++ * Own;

@@ -4,7 +4,6 @@
 // level of nesting has an instance of its own.
 #include "runtime/gpu/failure.h"
 #include "runtime/gpu/fortran/descriptor.h"
-#include "runtime/gpu/libc/libc.h"
 
 namespace ferry::fortran {
 namespace {
@@ -101,7 +100,7 @@ template <int Level>
             static_cast<char *>(__builtin_memcpy(allocate(Held.bytes()), Held.Base, Held.bytes()));
       visitEach<Level>(What, Held.Base, Held.elements(), Held.derived());
       if (What == Task::Destroy) {
-        free(Held.Base);
+        release(Held.Base);
         Held.Base = nullptr;
       }
     }

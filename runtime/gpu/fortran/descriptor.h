@@ -147,6 +147,8 @@ void detach(char *Object, const DerivedType &Type);
 
 /// Stops the kernel if the heap is full.
 char *allocate(uint64_t Bytes);
+/// A small private allocatable starts out on the stack, which this leaves alone.
+void release(void *Block);
 
 void assign(Descriptor &To, const Descriptor &From, bool IsNew);
 

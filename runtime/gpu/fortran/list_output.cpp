@@ -3,7 +3,6 @@
 #include "runtime/gpu/failure.h"
 #include "runtime/gpu/fortran/decimal.h"
 #include "runtime/gpu/fortran/descriptor.h"
-#include "runtime/gpu/libc/libc.h"
 
 namespace ferry::fortran {
 namespace {
@@ -157,7 +156,7 @@ Statement *FERRY_FORTRAN(ioBeginExternalListOutput)(int Unit, const char *File, 
 
 int FERRY_FORTRAN(ioEndIoStatement)(Statement *Out) {
   Out->endLine();
-  free(Out);
+  release(Out);
   return 0;
 }
 

@@ -11,6 +11,9 @@ module cases
     integer :: id = 7
     real, allocatable :: mass(:)
   end type
+  type, extends(species) :: ion
+    integer :: charge = 3
+  end type
   type :: link
     integer :: value
     type(link), allocatable :: next
@@ -106,7 +109,40 @@ contains
     model%heat(2, 2) = model%view(4) + model%others(2)%mass(1)
     model%view(1) = 9
     !$omp end target
+    !$omp target map(model, model%heat)
+    model%air%mass(1) = model%heat(2, 2) + model%steps
+    !$omp end target
+    call expect('the whole and a component', model%air%mass(1) == 5)
     call expect('named components', model%heat(2, 2) == 4 .and. outside(1) == 9)
+  end subroutine
+
+  subroutine many()
+    type(species), allocatable :: all_species(:)
+    integer :: i
+    allocate (all_species(100000))
+    all_species(99999)%mass = [1, 2]
+    !$omp target teams distribute parallel do
+    do i = 99998, 100000
+      if (allocated(all_species(i)%mass)) all_species(i)%mass(2) = i
+    end do
+    call expect('a long array', all_species(99999)%mass(2) == 99999)
+  end subroutine
+
+  subroutine extended()
+    type(ion) :: sodium
+    sodium%mass = [1, 2]
+    call double(sodium)
+    !$omp target
+    sodium%mass(1) = sodium%charge
+    !$omp end target
+    call expect('extended and polymorphic', all(sodium%mass == [3, 4]))
+  contains
+    subroutine double(this)
+      class(species) :: this
+      !$omp target
+      this%mass(2) = 2*this%mass(2)
+      !$omp end target
+    end subroutine
   end subroutine
 
   subroutine chained()
@@ -148,5 +184,7 @@ program main
   if (wanted('components')) call components()
   if (wanted('on_the_device')) call on_the_device()
   if (wanted('chained')) call chained()
+  if (wanted('many')) call many()
+  if (wanted('extended')) call extended()
   call finish()
 end program

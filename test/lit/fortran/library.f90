@@ -108,6 +108,28 @@ contains
     halved = z/2
   end function
 
+  subroutine private_arrays()
+    call fill(5)
+    call fill(500)
+  contains
+    subroutine fill(n)
+      integer :: n, automatic(n), sums(10), i
+      integer, allocatable :: held(:)
+      allocate (held(n))
+      !$omp target teams distribute parallel do private(automatic, held)
+      do i = 1, 10
+        automatic = i
+        held = [automatic, 1]
+        block
+          integer :: inner(n)
+          inner = held(:n)
+          sums(i) = sum(inner) + held(n + 1)
+        end block
+      end do
+      call expect('private arrays', sums(3) == 3*n + 1)
+    end subroutine
+  end subroutine
+
   subroutine standard_modules()
     use, intrinsic :: ieee_arithmetic
     real(8) :: x
@@ -125,5 +147,6 @@ program main
   if (wanted('compare')) call compare()
   if (wanted('complex_numbers')) call complex_numbers()
   if (wanted('standard_modules')) call standard_modules()
+  if (wanted('private_arrays')) call private_arrays()
   call finish()
 end program

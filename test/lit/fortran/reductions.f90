@@ -52,6 +52,11 @@ contains
       counts(mod(row, 3) + 1) = counts(mod(row, 3) + 1) + 1_2
     end do
     call expect('teams', all(counts == [1, 2, 2]))
+    !$omp target teams loop reduction(+: counts)
+    do i = 1, 100
+      counts(2) = counts(2) + 1_2
+    end do
+    call expect('teams loop', all(counts == [1, 102, 2]))
     call expect('within a team', all(sums(:, 4) == [2554, 2504]))
   end subroutine
 

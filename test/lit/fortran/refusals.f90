@@ -2,20 +2,11 @@
 ! REQUIRES: flang, lazy
 ! DEFINE: %{refused} = not %ferry-flang -cpp %s -o %t
 
-! RUN: %{refused} --offload-arch=%arch -DPRINTS 2>&1 | FileCheck %s --check-prefix=LIBRARY
-! LIBRARY: error: GPU code needs '_FortranAio{{.*}}' of the Fortran library{{.*}}keep I/O
-
-! RUN: %{refused} --offload-arch=%arch -DARRAY 2>&1 | FileCheck %s --check-prefix=ARRAY
-! ARRAY: flang 22 miscompiles a reduction of an array{{.*}}plain scalars
-
+! RUN: %{refused} --offload-arch=%arch -DFORMATS 2>&1 | FileCheck %s --check-prefix=LIBRARY
+! RUN: %{refused} --offload-arch=%arch -DHOST_VARIABLE 2>&1 | FileCheck %s --check-prefix=INTERNAL
+! RUN: %if cuda %{ %{refused} --offload-arch=sm_90 -DCOMPLEX 2>&1 | FileCheck %s --check-prefix=COMPLEX %}
 ! RUN: %{refused} --offload-arch=%arch -DORDERED 2>&1 | FileCheck %s --check-prefix=ORDERED
 ! ORDERED: flang 22 does not schedule a loop with `ordered`{{.*}}serial loop
-
-! RUN: %{refused} --offload-arch=%arch,host 2>&1 | FileCheck %s --check-prefix=HOST
-! HOST: ferry-flang: error: flang 22 cannot build for the host device{{.*}}drop 'host'
-
-! RUN: env CUDA_VISIBLE_DEVICES=-1 ROCR_VISIBLE_DEVICES=-1 %{refused} 2>&1 | FileCheck %s --check-prefix=NO-GPU
-! NO-GPU: ferry-flang: error: found no GPU {{.*}}name one with --offload-arch
 
 ! RUN: %{refused} --offload-arch=%arch %S/Inputs/increment.c 2>&1 | FileCheck %s --check-prefix=C
 ! C: ferry-flang: error: this compiles only Fortran; compile C and C++ with ferry-cc
@@ -28,15 +19,25 @@
 ! MISSING: ferry-flang: error: '{{.*}}.none' is missing; install {{.*}}flang-22
 program refusals
   integer :: counts(2) = 0, i
-#if defined(PRINTS)
+  complex :: z
+  interface
+    complex function of_c(z) bind(c)
+      !$omp declare target
+      complex, value :: z
+    end function
+  end interface
+#if defined(FORMATS)
   !$omp target
-  print *, counts(1)
+  ! LIBRARY: refusals.f90:[[@LINE+1]]:{{.*}}error: GPU code needs 'ioBeginExternalFormattedOutput' {{.*}}use 'print *'
+  print '(i0)', counts(1)
   !$omp end target
-#elif defined(ARRAY)
-  !$omp target parallel do reduction(+: counts)
-  do i = 1, 2
-    counts(i) = counts(i) + 1
-  end do
+#elif defined(HOST_VARIABLE)
+  call outer()
+#elif defined(COMPLEX)
+  !$omp target map(z)
+  ! COMPLEX: refusals.f90":[[@LINE+1]]:{{.*}}pass it by reference
+  z = of_c(z)
+  !$omp end target
 #elif defined(ORDERED)
   !$omp target parallel do ordered
   do i = 1, 2
@@ -44,5 +45,17 @@ program refusals
     counts(1) = i
     !$omp end ordered
   end do
+#endif
+#ifdef HOST_VARIABLE
+contains
+  subroutine outer()
+    !$omp target
+    ! INTERNAL: refusals.f90":[[@LINE+1]]:{{.*}}uses variables of its host; pass them as arguments
+    call inner()
+    !$omp end target
+  end subroutine
+  subroutine inner()
+    i = 1
+  end subroutine
 #endif
 end program

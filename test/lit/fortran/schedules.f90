@@ -54,11 +54,18 @@ contains
   end subroutine
 
   subroutine concurrent_loops()
-    integer :: cells(8, 8), i, j
+    integer :: cells(8, 8), total, found, i, j
     do concurrent(i=1:8, j=1:8)
       cells(i, j) = i + 10*j
     end do
     call expect('do concurrent', cells(3, 5) == 53 .and. sum(cells) == 3168)
+    total = 1
+    found = 0
+    do concurrent(i=1:8) reduce(+:total)
+      total = total + cells(i, 1)
+      if (cells(i, 1) == 15) found = i
+    end do
+    call expect('results of do concurrent', total == 117 .and. found == 5)
     !$omp target teams loop collapse(2) order(concurrent)
     do j = 1, 8
       do i = 1, 8

@@ -14,14 +14,28 @@ target_compile_definitions(ferry-flang-headers INTERFACE FLANG_LITTLE_ENDIAN=1)
 target_compile_options(ferry-flang-headers INTERFACE -O0 -g0)
 
 # The headers of flang's parse tree do not compile as C++20.
-add_library(ferry-fortran-action OBJECT plugin.cpp steps.cpp)
+add_library(ferry-fortran-action OBJECT plugin.cpp sharing.cpp steps.cpp)
 target_link_libraries(ferry-fortran-action PRIVATE ferry-flang-headers)
 set_target_properties(ferry-fortran-action PROPERTIES CXX_STANDARD 17 CXX_VISIBILITY_PRESET default)
 
 # Flang loads it, and supplies its own symbols, MLIR's and LLVM's.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/(plugin|steps).cpp")
-add_library(ferry-fortran MODULE ${sources})
+add_library(
+  ferry-fortran MODULE
+  automatic_arrays.cpp
+  builder.cpp
+  complex_math.cpp
+  device_addresses.cpp
+  hooks.cpp
+  host_association.cpp
+  lifetimes.cpp
+  loops.cpp
+  map_items.cpp
+  mappers.cpp
+  optionals.cpp
+  pipeline.cpp
+  reductions.cpp
+  sections.cpp
+  tasks.cpp)
 target_link_libraries(ferry-fortran PRIVATE ferry-flang-headers ferry-fortran-action ferry-support)
 # Flang loads only one plugin before it reads its options, and the pass plugin has some too.
 add_dependencies(ferry-fortran ferry-clang-fixes)

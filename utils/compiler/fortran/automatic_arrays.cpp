@@ -2,6 +2,8 @@
 
 #include "utils/compiler/fortran/builder.h"
 
+#include <mlir/Dialect/LLVMIR/LLVMDialect.h>
+
 using namespace mlir;
 
 namespace ferry::fortran {
@@ -9,7 +11,19 @@ namespace {
 
 constexpr int64_t StackBytes = 512;
 
-void place(fir::AllocaOp Array, func::FuncOp Procedure) {
+bool isAutomatic(fir::AllocaOp Array) {
+  return Array.hasShapeOperands() && !Array.hasLenParams() &&
+         isa<fir::SequenceType>(Array.getInType());
+}
+
+void freeIfLarge(Builder &B, Value Storage, Value Bytes) {
+  B.genIfThen(B.Place, B.isLess(B.number(StackBytes), B.asNumber(Bytes)))
+      .genThen([&] { B.call("__ferry_fortran_free", {Storage}); })
+      .end();
+}
+
+/// Gives the array's storage and its bytes.
+std::pair<Value, Value> place(fir::AllocaOp Array) {
   Builder B(Array);
   auto Shape = cast<fir::SequenceType>(Array.getInType());
   Value Bytes = B.sizeOf(Shape.getEleTy());
@@ -26,20 +40,55 @@ void place(fir::AllocaOp Array, func::FuncOp Procedure) {
       OnStack);
   Array.replaceAllUsesWith(B.convert(Storage, Array.getType()));
   Array.erase();
-  for (const func::ReturnOp Exit : Procedure.getOps<func::ReturnOp>()) {
-    B.setInsertionPoint(Exit);
-    B.genIfThen(B.Place, IsLarge).genThen([&] { B.call("__ferry_fortran_free", {Storage}); }).end();
+  return {Storage, Bytes};
+}
+
+/// Where a procedure's or a BLOCK construct's array ends. Empty for any other.
+SmallVector<Operation *> endsOf(fir::AllocaOp Array) {
+  for (Operation *Before = Array; Before; Before = Before->getPrevNode())
+    if (isa<LLVM::StackSaveOp>(Before) && llvm::none_of(Before->getUsers(), [&](Operation *End) {
+          return End->getBlock() == Array->getBlock() && End->isBeforeInBlock(Array);
+        }))
+      return SmallVector<Operation *>(Before->getUsers());
+  auto Procedure = dyn_cast<func::FuncOp>(Array->getParentOp());
+  if (!Procedure || !Array->getBlock()->isEntryBlock())
+    return {};
+  return llvm::to_vector_of<Operation *>(Procedure.getOps<func::ReturnOp>());
+}
+
+void placeLocal(fir::AllocaOp Array) {
+  const SmallVector<Operation *> Ends = endsOf(Array);
+  if (Ends.empty())
+    return;
+  const auto [Storage, Bytes] = place(Array);
+  for (Operation *End : Ends) {
+    Builder B(End);
+    freeIfLarge(B, Storage, Bytes);
   }
+}
+
+void placePrivate(fir::AllocaOp Array, omp::PrivateClauseOp Recipe) {
+  Builder B(Array);
+  place(Array);
+  const Value Descriptor =
+      B.createBlock(&Recipe.getDeallocRegion(), {}, Recipe.getArgType(), B.Place)->getArgument(0);
+  freeIfLarge(B, B.make<fir::BoxAddrOp>(B.load(Descriptor)),
+              B.call("__ferry_fortran_bytes", {Descriptor}, B.getI64Type()));
+  B.make<omp::YieldOp>();
 }
 
 } // namespace
 
 void placeAutomaticArrays(ModuleOp Module) {
-  for (fir::AllocaOp Array : findAll<fir::AllocaOp>(Module))
-    if (auto Procedure = dyn_cast<func::FuncOp>(Array->getParentOp());
-        Procedure && Array->getBlock()->isEntryBlock() && Array.hasShapeOperands() &&
-        !Array.hasLenParams() && isa<fir::SequenceType>(Array.getInType()) && isDeviceCode(Array))
-      place(Array, Procedure);
+  for (fir::AllocaOp Array : findAll<fir::AllocaOp>(Module)) {
+    if (!isAutomatic(Array))
+      continue;
+    auto Recipe = Array->getParentOfType<omp::PrivateClauseOp>();
+    if (isDeviceCode(Array))
+      placeLocal(Array);
+    else if (Recipe && Recipe.getDeallocRegion().empty() && isa<fir::BaseBoxType>(Recipe.getType()))
+      placePrivate(Array, Recipe);
+  }
 }
 
 } // namespace ferry::fortran

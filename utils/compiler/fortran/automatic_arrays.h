@@ -5,7 +5,7 @@
 
 namespace ferry::fortran {
 
-/// A procedure's arrays stay there only if they are small.
+/// A procedure's arrays, and a construct's private ones, stay there only if they are small.
 void placeAutomaticArrays(mlir::ModuleOp Module);
 
 } // namespace ferry::fortran

@@ -115,6 +115,17 @@ Value replacementOf(Operation *Op) {
 
 } // namespace
 
+LogicalResult refuseComplexValuesOfC(ModuleOp Module) {
+  for (fir::CallOp Call : findAll<fir::CallOp>(Module))
+    if (isDeviceCode(Call) && Call.getProcedureAttrs() &&
+        bitEnumContainsAll(*Call.getProcedureAttrs(), fir::FortranProcedureFlagsEnum::bind_c) &&
+        (llvm::any_of(Call.getOperandTypes(), llvm::IsaPred<ComplexType>) ||
+         llvm::any_of(Call.getResultTypes(), llvm::IsaPred<ComplexType>)))
+      return Call.emitError("on an NVIDIA GPU, a BIND(C) procedure cannot take or return a complex "
+                            "value; pass it by reference");
+  return success();
+}
+
 void expandComplexMath(ModuleOp Module) {
   Module.getContext()->loadDialect<complex::ComplexDialect, math::MathDialect>();
   for (Operation *Op : findAll<Operation *>(Module))

@@ -1,6 +1,6 @@
 #include "utils/compiler/fortran/loops.h"
 
-#include "utils/compiler/fortran/builder.h"
+#include "utils/compiler/fortran/map_items.h"
 
 #include "utils/compiler/passes/common/notes.h"
 
@@ -9,6 +9,17 @@
 using namespace mlir;
 
 namespace ferry::fortran {
+namespace {
+
+/// `parallel` has it only for a `local` variable.
+bool mayBeWritten(Value Variable) {
+  return llvm::any_of(Variable.getUsers(), [](Operation *User) {
+    return isa<hlfir::DeclareOp>(User) ? llvm::any_of(User->getResults(), mayBeWritten)
+                                       : !isa<fir::LoadOp, omp::ParallelOp>(User);
+  });
+}
+
+} // namespace
 
 void markSchedules(ModuleOp Module) {
   for (omp::LoopNestOp Loop : findAll<omp::LoopNestOp>(Module)) {
@@ -48,6 +59,42 @@ void announceTeams(ModuleOp Module) {
     B.call("__ferry_flang_next_teams",
            {OrZero(Teams.getNumTeamsUpper()), OrZero(Teams.getThreadLimit())});
   }
+}
+
+void finishLoopVariables(ModuleOp Module) {
+  for (omp::LoopOp Loop : findAll<omp::LoopOp>(Module)) {
+    auto Nest = dyn_cast<omp::LoopNestOp>(Loop.getWrappedLoop());
+    if (!Nest || !isa<omp::TargetOp>(Loop->getParentOp()))
+      continue;
+    Builder B(Loop);
+    B.setInsertionPointAfter(Loop);
+    for (auto [Index, First, Last, Step] :
+         llvm::zip(Nest.getIVs(), Nest.getLoopLowerBounds(), Nest.getLoopUpperBounds(),
+                   Nest.getLoopSteps())) {
+      auto Start = Index.hasOneUse() ? dyn_cast<hlfir::AssignOp>(*Index.user_begin()) : nullptr;
+      auto Own = Start ? Start.getLhs().getDefiningOp<hlfir::DeclareOp>() : nullptr;
+      auto Private = Own ? dyn_cast<BlockArgument>(Own.getMemref()) : nullptr;
+      if (!Private || Private.getOwner()->getParentOp() != Loop)
+        continue;
+      const Value Trips =
+          B.make<arith::MaxSIOp>(B.make<arith::DivSIOp>(B.add(B.subtract(Last, First), Step), Step),
+                                 B.createIntegerConstant(B.Place, Step.getType(), 0));
+      B.make<hlfir::AssignOp>(B.add(First, B.multiply(Trips, Step)),
+                              Loop.getPrivateVars()[Private.getArgNumber()]);
+    }
+  }
+}
+
+void returnResultsOfConcurrentLoops(ModuleOp Module) {
+  for (omp::TargetOp Region : findAll<omp::TargetOp>(Module))
+    for (auto [Item, Argument] : itemsOf(Region)) {
+      // Only those regions' items have mangled names, which end with an E and the variable's own.
+      if (!Item.getName().value_or("").starts_with("_Q"))
+        continue;
+      Item.setName(Item.getName().value_or("").rsplit('E').second.str());
+      if (Item.getMapCaptureType() == omp::VariableCaptureKind::ByCopy && mayBeWritten(Argument))
+        mapBothWays(Item);
+    }
 }
 
 void dropOrderOfLoops(ModuleOp Module) {

@@ -11,6 +11,14 @@ void markSchedules(mlir::ModuleOp Module);
 /// For the host device: tells its runtime the clauses of each `teams`.
 void announceTeams(mlir::ModuleOp Module);
 
+/// After a `loop` construct directly in a region, flang leaves the loop's variable as it was
+/// before.
+void finishLoopVariables(mlir::ModuleOp Module);
+
+/// In the region that flang makes of `do concurrent`, every scalar is private, even one in
+/// `reduce`.
+void returnResultsOfConcurrentLoops(mlir::ModuleOp Module);
+
 /// Flang stops at `order(concurrent)` on `loop`, which that construct has anyway.
 void dropOrderOfLoops(mlir::ModuleOp Module);
 

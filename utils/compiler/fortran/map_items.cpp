@@ -42,6 +42,14 @@ Operation *directiveOf(omp::MapInfoOp Item) {
   return nullptr;
 }
 
+SmallVector<std::pair<omp::MapInfoOp, BlockArgument>> itemsOf(omp::TargetOp Region) {
+  SmallVector<std::pair<omp::MapInfoOp, BlockArgument>> Items;
+  for (auto [Each, Argument] : llvm::zip(
+           Region.getMapVars(), cast<omp::BlockArgOpenMPOpInterface>(*Region).getMapBlockArgs()))
+    Items.emplace_back(Each.getDefiningOp<omp::MapInfoOp>(), Argument);
+  return Items;
+}
+
 Value appendItem(Operation *Directive, omp::MapInfoOp Item) {
   auto Region = dyn_cast<omp::TargetOp>(Directive);
   Value Argument;
@@ -51,6 +59,11 @@ Value appendItem(Operation *Directive, omp::MapInfoOp Item) {
                                                  Item.getType(), Item.getLoc());
   cast<omp::MapClauseOwningOpInterface>(Directive).getMapVarsMutable().append(Item.getResult());
   return Argument;
+}
+
+void mapBothWays(omp::MapInfoOp Item) {
+  Item.setMapCaptureType(omp::VariableCaptureKind::ByRef);
+  Item.setMapType(Item.getMapType() | omp::ClauseMapFlags::to | omp::ClauseMapFlags::from);
 }
 
 void copyThroughAddress(omp::MapInfoOp Item) {
@@ -64,7 +77,10 @@ void copyWideScalars(ModuleOp Module) {
   Module.walk([](omp::MapInfoOp Item) {
     const Type Scalar = Item.getVarType();
     const auto Complex = dyn_cast<ComplexType>(Scalar);
-    if (isa<fir::CharacterType>(Scalar) || (Complex && !Complex.getElementType().isF32()) ||
+    if (isa<fir::CharacterType>(Scalar) &&
+        Item.getMapCaptureType() == omp::VariableCaptureKind::ByCopy)
+      mapBothWays(Item);
+    if ((Complex && !Complex.getElementType().isF32()) ||
         (Scalar.isIntOrFloat() && Scalar.getIntOrFloatBitWidth() > 64))
       copyThroughAddress(Item);
   });
@@ -72,16 +88,12 @@ void copyWideScalars(ModuleOp Module) {
 
 void copyPrivateScalars(ModuleOp Module) {
   for (omp::TargetOp Region : findAll<omp::TargetOp>(Module))
-    for (auto [Each, Argument] :
-         llvm::zip(Region.getMapVars(),
-                   cast<omp::BlockArgOpenMPOpInterface>(*Region).getMapBlockArgs())) {
-      auto Item = Each.getDefiningOp<omp::MapInfoOp>();
+    for (auto [Item, Argument] : itemsOf(Region)) {
       const Type Scalar = fir::unwrapRefType(Argument.getType());
       const bool IsPrivate = Item.getMapCaptureType() == omp::VariableCaptureKind::ByCopy ||
                              bitEnumContainsAll(Item.getMapType(), omp::ClauseMapFlags::priv);
-      // What has bounds may be absent, or has a length that is not known here.
-      if (!IsPrivate || !Item.getBounds().empty() || fir::hasDynamicSize(Scalar) ||
-          isa<fir::SequenceType>(Scalar))
+      // What has bounds may be absent.
+      if (!IsPrivate || !Item.getBounds().empty())
         continue;
       Builder B(&Region.getRegion().front().front());
       const Value Copy = B.variable(Scalar);

@@ -23,13 +23,21 @@ mlir::Value makeRange(Builder &B, mlir::Value First, mlir::Value Count);
 /// The directive, or the mapper's body, in which \p Item or the variable around it is.
 mlir::Operation *directiveOf(mlir::omp::MapInfoOp Item);
 
+/// Each with the argument that stands for it in the region.
+llvm::SmallVector<std::pair<mlir::omp::MapInfoOp, mlir::BlockArgument>>
+itemsOf(mlir::omp::TargetOp Region);
+
 /// Gives the item's argument if \p Directive is a target region.
 mlir::Value appendItem(mlir::Operation *Directive, mlir::omp::MapInfoOp Item);
+
+/// Turns a private scalar into a mapped one.
+void mapBothWays(mlir::omp::MapInfoOp Item);
 
 /// If the region was to get \p Item in a parameter, it gets the address of a private copy instead.
 void copyThroughAddress(mlir::omp::MapInfoOp Item);
 
-/// Flang passes a region only the first 8 bytes of a scalar that no clause names.
+/// Flang passes a region only the first 8 bytes of a scalar that no clause names. To OpenMP, a
+/// character variable is no scalar, so that is mapped.
 void copyWideScalars(mlir::ModuleOp Module);
 
 /// In the host's version of a region, flang lets the body change scalars that are private to it.

@@ -10,6 +10,8 @@ using namespace mlir;
 namespace ferry::fortran {
 namespace {
 
+constexpr StringRef Prefix = "ferry.";
+
 /// Its variable has no name.
 bool isFlangsOwn(omp::DeclareMapperOp Mapper) {
   auto Variables = Mapper.getRegion().getOps<hlfir::DeclareOp>();
@@ -18,6 +20,18 @@ bool isFlangsOwn(omp::DeclareMapperOp Mapper) {
 
 fir::RecordType recordIn(Type Variable) {
   return dyn_cast<fir::RecordType>(fir::getFortranElementType(fir::unwrapRefType(Variable)));
+}
+
+/// Flang would give a mapper the pieces between the components that clauses name. So those move to
+/// an item of their own.
+void moveMembersOut(omp::MapInfoOp Whole) {
+  if (Whole.getMembers().empty() || !directiveOf(Whole))
+    return;
+  auto Parts = cast<omp::MapInfoOp>(Builder(Whole).clone(*Whole));
+  Parts.setPartialMap(true);
+  appendItem(directiveOf(Whole), Parts);
+  Whole.getMembersMutable().clear();
+  Whole.removeMembersIndexAttr();
 }
 
 class Mappers {
@@ -44,7 +58,10 @@ public:
       auto Around = Item->getParentOfType<omp::DeclareMapperOp>();
       if (Record && !Item.getPartialMap() && (!Around || Around.getType() != Record) &&
           !bitEnumContainsAll(Item.getMapType(), omp::ClauseMapFlags::return_param))
-        Item.setMapperIdAttr(defaultOf(Record));
+        if (const FlatSymbolRefAttr Mapper = defaultOf(Record)) {
+          moveMembersOut(Item);
+          Item.setMapperIdAttr(Mapper);
+        }
     }
   }
 
@@ -55,7 +72,7 @@ private:
       return Known->second;
     if (!fir::isRecordWithAllocatableMember(Record))
       return {};
-    const std::string Name = ("ferry." + Record.getName()).str();
+    const std::string Name = (Prefix + Record.getName()).str();
     Defaults[Record] = write(Name + notes::MapperStandIn, Record, /*IsEmpty=*/true);
     const FlatSymbolRefAttr Whole = write(Name, Record, /*IsEmpty=*/false);
     return Defaults[Record] = Whole;
@@ -116,6 +133,26 @@ private:
 };
 
 } // namespace
+
+void dropMembersUnderMappers(ModuleOp Module) {
+  for (omp::TargetOp Region : findAll<omp::TargetOp>(Module)) {
+    DenseSet<Value> Dropped;
+    for (auto [Item, Argument] : itemsOf(Region))
+      if (Item.getMapperId().value_or("").starts_with(Prefix) && !Item.getVarPtrPtr()) {
+        Dropped.insert_range(Item.getMembers());
+        Item.getMembersMutable().clear();
+        Item.removeMembersIndexAttr();
+        Item.setPartialMap(false);
+      }
+    const auto Items = itemsOf(Region);
+    for (size_t Index = Items.size(); Index-- > 0;)
+      if (auto [Item, Argument] = Items[Index]; Dropped.contains(Item)) {
+        Region.getRegion().eraseArgument(Argument.getArgNumber());
+        Region.getMapVarsMutable().erase(Index);
+        Item.erase();
+      }
+  }
+}
 
 void addDefaultMappers(ModuleOp Module) { Mappers(Module).run(); }
 

@@ -9,4 +9,7 @@ namespace ferry::fortran {
 /// Gives each whole object of such a type a mapper of Ferry's, unless the program has declared one.
 void addDefaultMappers(mlir::ModuleOp Module);
 
+/// Removes the components that flang has since added to such objects in regions.
+void dropMembersUnderMappers(mlir::ModuleOp Module);
+
 } // namespace ferry::fortran

@@ -2,14 +2,16 @@
 
 #include "utils/compiler/fortran/automatic_arrays.h"
 #include "utils/compiler/fortran/complex_math.h"
-#include "utils/compiler/fortran/dependences.h"
 #include "utils/compiler/fortran/device_addresses.h"
+#include "utils/compiler/fortran/host_association.h"
+#include "utils/compiler/fortran/lifetimes.h"
 #include "utils/compiler/fortran/loops.h"
 #include "utils/compiler/fortran/map_items.h"
 #include "utils/compiler/fortran/mappers.h"
 #include "utils/compiler/fortran/optionals.h"
 #include "utils/compiler/fortran/reductions.h"
 #include "utils/compiler/fortran/sections.h"
+#include "utils/compiler/fortran/tasks.h"
 
 #include <flang/Optimizer/Dialect/Support/FIRContext.h>
 #include <flang/Optimizer/HLFIR/Passes.h>
@@ -21,17 +23,27 @@ using namespace mlir;
 namespace ferry::fortran {
 namespace {
 
-/// The same for the host and for each device, since they must agree on a region's items.
-void mendDirectives(ModuleOp Module) {
-  addDefaultMappers(Module);
-  copyWideScalars(Module);
-  mendOptionalArguments(Module);
-  mendDeviceAddresses(Module);
-  mendSections(Module);
-  dropPassingDescriptors(Module);
-  dropOrderOfLoops(Module);
-  awaitDependences(Module);
-}
+/// It comes after the passes that make directives, and before those that complete their items. It
+/// is the same for the host and for each device, since they must agree on a region's items.
+class DirectiveMender final : public PassInstrumentation {
+  void runBeforePass(Pass *Next, Operation *Root) override {
+    if (Next->getArgument() != "omp-map-info-finalization")
+      return;
+    const auto Module = cast<ModuleOp>(Root);
+    returnResultsOfConcurrentLoops(Module);
+    addDefaultMappers(Module);
+    copyWideScalars(Module);
+    unmapPrivateArrays(Module);
+    mendOptionalArguments(Module);
+    mendDeviceAddresses(Module);
+    mendSections(Module);
+    dropPassingDescriptors(Module);
+    hoistDescriptorsOfReductions(Module);
+    dropOrderOfLoops(Module);
+    finishLoopVariables(Module);
+    awaitDependences(Module);
+  }
+};
 
 /// Flang writes array intrinsics as loops only when it optimizes. For AMD GPUs it leaves complex
 /// functions to ROCm, and passes their arguments wrongly.
@@ -49,9 +61,13 @@ LogicalResult mendDeviceCode(ModuleOp Module) {
     announceTeams(Module);
     return success();
   }
+  runTasksInPlace(Module);
+  runDependentTasksAtOnce(Module);
   reduceArraysAtomically(Module);
   placeAutomaticArrays(Module);
   expandComplexMath(Module);
+  if (fir::getTargetTriple(Module).isNVPTX() && failed(refuseComplexValuesOfC(Module)))
+    return failure();
   return expandIntrinsics(Module);
 }
 
@@ -85,18 +101,18 @@ LogicalResult runWithMending(PassManager &Passes, Operation *Root) {
   // The runtime's calls take their file from the module's name.
   if (const auto Source = dyn_cast<FileLineColLoc>(Module.getLoc()))
     Module.setSymNameAttr(Source.getFilename());
-  if (getenv("RAW0"))
-    Module.dump();
-  mendDirectives(Module);
-  if (getenv("RAW1"))
-    Module.dump();
-  if (failed(Passes.run(Module)))
+  Passes.addInstrumentation(std::make_unique<DirectiveMender>());
+  if (failed(mendCallsOfInternalProcedures(Module)) || failed(Passes.run(Module)))
     return failure();
+  dropMembersUnderMappers(Module);
   setUnitsOfSections(Module);
   nameItems(Module);
+  if (!fir::getTargetTriple(Module).isGPU())
+    runRegionsTasksInPlace(Module);
   if (cast<omp::OffloadModuleInterface>(Root).getIsTargetDevice())
     return mendDeviceCode(Module);
   copyPrivateScalars(Module);
+  keepTemporariesAlive(Module);
   return success();
 }
 

@@ -1,5 +1,6 @@
 // The flang plugin. It runs the action of flang's own that the command line asks for.
 #include "utils/compiler/fortran/hooks.h"
+#include "utils/compiler/fortran/sharing.h"
 #include "utils/compiler/fortran/steps.h"
 
 #include <flang/Frontend/CompilerInstance.h>
@@ -25,6 +26,7 @@ void prepareLowering() {
   tripleOfMachine() = Target;
   if (auto &Tree = Compiler->getParsing().parseTree())
     keepSteps(*Tree);
+  shareWithTasks(Compiler->getSemanticsContext().globalScope());
 }
 
 template <typename Own> class Action final : public PluginParseTreeAction {

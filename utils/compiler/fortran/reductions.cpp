@@ -124,7 +124,29 @@ template <typename... Ops> void mendAll(ModuleOp Module) {
   (llvm::for_each(findAll<Ops>(Module), mend<Ops>), ...);
 }
 
+void hoist(Value Needed, omp::TeamsOp Teams) {
+  Operation *Maker = Needed.getDefiningOp();
+  if (!Maker || !Teams->isProperAncestor(Maker))
+    return;
+  for (const Value Each : Maker->getOperands())
+    hoist(Each, Teams);
+  Maker->moveBefore(Teams);
+  for (Operation *User : SmallVector<Operation *>(Needed.getUsers()))
+    if (auto Store = dyn_cast<fir::StoreOp>(User); Store && Store.getMemref() == Needed) {
+      hoist(Store.getValue(), Teams);
+      Store->moveBefore(Teams);
+    }
+}
+
 } // namespace
+
+void hoistDescriptorsOfReductions(ModuleOp Module) {
+  for (omp::LoopOp Loop : findAll<omp::LoopOp>(Module))
+    if (auto Teams = dyn_cast<omp::TeamsOp>(Loop->getParentOp()))
+      for (const Value Each : Loop.getReductionVars())
+        if (Each.getDefiningOp<fir::AllocaOp>())
+          hoist(Each, Teams);
+}
 
 void reduceArraysAtomically(ModuleOp Module) {
   mendAll<omp::TeamsOp, omp::ParallelOp, omp::WsloopOp, omp::SimdOp>(Module);

@@ -9,4 +9,7 @@ namespace ferry::fortran {
 /// runtime/gpu/fortran/reductions.cpp.
 void reduceArraysAtomically(mlir::ModuleOp Module);
 
+/// Flang moves the reductions of `teams loop` to the teams, but makes their descriptors within.
+void hoistDescriptorsOfReductions(mlir::ModuleOp Module);
+
 } // namespace ferry::fortran

@@ -11,10 +11,10 @@ add_library(
   pipeline.cpp
   plugin.cpp
   flang/fixes.cpp
-  flang/host_device.cpp
   flang/math.cpp
   flang/regions.cpp
   flang/schedules.cpp
+  flang/teams.cpp
   kernels/accesses.cpp
   kernels/barriers.cpp
   kernels/carried_value.cpp

@@ -3,10 +3,10 @@
 #include "utils/compiler/passes/common/exports.h"
 #include "utils/compiler/passes/common/remarks.h"
 #include "utils/compiler/passes/flang/fixes.h"
-#include "utils/compiler/passes/flang/host_device.h"
 #include "utils/compiler/passes/flang/math.h"
 #include "utils/compiler/passes/flang/regions.h"
 #include "utils/compiler/passes/flang/schedules.h"
+#include "utils/compiler/passes/flang/teams.h"
 #include "utils/compiler/passes/kernels/freezing.h"
 #include "utils/compiler/passes/kernels/general_kernels.h"
 #include "utils/compiler/passes/kernels/lowering.h"
@@ -67,8 +67,9 @@ constexpr bool AlsoAtO0 = true;
 constexpr Step Steps[] = {
     {FlangFile, Any, passSchedules},
     {FlangFile, Any, mendAtomicCalls},
-    {FlangFile, Cpu, closeRecursiveMappers},
+    {FlangFile, Cpu, mendMappers},
     {FlangFile, Cpu, mendTeams},
+    {FlangFile, Cpu, onEveryFunction<softenVectorizerHints>},
     {FlangFile, Gpu, mendFlangCalls},
     {FlangFile, Gpu, linkMathematics},
     {FlangFile, Gpu, mendGenericKernels},

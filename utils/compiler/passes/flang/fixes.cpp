@@ -112,12 +112,18 @@ void makeOwn(Use &Temporary, uint64_t Bytes) {
 
 } // namespace
 
-bool closeRecursiveMappers(Module &M) {
-  for (Function &F : M)
-    if (StringRef Name = F.getName();
-        Name.contains("omp_mapper") && Name.consume_back(notes::MapperStandIn))
-      if (Function *Whole = M.getFunction(Name))
-        F.replaceAllUsesWith(Whole);
+bool mendMappers(Module &M) {
+  for (Function &F : M) {
+    StringRef Name = F.getName();
+    if (!Name.starts_with(".omp_mapper."))
+      continue;
+    for (Instruction &I : make_early_inc_range(instructions(F)))
+      if (auto *Variable = dyn_cast<AllocaInst>(&I);
+          Variable && isa<Constant>(Variable->getArraySize()))
+        Variable->moveBefore(F.getEntryBlock().begin());
+    if (Function *Whole = Name.consume_back(notes::MapperStandIn) ? M.getFunction(Name) : nullptr)
+      F.replaceAllUsesWith(Whole);
+  }
   return true;
 }
 
@@ -150,10 +156,12 @@ bool mendAtomicCalls(Module &M) {
 
 bool mendFlangCalls(Module &M) {
   refuseMiscompiledConstructs(M);
-  // Flang's code does not look whether the heap had room.
-  if (Function *Allocate = M.getFunction("malloc"); Allocate && Allocate->isDeclaration())
-    Allocate->replaceAllUsesWith(
-        M.getOrInsertFunction("__ferry_fortran_allocate", Allocate->getFunctionType()).getCallee());
+  // Flang's code does not look whether the heap had room, or whether a block is from there.
+  for (const auto &[Name, Checked] :
+       {std::pair("malloc", "__ferry_fortran_allocate"), std::pair("free", "__ferry_fortran_free")})
+    if (Function *Plain = M.getFunction(Name); Plain && Plain->isDeclaration())
+      Plain->replaceAllUsesWith(
+          M.getOrInsertFunction(Checked, Plain->getFunctionType()).getCallee());
   if (M.getTargetTriple().isAMDGCN()) {
     lockInsteadOf(M, "__kmpc_critical", "omp_set_lock");
     lockInsteadOf(M, "__kmpc_critical_with_hint", "omp_set_lock");

@@ -11,8 +11,8 @@ namespace ferry::passes {
 /// that threads may share, and on AMD GPUs with pointers of the wrong width.
 bool mendAtomicCalls(llvm::Module &M);
 
-/// See notes::MapperStandIn.
-bool closeRecursiveMappers(llvm::Module &M);
+/// Keeps a mapper's stack from growing with each element, and replaces each notes::MapperStandIn.
+bool mendMappers(llvm::Module &M);
 
 /// Refuses the constructs that flang miscompiles, and makes `critical` work.
 bool mendFlangCalls(llvm::Module &M);

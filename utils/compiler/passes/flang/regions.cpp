@@ -80,7 +80,7 @@ bool mayBeShared(const Value &Address) {
     if (const auto *Call = dyn_cast<CallInst>(Use)) {
       const StringRef Callee = Call->getCalledOperand()->getName();
       return !Callee.starts_with("llvm.") && !Callee.starts_with("__kmpc_") &&
-             !Callee.contains("..omp_par");
+             !Callee.starts_with("_Fortran") && !Callee.contains("..omp_par");
     }
     return !isa<LoadInst>(Use);
   });
@@ -154,7 +154,7 @@ bool mendGenericKernels(Module &M) {
     const bool IsKernel = F.hasKernelCallingConv();
     if (IsKernel)
       makeGeneric(F);
-    if (none_of(Code, isRegionStart) && (!IsKernel || none_of(Code, isForeignProcedure)))
+    if (none_of(Code, isRegionStart) && none_of(Code, isForeignProcedure))
       continue;
     for (Function *Part : Code)
       if (Part == &F || Part->getName().contains("..omp_par"))

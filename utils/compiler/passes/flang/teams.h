@@ -8,8 +8,8 @@ class Module;
 
 namespace ferry::passes {
 
-/// Removes the barriers outside parallel regions. For the host device, it also starts a league for
-/// each `teams`, and makes reductions safe between its teams.
+/// Makes barriers, reductions and `if` within a region's teams work on libomp. For the host device,
+/// it also starts a league for each `teams`.
 bool mendTeams(llvm::Module &M);
 
 } // namespace ferry::passes
