@@ -63,7 +63,7 @@ contains
 
   real(8) function contiguous_sum(three)
     !$omp declare target
-    real(8) :: three(3)
+    real(8), intent(in) :: three(3)
     contiguous_sum = three(1) + 2*three(3)
   end function
 

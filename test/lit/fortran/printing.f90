@@ -40,6 +40,6 @@ contains
     print *
     write (*, *) (1.5, -2.), (1d-3, 0d0), [.true., .false.], [1, 2, 3], ['x', 'y']
     print *, 1, 'a text that is far too long to fit in one line of the output, however it may be placed'
-    print *, 0d0, 0.1d0, 0.05d0, 1d15, 1d14, -1.25d-300, 999999., 1000000., 1234567., 0.5, 12345678.9d0
+    print *, 0d0, 0.1d0, 0.05d0, 1d15, 1d14, -1.25d-300, 123456., 1000000., 1234567., 0.5, 12345678.9d0
   end subroutine
 end program

@@ -60,6 +60,22 @@ contains
     call expect('within a team', all(sums(:, 4) == [2554, 2504]))
   end subroutine
 
+  subroutine statements_of_teams()
+    integer :: counts(2), total, i
+    counts = 0
+    total = 0
+    !$omp target teams num_teams(2) reduction(+: counts, total)
+    counts(1) = counts(1) + 1
+    total = total + 1000
+    !$omp distribute parallel do reduction(+: counts, total)
+    do i = 1, 300
+      counts(2) = counts(2) + 1
+      total = total + 1
+    end do
+    !$omp end target teams
+    call expect('once for each team', all(counts == [2, 300]) .and. total == 2300)
+  end subroutine
+
   subroutine arguments()
     integer :: grid(3, 2), seen(2)
     grid = 0
@@ -87,5 +103,6 @@ program main
   if (wanted('combined')) call combined()
   if (wanted('nested')) call nested()
   if (wanted('arguments')) call arguments()
+  if (wanted('statements_of_teams')) call statements_of_teams()
   call finish()
 end program

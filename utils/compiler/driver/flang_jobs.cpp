@@ -28,10 +28,12 @@ Job parseJob(const std::string &Line) {
   return Parsed;
 }
 
-/// Flang says these of every file that uses a recent OpenMP, or offloads `do concurrent`.
+/// Flang says these of every file that uses a recent OpenMP, offloads `do concurrent`, or has
+/// a debugging option that only the host takes.
 bool isDisclaimer(std::string_view Line) {
   return (Line.find("OpenMP support for version ") != Line.npos && Line.ends_with("incomplete")) ||
-         Line.ends_with("to OpenMP is still experimental.");
+         Line.ends_with("to OpenMP is still experimental.") ||
+         Line.ends_with("[-Wunsupported-target-opt]");
 }
 
 bool isMessage(std::string_view Line) {

@@ -51,8 +51,8 @@ void adaptDeviceJob(Job &Command, const Request &R) {
     Libraries.push_back(requireCudaToolkit(R) + "/nvvm/libdevice/libdevice.10.bc");
 
   std::erase_if(Command, [](const std::string &Word) {
-    return Word.starts_with("-fveclib") || Word.starts_with("-fprofile-") ||
-           Word == "-finstrument-functions" || Word == "-ffat-lto-objects";
+    return Word.starts_with("-fprofile-") || Word == "-finstrument-functions" ||
+           Word == "-ffat-lto-objects";
   });
   for (const char *Option : {"-split-dwarf-file", "-split-dwarf-output"})
     takeValues(Command, Option);
@@ -107,7 +107,7 @@ Job usersArguments(const Request &R) {
       fmt::print(stderr,
                  "ferry-flang: warning: flang 22 has no '{}', so Fortran code goes without\n",
                  Each.Words.front());
-    else
+    else if (!Each.is(OPT_fveclib))
       Words.insert(Words.end(), Each.Words.begin(), Each.Words.end());
   }
   return Words;
@@ -203,6 +203,11 @@ void adaptJobs(std::vector<Job> &Jobs, const Request &R, const fs::path &Library
   for (Job &Command : Jobs) {
     if (has(Command, "-fopenmp-is-target-device"))
       adaptDeviceJob(Command, R);
+    else if (has(Command, "-fc1"))
+      // The driver would refuse it for a GPU.
+      for (const Option &Each : R.Options)
+        if (Each.is(OPT_fveclib))
+          Command.insert(Command.begin() + 2, Each.Words.front());
     if (has(Command, "-fc1") && has(Command, "-x") && valueOf(Command, "-x") != "ir")
       addPlugin(Command, LibraryDir);
   }

@@ -97,6 +97,23 @@ void returnResultsOfConcurrentLoops(ModuleOp Module) {
     }
 }
 
+void keepStatementsOfTeamsSerial(ModuleOp Module) {
+  for (omp::TeamsOp Teams : findAll<omp::TeamsOp>(Module)) {
+    auto Region = dyn_cast<omp::TargetOp>(Teams->getParentOp());
+    const bool HasStatements = llvm::any_of(
+        Teams.getRegion().getOps(), llvm::IsaPred<fir::CallOp, hlfir::AssignOp,
+                                                  hlfir::RegionAssignOp, fir::IfOp, fir::DoLoopOp>);
+    if (!Region || !HasStatements)
+      continue;
+    // The host computes a loop's bounds only if nothing else is there. The rest is those bounds.
+    const bool HasOnlyLoop = llvm::any_of(
+        cast<omp::BlockArgOpenMPOpInterface>(*Region).getHostEvalBlockArgs(),
+        [](Value Known) { return llvm::any_of(Known.getUsers(), llvm::IsaPred<omp::LoopNestOp>); });
+    if (!HasOnlyLoop)
+      Builder(&Teams.getRegion().front().front()).make<omp::FlushOp>(ValueRange());
+  }
+}
+
 void dropOrderOfLoops(ModuleOp Module) {
   Module.walk([](omp::LoopOp Loop) {
     Loop.removeOrderAttr();

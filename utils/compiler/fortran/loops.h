@@ -19,6 +19,10 @@ void finishLoopVariables(mlir::ModuleOp Module);
 /// `reduce`.
 void returnResultsOfConcurrentLoops(mlir::ModuleOp Module);
 
+/// Flang would have every thread repeat the statements between `teams` and a loop, or else stops. A
+/// flush among them keeps it from both.
+void keepStatementsOfTeamsSerial(mlir::ModuleOp Module);
+
 /// Flang stops at `order(concurrent)` on `loop`, which that construct has anyway.
 void dropOrderOfLoops(mlir::ModuleOp Module);
 

@@ -39,6 +39,7 @@ class DirectiveMender final : public PassInstrumentation {
     mendSections(Module);
     dropPassingDescriptors(Module);
     hoistDescriptorsOfReductions(Module);
+    keepStatementsOfTeamsSerial(Module);
     dropOrderOfLoops(Module);
     finishLoopVariables(Module);
     awaitDependences(Module);

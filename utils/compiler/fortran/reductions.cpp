@@ -37,11 +37,12 @@ abi::NumberKind kindOf(Type Descriptor) {
                                    : abi::NumberKind::Integer;
 }
 
-/// In a combined construct, every thread runs the code of `teams`, and has a copy from `do`. The
-/// lanes of `simd` take turns.
+/// In a combined construct, every thread runs the code of `teams`, and has a copy from `do`; a
+/// flush marks one that is not (see loops.h). The lanes of `simd` take turns.
 bool needsCopy(Operation *Construct) {
   if (isa<omp::TeamsOp>(Construct))
-    return llvm::none_of(Construct->getRegion(0).getOps<omp::ParallelOp>(),
+    return !Construct->getRegion(0).getOps<omp::FlushOp>().empty() ||
+           llvm::none_of(Construct->getRegion(0).getOps<omp::ParallelOp>(),
                          [](omp::ParallelOp Inner) { return Inner.isComposite(); });
   return !isa<omp::SimdOp>(Construct);
 }

@@ -43,6 +43,10 @@ void mendAttributes(Module &M) {
     if (F.isIntrinsic())
       continue;
     F.setConvergent();
+    // Flang promises that no procedure hands an address on, but a region's threads get them.
+    if (!F.getName().starts_with("__") && !F.getName().starts_with("_Fortran"))
+      for (Argument &Each : F.args())
+        Each.removeAttr(Attribute::Captures);
     if (!F.hasKernelCallingConv())
       for (const StringRef Name :
            {"amdgpu-flat-work-group-size", "amdgpu-max-num-workgroups", "nvvm.maxntid",
