@@ -22,7 +22,7 @@ program building
   integer :: last, i
   allocate (field(1000), source=0d0)
   last = 1000 + command_argument_count()
-  ! LOG: map 'field', 8000 bytes{{.*}}building.f90:[[@LINE+1]]
+  ! LOG: building.f90:[[@LINE+1]]: map 'field', 8000 bytes
   !$omp target teams distribute parallel do
   do i = 1, last
     ! CHECKED: building.f90:[[@LINE+1]]: {{.*}}'field'

@@ -8,8 +8,22 @@
 ! RUN: llvm-ar rcs libparts.a scale.o increment.o
 ! RUN: %ferry-flang separate_files.o -L. -lparts -o program
 ! RUN: %run ./program | FileCheck %s
+module own_variables
+  use scaling
+contains
+  ! The workers of the other file's region must reach this one's variables.
+  integer function scaled_sum()
+    !$omp declare target
+    integer :: own(4), threads
+    own = [1, 2, 3, 4]
+    call scale_all(own, 4, threads)
+    scaled_sum = sum(own)
+  end function
+end module
+
 program separate_files
   use iso_c_binding
+  use own_variables
   use scaling
   implicit none
   interface
@@ -46,5 +60,11 @@ program separate_files
     shape = max(shape, 10 * omp_get_num_teams() + omp_get_team_size(1))
   end do
   ! CHECK: 27
+  print *, shape
+
+  !$omp target map(from: shape)
+  shape = scaled_sum()
+  !$omp end target
+  ! CHECK: 30
   print *, shape
 end program

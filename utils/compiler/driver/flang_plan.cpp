@@ -47,8 +47,13 @@ std::vector<std::string> takeValues(Job &Command, std::string_view Option) {
 void adaptDeviceJob(Job &Command, const Request &R) {
   // The plugin links these, since it adds calls to them.
   std::vector<std::string> Libraries = takeValues(Command, "-mlink-builtin-bitcode");
-  if (valueOf(Command, "-triple").starts_with("nvptx"))
+  if (valueOf(Command, "-triple").starts_with("nvptx")) {
     Libraries.push_back(requireCudaToolkit(R) + "/nvvm/libdevice/libdevice.10.bc");
+    // ptxas optimizes only code that has no more than lines.
+    if (hasPrefix(Command, "-O") && !has(Command, "-O0"))
+      std::ranges::replace(Command, std::string("-debug-info-kind=standalone"),
+                           std::string("-debug-info-kind=line-tables-only"));
+  }
 
   std::erase_if(Command, [](const std::string &Word) {
     return Word.starts_with("-fprofile-") || Word == "-finstrument-functions" ||
@@ -201,6 +206,9 @@ void adaptJobs(std::vector<Job> &Jobs, const Request &R, const fs::path &Library
   if (R.Offload.Host && hasGpus(R))
     addHostDevice(Jobs);
   for (Job &Command : Jobs) {
+    std::erase_if(Command, [](std::string_view Word) {
+      return Word.starts_with("--device-compiler=") && Word.find("=-gsplit-dwarf") != Word.npos;
+    });
     if (has(Command, "-fopenmp-is-target-device"))
       adaptDeviceJob(Command, R);
     else if (has(Command, "-fc1"))

@@ -19,6 +19,21 @@ bool mayBeWritten(Value Variable) {
   });
 }
 
+/// A bound that the host computes for a region must reach its loop unchanged, so that one is
+/// converted before the region.
+void widen(OpOperand &Bound, Operation *Loop) {
+  Builder B(Loop);
+  auto Argument = dyn_cast<BlockArgument>(Bound.get());
+  auto Region = Argument ? dyn_cast<omp::TargetOp>(Argument.getOwner()->getParentOp()) : nullptr;
+  if (!Region)
+    return Bound.set(B.convert(Bound.get(), B.getI64Type()));
+  const unsigned First = cast<omp::BlockArgOpenMPOpInterface>(*Region).getHostEvalBlockArgsStart();
+  OpOperand &OfHost = Region.getHostEvalVarsMutable()[Argument.getArgNumber() - First];
+  B.setInsertionPoint(Region);
+  OfHost.set(B.convert(OfHost.get(), B.getI64Type()));
+  Argument.setType(B.getI64Type());
+}
+
 } // namespace
 
 void markSchedules(ModuleOp Module) {
@@ -111,6 +126,26 @@ void keepStatementsOfTeamsSerial(ModuleOp Module) {
         [](Value Known) { return llvm::any_of(Known.getUsers(), llvm::IsaPred<omp::LoopNestOp>); });
     if (!HasOnlyLoop)
       Builder(&Teams.getRegion().front().front()).make<omp::FlushOp>(ValueRange());
+  }
+}
+
+void widenCollapsedLoops(ModuleOp Module) {
+  for (omp::LoopNestOp Nest : findAll<omp::LoopNestOp>(Module)) {
+    const Type Narrow = Nest.getIVs().front().getType();
+    if (Nest.getNumLoops() < 2 || !Narrow.isInteger() || Narrow.getIntOrFloatBitWidth() >= 64)
+      continue;
+    Operation *Outermost = Nest;
+    while (isa<omp::LoopWrapperInterface>(Outermost->getParentOp()))
+      Outermost = Outermost->getParentOp();
+    for (OpOperand &Bound : Nest->getOpOperands())
+      widen(Bound, Outermost);
+    Builder B(&Nest.getRegion().front().front());
+    for (BlockArgument Index : Nest.getIVs()) {
+      Index.setType(B.getI64Type());
+      auto Own = B.make<arith::TruncIOp>(Narrow, Index);
+      Own.setOverflowFlags(arith::IntegerOverflowFlags::nsw);
+      Index.replaceAllUsesExcept(Own, Own);
+    }
   }
 }
 

@@ -23,6 +23,10 @@ void returnResultsOfConcurrentLoops(mlir::ModuleOp Module);
 /// flush among them keeps it from both.
 void keepStatementsOfTeamsSerial(mlir::ModuleOp Module);
 
+/// Flang counts the iterations of collapsed loops in the type of their variables, and drops the
+/// bits that overflow.
+void widenCollapsedLoops(mlir::ModuleOp Module);
+
 /// Flang stops at `order(concurrent)` on `loop`, which that construct has anyway.
 void dropOrderOfLoops(mlir::ModuleOp Module);
 

@@ -108,6 +108,7 @@ LogicalResult runWithMending(PassManager &Passes, Operation *Root) {
   dropMembersUnderMappers(Module);
   setUnitsOfSections(Module);
   nameItems(Module);
+  widenCollapsedLoops(Module);
   if (!fir::getTargetTriple(Module).isGPU())
     runRegionsTasksInPlace(Module);
   if (cast<omp::OffloadModuleInterface>(Root).getIsTargetDevice())

@@ -12,6 +12,7 @@ add_library(
   plugin.cpp
   flang/fixes.cpp
   flang/math.cpp
+  flang/places.cpp
   flang/regions.cpp
   flang/schedules.cpp
   flang/teams.cpp
@@ -25,6 +26,7 @@ add_library(
   kernels/freezing.cpp
   kernels/general_kernels.cpp
   kernels/guards.cpp
+  kernels/flang_indices.cpp
   kernels/inlining.cpp
   kernels/lane_loop.cpp
   kernels/lanes.cpp

@@ -4,6 +4,7 @@
 #include "utils/compiler/passes/common/remarks.h"
 #include "utils/compiler/passes/flang/fixes.h"
 #include "utils/compiler/passes/flang/math.h"
+#include "utils/compiler/passes/flang/places.h"
 #include "utils/compiler/passes/flang/regions.h"
 #include "utils/compiler/passes/flang/schedules.h"
 #include "utils/compiler/passes/flang/teams.h"
@@ -69,7 +70,9 @@ constexpr Step Steps[] = {
     {FlangFile, Any, mendAtomicCalls},
     {FlangFile, Cpu, mendMappers},
     {FlangFile, Cpu, mendTeams},
+    {FlangFile, Cpu, placeLaunches},
     {FlangFile, Cpu, onEveryFunction<softenVectorizerHints>},
+    {FlangFile, Nvidia, keepLinesAsDirectives},
     {FlangFile, Gpu, mendFlangCalls},
     {FlangFile, Gpu, linkMathematics},
     {FlangFile, Gpu, mendGenericKernels},

@@ -2,11 +2,11 @@
 
 #include "utils/compiler/passes/common/notes.h"
 #include "utils/compiler/passes/common/parallel_calls.h"
+#include "utils/compiler/passes/kernels/flang_indices.h"
 #include "utils/compiler/passes/kernels/team_variables.h"
 
 #include <ferry/device_abi.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -40,20 +40,6 @@ void settleStack(Function &F) {
         Variable && !Variable->isStaticAlloca() && !Variable->isArrayAllocation())
       Variable->moveBefore(F.getEntryBlock().begin());
   dropStackMarks(F);
-}
-
-/// Flang computes a loop's variable as `number * step + start`, and does not say that this cannot
-/// overflow. So every subscript that follows from it would be computed afresh.
-void markExact(Value &Number) {
-  using namespace PatternMatch;
-  for (User *Each : Number.users()) {
-    auto *Step = dyn_cast<BinaryOperator>(Each);
-    if (Step && Step->isIntDivRem())
-      markExact(*Step);
-    else if (Step && Step->getOpcode() == Instruction::Mul && Step->hasOneUse() &&
-             match(Step->user_back(), m_Add(m_Specific(Step), m_Value())))
-      cast<Instruction>(Step->user_back())->setHasNoSignedWrap();
-  }
 }
 
 class Inliner {
@@ -208,7 +194,7 @@ private:
                          Body, After);
     Builder.SetInsertPoint(Body);
     auto *Outlined = cast<Function>(Call.getArgOperand(BodyArgument));
-    markExact(*Outlined->getArg(0));
+    markIndicesExact(*Outlined->getArg(0), *Trips);
     CallInst *Run = Builder.CreateCall(Outlined, {Index, Call.getArgOperand(Captures)});
     Index->addIncoming(ConstantInt::get(Index->getType(), 0), Before);
     Index->addIncoming(Builder.CreateAdd(Index, ConstantInt::get(Index->getType(), 1)), Body);

@@ -1,0 +1,66 @@
+#include "utils/compiler/passes/kernels/flang_indices.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/PatternMatch.h>
+
+using namespace llvm;
+
+namespace ferry::passes {
+namespace {
+
+using namespace PatternMatch;
+
+/// Narrower variables may have more iterations than their kind can count.
+constexpr unsigned ExactBits = 32;
+
+/// Says whether \p Variable is one that the flang plugin widened; see fortran/loops.h.
+bool narrow(BinaryOperator &Scaled, BinaryOperator &Variable) {
+  auto *Own = Variable.hasOneUse() ? dyn_cast<TruncInst>(Variable.user_back()) : nullptr;
+  if (!Own || !Own->hasNoSignedWrap() || !Own->getType()->isIntegerTy(ExactBits))
+    return false;
+  IRBuilder<> Builder(Own);
+  const auto Cut = [&](Value *Wide) { return Builder.CreateTrunc(Wide, Own->getType()); };
+  Value *Number = Cut(Scaled.getOperand(0));
+  Value *Offset = Builder.CreateMul(Number, Cut(Scaled.getOperand(1)));
+  Own->replaceAllUsesWith(Builder.CreateNSWAdd(Offset, Cut(Variable.getOperand(1))));
+  return true;
+}
+
+/// Says whether it narrowed a variable.
+bool markVariables(Value &Number) {
+  bool Narrowed = false;
+  for (User *Each : to_vector(Number.users())) {
+    auto *Step = dyn_cast<BinaryOperator>(Each);
+    if (Step && Step->isIntDivRem()) {
+      Narrowed |= markVariables(*Step);
+    } else if (Step && Step->getOpcode() == Instruction::Mul && Step->hasOneUse() &&
+               match(Step->user_back(), m_Add(m_Specific(Step), m_Value()))) {
+      auto &Variable = *cast<BinaryOperator>(Step->user_back());
+      Variable.setHasNoSignedWrap(Variable.getType()->getIntegerBitWidth() >= ExactBits);
+      Narrowed |= narrow(*Step, Variable);
+    }
+  }
+  return Narrowed;
+}
+
+void narrowFactors(Value &Trips) {
+  if (Value *Outer = nullptr, *Inner = nullptr;
+      match(&Trips, m_NUWMul(m_Value(Outer), m_Value(Inner)))) {
+    narrowFactors(*Outer);
+    narrowFactors(*Inner);
+  } else if (auto *Count = dyn_cast<SelectInst>(&Trips)) {
+    IRBuilder<> Builder(Count->getNextNode());
+    Value *Cut = Builder.CreateTrunc(Count, Builder.getIntNTy(ExactBits));
+    Count->replaceUsesWithIf(Builder.CreateZExt(Cut, Count->getType()),
+                             [&](const Use &Each) { return Each.getUser() != Cut; });
+  }
+}
+
+} // namespace
+
+void markIndicesExact(Value &Number, Value &Trips) {
+  if (markVariables(Number))
+    narrowFactors(Trips);
+}
+
+} // namespace ferry::passes
