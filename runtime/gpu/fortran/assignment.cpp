@@ -145,6 +145,17 @@ void FERRY_FORTRAN(CopyOutAssign)(Descriptor *Argument, Descriptor &Copy, const 
   release(Copy.Base);
 }
 
+// For `copyprivate`. Until then, \p Offered describes \p Own itself.
+void __ferry_fortran_offer(Descriptor &Offered, const Descriptor &Own) {
+  Offered.packStrides();
+  Offered.Base = allocate(Offered.bytes());
+  FERRY_FORTRAN(ShallowCopyDirect)(Offered, Own, nullptr, 0);
+}
+void __ferry_fortran_withdraw(const Descriptor &Offered, const Descriptor &Own) {
+  if (Offered.Base != Own.Base)
+    release(Offered.Base);
+}
+
 } // extern "C"
 
 } // namespace ferry::fortran

@@ -65,11 +65,18 @@ template <typename Real> [[gnu::always_inline]] void multiplyInto(Real *Shared, 
 
 /// Calls \p Use with a zero of the type of an element, or of a complex one's parts.
 [[gnu::always_inline]] inline void withType(NumberKind Kind, uint64_t Bytes, auto Use) {
-  if (Kind != NumberKind::Integer)
-    return Bytes / (Kind == NumberKind::Complex ? 2 : 1) == 4 ? Use(float()) : Use(double());
-  if (Bytes <= 2)
-    return Bytes == 1 ? Use(int8_t()) : Use(int16_t());
-  return Bytes == 4 ? Use(int32_t()) : Use(int64_t());
+  if (Kind != NumberKind::Integer) {
+    if (Bytes / (Kind == NumberKind::Complex ? 2 : 1) == 4)
+      return Use(0.0F);
+    return Use(0.0);
+  }
+  if (Bytes == 1)
+    return Use(int8_t());
+  if (Bytes == 2)
+    return Use(int16_t());
+  if (Bytes == 4)
+    return Use(int32_t());
+  Use(int64_t());
 }
 
 } // namespace

@@ -5,6 +5,7 @@
 ! RUN: %{refused} --offload-arch=%arch -DFORMATS 2>&1 | FileCheck %s --check-prefix=LIBRARY
 ! RUN: %{refused} --offload-arch=%arch -DHOST_VARIABLE 2>&1 | FileCheck %s --check-prefix=INTERNAL
 ! RUN: %if cuda %{ %{refused} --offload-arch=sm_90 -DCOMPLEX 2>&1 | FileCheck %s --check-prefix=COMPLEX %}
+! RUN: %{refused} --offload-arch=%arch -DLINEAR 2>&1 | FileCheck %s --check-prefix=LINEAR
 ! RUN: %{refused} --offload-arch=%arch -DORDERED 2>&1 | FileCheck %s --check-prefix=ORDERED
 ! ORDERED: flang 22 does not schedule a loop with `ordered`{{.*}}serial loop
 
@@ -18,7 +19,7 @@
 ! RUN:   | FileCheck %s --check-prefix=MISSING
 ! MISSING: ferry-flang: error: '{{.*}}.none' is missing; install {{.*}}flang-22
 program refusals
-  integer :: counts(2) = 0, i
+  integer :: counts(2) = 0, i, j = 0
   complex :: z
   interface
     complex function of_c(z) bind(c)
@@ -37,6 +38,14 @@ program refusals
   !$omp target map(z)
   ! COMPLEX: refusals.f90":[[@LINE+1]]:{{.*}}pass it by reference
   z = of_c(z)
+  !$omp end target
+#elif defined(LINEAR)
+  !$omp target
+  ! LINEAR: refusals.f90":[[@LINE+1]]:{{.*}}compute the variable
+  !$omp parallel do linear(j)
+  do i = 1, 2
+    j = j + 1
+  end do
   !$omp end target
 #elif defined(ORDERED)
   !$omp target parallel do ordered

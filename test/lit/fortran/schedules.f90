@@ -74,6 +74,18 @@ contains
     end do
     call expect('loop', sum(cells) == -3168)
   end subroutine
+
+  subroutine arrays_in_clauses()
+    integer :: limits(2), threads(9), i
+    limits = [2, 6]
+    threads = 0
+    !$omp target teams distribute parallel do num_threads(limits(1))
+    do i = 1, sum(limits + 0*limits)
+      threads(i) = omp_get_num_threads()
+    end do
+    call expect('the clause', all(threads(:8) >= 1 .and. threads(:8) <= 2))
+    call expect('the bound', threads(9) == 0)
+  end subroutine
 end module
 
 program main
@@ -82,5 +94,6 @@ program main
   if (wanted('equal_shares')) call equal_shares()
   if (wanted('other_kinds')) call other_kinds()
   if (wanted('concurrent_loops')) call concurrent_loops()
+  if (wanted('arrays_in_clauses')) call arrays_in_clauses()
   call finish()
 end program

@@ -25,6 +25,7 @@ add_library(
   builder.cpp
   complex_math.cpp
   device_addresses.cpp
+  device_procedures.cpp
   hooks.cpp
   host_association.cpp
   lifetimes.cpp

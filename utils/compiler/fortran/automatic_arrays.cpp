@@ -91,4 +91,23 @@ void placeAutomaticArrays(ModuleOp Module) {
   }
 }
 
+void broadcastArraysFromHeap(ModuleOp Module) {
+  for (omp::SingleOp Single : findAll<omp::SingleOp>(Module))
+    for (OpOperand &Listed : Single.getCopyprivateVarsMutable()) {
+      const Value Own = Listed.get();
+      const Type Descriptor = fir::unwrapRefType(Own.getType());
+      if (!isDeviceCode(Single) || !isa<fir::BaseBoxType>(Descriptor) ||
+          fir::isAllocatableType(Descriptor) || fir::isPointerType(Descriptor))
+        continue;
+      Builder B(Single);
+      const Value Offered = B.variable(Descriptor);
+      B.store(B.load(Own), Offered);
+      Listed.set(Offered);
+      for (const omp::TerminatorOp End : Single.getRegion().getOps<omp::TerminatorOp>())
+        Builder(End).call("__ferry_fortran_offer", {Offered, Own});
+      B.setInsertionPointAfter(Single);
+      B.call("__ferry_fortran_withdraw", {Offered, Own});
+    }
+}
+
 } // namespace ferry::fortran

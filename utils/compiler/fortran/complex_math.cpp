@@ -117,8 +117,9 @@ Value replacementOf(Operation *Op) {
 
 LogicalResult refuseComplexValuesOfC(ModuleOp Module) {
   for (fir::CallOp Call : findAll<fir::CallOp>(Module))
-    if (isDeviceCode(Call) && Call.getProcedureAttrs() &&
-        bitEnumContainsAll(*Call.getProcedureAttrs(), fir::FortranProcedureFlagsEnum::bind_c) &&
+    if (isDeviceCode(Call) &&
+        bitEnumContainsAll(Call.getProcedureAttrs().value_or(fir::FortranProcedureFlagsEnum::none),
+                           fir::FortranProcedureFlagsEnum::bind_c) &&
         (llvm::any_of(Call.getOperandTypes(), llvm::IsaPred<ComplexType>) ||
          llvm::any_of(Call.getResultTypes(), llvm::IsaPred<ComplexType>)))
       return Call.emitError("on an NVIDIA GPU, a BIND(C) procedure cannot take or return a complex "

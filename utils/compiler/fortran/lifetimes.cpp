@@ -36,6 +36,20 @@ bool isOnlyModel(Value Original) {
   });
 }
 
+/// The host computes some clauses and bounds before a region, but a device does so again within.
+bool isReadByClauses(omp::TargetOp Region, Value Variable) {
+  llvm::SetVector<Operation *> Sources;
+  const auto Add = [&](ValueRange Values) {
+    for (const Value Each : Values)
+      if (Operation *Source = Each.getDefiningOp())
+        Sources.insert(Source);
+  };
+  Add(Region.getHostEvalVars());
+  for (size_t I = 0; I < Sources.size(); ++I)
+    Sources[I]->walk([&](Operation *Each) { Add(Each->getOperands()); });
+  return Sources.contains(Variable.getDefiningOp());
+}
+
 bool isTemporary(Value Each) {
   auto Item = Each.getDefiningOp<omp::MapInfoOp>();
   return bitEnumContainsAll(Item.getMapType(), omp::ClauseMapFlags::priv) ||
@@ -78,7 +92,8 @@ void unmapPrivateArrays(ModuleOp Module) {
       if (Builder B(Item); bitEnumContainsAll(Item.getMapType(), omp::ClauseMapFlags::implicit) &&
                            Item.getMapCaptureType() == omp::VariableCaptureKind::ByRef &&
                            !descriptorOf(Item) && Item.getMembers().empty() &&
-                           !Item.getMapperId() && isOnlyModel(Argument))
+                           !Item.getMapperId() && isOnlyModel(Argument) &&
+                           !isReadByClauses(Region, Item.getVarPtr()))
         Item.getBoundsMutable().assign(SmallVector<Value>(
             std::max<size_t>(Item.getBounds().size(), 1), makeRange(B, B.number(0), B.number(0))));
 }

@@ -67,6 +67,14 @@ void markSchedules(ModuleOp Module) {
   }
 }
 
+LogicalResult refuseLinearClauses(ModuleOp Module) {
+  for (omp::WsloopOp Loop : findAll<omp::WsloopOp>(Module))
+    if (isDeviceCode(Loop) && !Loop.getLinearVars().empty())
+      return Loop.emitError("flang 22 cannot compile `linear` on `do` for a device; compute the "
+                            "variable from the loop's own");
+  return success();
+}
+
 void announceTeams(ModuleOp Module) {
   for (omp::TeamsOp Teams : findAll<omp::TeamsOp>(Module)) {
     Builder B(Teams);

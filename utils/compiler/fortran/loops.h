@@ -8,6 +8,9 @@ namespace ferry::fortran {
 /// Starts the body of each loop that has a schedule with a call of notes::FlangSchedule.
 void markSchedules(mlir::ModuleOp Module);
 
+/// Flang crashes at `linear` on a device's `do`.
+mlir::LogicalResult refuseLinearClauses(mlir::ModuleOp Module);
+
 /// For the host device: tells its runtime the clauses of each `teams`.
 void announceTeams(mlir::ModuleOp Module);
 

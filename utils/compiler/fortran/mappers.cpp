@@ -51,7 +51,7 @@ public:
       Each.erase();
     }
     for (omp::MapInfoOp Item : findAll<omp::MapInfoOp>(Module)) {
-      if (Item.getMapperId() && !Gone.contains(*Item.getMapperId()))
+      if (const auto Mapper = Item.getMapperId(); Mapper && !Gone.contains(*Mapper))
         continue;
       Item.removeMapperIdAttr();
       const fir::RecordType Record = recordIn(Item.getVarPtr().getType());

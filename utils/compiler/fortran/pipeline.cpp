@@ -3,6 +3,7 @@
 #include "utils/compiler/fortran/automatic_arrays.h"
 #include "utils/compiler/fortran/complex_math.h"
 #include "utils/compiler/fortran/device_addresses.h"
+#include "utils/compiler/fortran/device_procedures.h"
 #include "utils/compiler/fortran/host_association.h"
 #include "utils/compiler/fortran/lifetimes.h"
 #include "utils/compiler/fortran/loops.h"
@@ -27,6 +28,8 @@ namespace {
 /// is the same for the host and for each device, since they must agree on a region's items.
 class DirectiveMender final : public PassInstrumentation {
   void runBeforePass(Pass *Next, Operation *Root) override {
+    if (Next->getArgument() == "omp-function-filtering")
+      keepNamedProcedures(cast<ModuleOp>(Root));
     if (Next->getArgument() != "omp-map-info-finalization")
       return;
     const auto Module = cast<ModuleOp>(Root);
@@ -57,6 +60,8 @@ LogicalResult expandIntrinsics(ModuleOp Module) {
 }
 
 LogicalResult mendDeviceCode(ModuleOp Module) {
+  if (failed(refuseLinearClauses(Module)))
+    return failure();
   markSchedules(Module);
   if (!fir::getTargetTriple(Module).isGPU()) {
     announceTeams(Module);
@@ -66,6 +71,7 @@ LogicalResult mendDeviceCode(ModuleOp Module) {
   runDependentTasksAtOnce(Module);
   reduceArraysAtomically(Module);
   placeAutomaticArrays(Module);
+  broadcastArraysFromHeap(Module);
   expandComplexMath(Module);
   if (fir::getTargetTriple(Module).isNVPTX() && failed(refuseComplexValuesOfC(Module)))
     return failure();

@@ -3,6 +3,7 @@
 #include "utils/compiler/fortran/builder.h"
 
 #include <mlir/Dialect/SCF/IR/SCF.h>
+#include <mlir/IR/IRMapping.h>
 
 using namespace mlir;
 
@@ -28,40 +29,89 @@ template <typename... Ops> void awaitBeforeAll(ModuleOp Module) {
   (llvm::for_each(findAll<Ops>(Module), awaitBefore<Ops>), ...);
 }
 
-/// Makes the private variables of a task before it, and says whether it could: they must be plain
-/// scalars.
+/// Does here what one part of a private variable's recipe says.
+void follow(Builder &B, Region &Part, ValueRange Arguments) {
+  if (Part.empty())
+    return;
+  IRMapping Values;
+  Values.map(Part.getArguments(), Arguments);
+  for (Operation &Each : Part.front().without_terminator())
+    B.clone(Each, Values);
+}
+
+/// Makes the private variables of a task around it, and says whether it could.
 template <typename Op> bool privatizeBefore(Op Task) {
   Block &Body = Task.getRegion().front();
   if (Body.getNumArguments() != Task.getPrivateVars().size())
     return false;
   SmallVector<omp::PrivateClauseOp> Recipes;
-  for (size_t Index = 0; Index < Body.getNumArguments(); ++Index)
+  for (const BlockArgument Own : Body.getArguments()) {
     Recipes.push_back(SymbolTable::lookupNearestSymbolFrom<omp::PrivateClauseOp>(
-        Task, cast<SymbolRefAttr>(Task.getPrivateSymsAttr()[Index])));
-  if (llvm::any_of(Recipes,
-                   [](omp::PrivateClauseOp Each) { return !Each.getInitRegion().empty(); }))
-    return false;
-  Builder B(Task);
+        Task, cast<SymbolRefAttr>(Task.getPrivateSymsAttr()[Own.getArgNumber()])));
+    if (!fir::isa_ref_type(Own.getType()))
+      return false;
+  }
+  Builder B(Task), After(Task->getNextNode());
   for (auto [Recipe, Original, Own] :
        llvm::zip(Recipes, Task.getPrivateVars(), Body.getArguments())) {
-    const Value Copy = B.variable(Recipe.getType());
-    if (Recipe.getDataSharingType() == omp::DataSharingClauseType::FirstPrivate)
-      B.store(B.load(Original), Copy);
+    const Value Copy = B.convert(B.variable(Recipe.getType()), Own.getType());
+    follow(B, Recipe.getInitRegion(), {Original, Copy});
+    follow(B, Recipe.getCopyRegion(), {Original, Copy});
+    follow(After, Recipe.getDeallocRegion(), Copy);
     Own.replaceAllUsesWith(Copy);
   }
   Body.eraseArguments(0, Body.getNumArguments());
   return true;
 }
 
-void runInPlace(omp::TaskOp Task) {
-  Task.getContext()->loadDialect<scf::SCFDialect>();
-  Builder B(Task);
+/// Moves the body of a construct to where \p B is.
+void runHere(Builder &B, Region &OfConstruct) {
+  B.getContext()->loadDialect<scf::SCFDialect>();
   Region &Body = B.make<scf::ExecuteRegionOp>(TypeRange()).getRegion();
-  Body.takeBody(Task.getRegion());
+  Body.takeBody(OfConstruct);
   for (omp::TerminatorOp End : llvm::to_vector(Body.getOps<omp::TerminatorOp>())) {
     Builder(End).make<scf::YieldOp>();
     End.erase();
   }
+}
+
+void runInPlace(omp::TaskOp Task) {
+  Builder B(Task);
+  runHere(B, Task.getRegion());
+}
+
+/// A loop with an iteration for each section, and the same reductions.
+void runAsLoop(omp::SectionsOp Sections) {
+  const auto Parts = llvm::to_vector(Sections.getRegion().getOps<omp::SectionOp>());
+  Builder B(Sections);
+  const auto Number = [&](size_t Each) {
+    return B.createIntegerConstant(B.Place, B.getI32Type(), static_cast<int64_t>(Each));
+  };
+  omp::LoopNestOperands Bounds;
+  Bounds.loopLowerBounds = {Number(0)};
+  Bounds.loopUpperBounds = {Number(Parts.size())};
+  Bounds.loopSteps = {Number(1)};
+  auto Loop = B.make<omp::WsloopOp>(omp::WsloopOperands());
+  Loop.getReductionVarsMutable().assign(Sections.getReductionVars());
+  Loop.setReductionByrefAttr(Sections.getReductionByrefAttr());
+  Loop.setReductionSymsAttr(Sections.getReductionSymsAttr());
+  Loop.setNowait(Sections.getNowait());
+  Block *Own = B.createBlock(&Loop.getRegion());
+  for (const BlockArgument Each : Sections.getRegion().getArguments())
+    Own->addArgument(Each.getType(), B.Place);
+  const Value Index =
+      B.createBlock(&B.make<omp::LoopNestOp>(Bounds).getRegion(), {}, {B.getI32Type()}, {B.Place})
+          ->getArgument(0);
+  for (size_t Next = 0; omp::SectionOp Part : Parts) {
+    Block &First = Part.getRegion().front();
+    for (auto [Old, New] : llvm::zip(First.getArguments(), Own->getArguments()))
+      Old.replaceAllUsesWith(New);
+    First.eraseArguments(0, First.getNumArguments());
+    B.genIfThen(B.Place, B.isEqual(Index, Number(Next++)))
+        .genThen([&] { runHere(B, Part.getRegion()); })
+        .end();
+  }
+  B.make<omp::YieldOp>();
 }
 
 /// Its lanes take turns.
@@ -99,18 +149,11 @@ void runRegionsTasksInPlace(ModuleOp Module) {
 void runTasksInPlace(ModuleOp Module) {
   runAllInPlace<omp::TaskOp>(Module);
   runAllInPlace<omp::TaskloopOp>(Module);
-  for (omp::SectionsOp Sections : findAll<omp::SectionsOp>(Module)) {
-    if (!isDeviceCode(Sections) || Sections.getRegion().getNumArguments())
-      continue;
-    Builder B(Sections);
-    omp::SingleOperands Clauses;
-    Clauses.nowait = B.getUnitAttr();
-    for (omp::SectionOp Each : Sections.getRegion().getOps<omp::SectionOp>())
-      B.make<omp::SingleOp>(Clauses).getRegion().takeBody(Each.getRegion());
-    if (!Sections.getNowait())
-      B.make<omp::BarrierOp>();
-    Sections.erase();
-  }
+  for (omp::SectionsOp Sections : findAll<omp::SectionsOp>(Module))
+    if (isDeviceCode(Sections) && Sections.getPrivateVars().empty()) {
+      runAsLoop(Sections);
+      Sections.erase();
+    }
 }
 
 void awaitDependences(ModuleOp Module) {

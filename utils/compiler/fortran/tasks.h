@@ -14,8 +14,7 @@ void runDependentTasksAtOnce(mlir::ModuleOp Module);
 /// For a CPU: the thread that meets a region's `task` or `taskloop` runs it.
 void runRegionsTasksInPlace(mlir::ModuleOp Module);
 
-/// For a GPU: the thread that meets a `task` or `taskloop` runs it, and each of `sections` is
-/// a `single`.
+/// For a GPU: the thread that meets a `task` or `taskloop` runs it, and `sections` is a loop.
 void runTasksInPlace(mlir::ModuleOp Module);
 
 } // namespace ferry::fortran
