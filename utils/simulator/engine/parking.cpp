@@ -54,7 +54,8 @@ uint32_t saveLiveValues(Function &F, Value *Saved) {
         Later.push_back(&U);
     if (Later.empty())
       continue;
-    IRBuilder<> B(Live->getParent(), *Live->getInsertionPointAfterDef());
+    IRBuilder<> B(Live->getParent(), isa<PHINode>(Live) ? Live->getParent()->getFirstInsertionPt()
+                                                        : std::next(Live->getIterator()));
     const auto Slot = [&] { return B.CreatePtrAdd(Saved, B.getInt64(Bytes)); };
     B.CreateAlignedStore(Live, Slot(), Align());
     for (Use *U : Later) {

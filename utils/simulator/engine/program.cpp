@@ -79,8 +79,8 @@ struct Program::Compiler {
   /// The digest of the bitcode.
   std::string Identity;
   std::unique_ptr<Dialect> Vendor;
-  std::optional<Loader> Source;
-  std::optional<Translator> Host;
+  std::unique_ptr<Loader> Source;
+  std::unique_ptr<Translator> Host;
   DenseMap<const Function *, KernelCode> Compiled;
   std::map<std::string, uint64_t> Functions;
   DenseSet<uint64_t> FunctionAddresses;
@@ -171,7 +171,8 @@ bool Program::compile(std::unique_ptr<Dialect> Vendor, std::string &Error) {
   C.Vendor->prepare(M);
   if (!C.succeeds(expandVariadicFunctions(M)))
     return false;
-  Loader &Source = C.Source.emplace(M, *C.Vendor);
+  C.Source = std::make_unique<Loader>(M, *C.Vendor);
+  Loader &Source = *C.Source;
   SharedBytes = Source.Shared.Bytes;
   SharedViews = Source.Shared.Views;
   for (GlobalVariable &G : make_early_inc_range(M.globals()))
@@ -181,7 +182,8 @@ bool Program::compile(std::unique_ptr<Dialect> Vendor, std::string &Error) {
     if (isKernel(F))
       Kernels[F.getName().str()] = describe(F);
   const std::vector<Constant *> Initial = C.placeVariables(Variables);
-  Translator &Host = C.Host.emplace(Source, C.Identity);
+  C.Host = std::make_unique<Translator>(Source, C.Identity);
+  Translator &Host = *C.Host;
 
   // Initial values hold the addresses of these functions, so they cannot wait.
   std::vector<uint64_t> Laid;

@@ -84,7 +84,9 @@ llvm::Expected<uint32_t> Translator::compile(Function *Entry, Function *Kernel) 
   std::optional<uint32_t> ParkedBytes;
   if (Entry) {
     lowerFunction(*Entry, Source.Vendor, Source.Shared, nullptr, nullptr, Sites);
-    if (IsOptimized && (ParkedBytes = parkAtWaits(*Entry, *Kernel)))
+    if (IsOptimized)
+      ParkedBytes = parkAtWaits(*Entry, *Kernel);
+    if (ParkedBytes)
       erase(New, Kernel);
     New.push_back(Entry);
   }
