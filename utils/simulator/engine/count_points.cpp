@@ -66,8 +66,8 @@ class CountPlanner::FunctionPlanner : ServiceCalls {
 public:
   FunctionPlanner(CountPlanner &Whole, Function &F, ArrayRef<Instruction *> Original,
                   SiteTable &Table)
-      : ServiceCalls(F, Table), Whole(Whole), Original(Original.begin(), Original.end()),
-        Order(&F) {
+      : ServiceCalls(F, Table), Whole(Whole), Blocks(Whole.Waiting[&F]),
+        Original(Original.begin(), Original.end()), Order(&F) {
     Cycles.compute(F);
   }
 
@@ -93,7 +93,7 @@ private:
   void planBlock(BasicBlock &Block) {
     B.SetInsertPoint(&Block, Block.getFirstInsertionPt());
     CountPoint &Entry = *(Entries[&Block] = &addPoint(Kind::Block, {}));
-    const Stock &Held = Whole.Blocks[&Block];
+    const Stock &Held = Blocks[&Block];
     Entry.Barriers = Held.Barriers;
     Entry.Atomics = Held.Atomics;
     for (const auto &[Where, Instructions] : Held.Runs)
@@ -140,6 +140,7 @@ private:
   }
 
   CountPlanner &Whole;
+  Stocks &Blocks;
   const DenseSet<const Instruction *> Original;
   ReversePostOrderTraversal<Function *> Order;
   CycleInfo Cycles;
@@ -151,7 +152,7 @@ void CountPlanner::takeStock(Function &F, const Dialect &Vendor) {
   SmallPtrSet<const Value *, 8> OnlyAssumed;
   CodeMetrics::collectEphemeralValues(&F, &Assumptions, OnlyAssumed);
   for (const BasicBlock &Block : F) {
-    Stock &Held = Blocks[&Block];
+    Stock &Held = Waiting[&F][&Block];
     for (const Instruction &I : Block) {
       if (isFree(I) || OnlyAssumed.contains(&I))
         continue;
@@ -165,8 +166,9 @@ void CountPlanner::takeStock(Function &F, const Dialect &Vendor) {
 }
 
 void CountPlanner::instrument(Function &F, ArrayRef<Instruction *> Original, SiteTable &Table) {
-  if (Blocks.contains(&F.getEntryBlock()))
+  if (Waiting.contains(&F))
     FunctionPlanner(*this, F, Original, Table).planWithin(nullptr);
+  Waiting.erase(&F);
 }
 
 } // namespace ferry::sim

@@ -32,7 +32,10 @@ private:
     uint32_t Barriers = 0, Atomics = 0;
   };
 
-  llvm::DenseMap<const llvm::BasicBlock *, Stock> Blocks;
+  using Stocks = llvm::DenseMap<const llvm::BasicBlock *, Stock>;
+
+  /// By function, since a later one's blocks may get the addresses of those that were compiled.
+  llvm::DenseMap<const llvm::Function *, Stocks> Waiting;
   uint32_t LastOrder = 0;
 };
 
