@@ -25,4 +25,20 @@ struct Worker {
   }
 };
 
+inline constexpr Worker Alone{0, 1};
+
+template <typename T> using LoopBody = void (*)(T Iteration, void *Captures);
+
+/// Runs the iterations that fall to \p Thread of \p Team.
+template <typename T>
+[[gnu::always_inline]] void runChunks(LoopBody<T> Body, void *Captures, T Iterations, Worker Team,
+                                      int64_t TeamChunk, Worker Thread, int64_t ThreadChunk) {
+  Team.forEachChunk(0, Iterations, TeamChunk, [&](uint64_t Begin, uint64_t End) {
+    Thread.forEachChunk(Begin, End, ThreadChunk, [&](uint64_t I, uint64_t Last) {
+      for (; I < Last; ++I)
+        Body(T(I), Captures);
+    });
+  });
+}
+
 } // namespace ferry::abi

@@ -2,8 +2,7 @@
 // GPU's runtime. These lead them to libomp.
 #include <ferry/flang_abi.h>
 
-using ferry::abi::EqualShares;
-using ferry::abi::Worker;
+using namespace ferry::abi;
 
 extern "C" {
 int omp_get_num_teams();
@@ -20,44 +19,30 @@ void __kmpc_push_num_threads(const void *Where, int Thread, int Threads);
 
 namespace {
 
-template <typename T> using LoopBody = void (*)(T Iteration, void *Captures);
-
 constexpr struct {
   int Flags[4];
   const char *Source;
 } Nowhere{{0, 2, 0, 0}, ";unknown;unknown;0;0;;"};
 
-constexpr Worker Alone{0, 1};
 Worker ownTeam() { return {uint64_t(omp_get_team_num()), uint64_t(omp_get_num_teams())}; }
 Worker ownThread() { return {uint64_t(omp_get_thread_num()), uint64_t(omp_get_num_threads())}; }
-
-template <typename T>
-void runShare(LoopBody<T> Body, void *Captures, T Iterations, Worker Team, int64_t TeamChunk,
-              Worker Thread, int64_t ThreadChunk) {
-  Team.forEachChunk(0, Iterations, TeamChunk, [&](uint64_t Begin, uint64_t End) {
-    Thread.forEachChunk(Begin, End, ThreadChunk, [&](uint64_t I, uint64_t Last) {
-      for (; I < Last; ++I)
-        Body(T(I), Captures);
-    });
-  });
-}
 
 } // namespace
 
 #define FERRY_FLANG_LOOPS(Suffix, T, Chunk)                                                        \
   void __kmpc_for_static_loop_##Suffix(const void *Where, LoopBody<T> Body, void *Captures,        \
                                        T Iterations, T, Chunk OfThreads, uint8_t) {                \
-    runShare(Body, Captures, Iterations, Alone, EqualShares, ownThread(), OfThreads);              \
+    runChunks(Body, Captures, Iterations, Alone, EqualShares, ownThread(), OfThreads);             \
     __kmpc_barrier(Where, __kmpc_global_thread_num(Where));                                        \
   }                                                                                                \
   void __kmpc_distribute_static_loop_##Suffix(const void *, LoopBody<T> Body, void *Captures,      \
                                               T Iterations, Chunk OfTeams, uint8_t) {              \
-    runShare(Body, Captures, Iterations, ownTeam(), OfTeams, Alone, EqualShares);                  \
+    runChunks(Body, Captures, Iterations, ownTeam(), OfTeams, Alone, EqualShares);                 \
   }                                                                                                \
   void __kmpc_distribute_for_static_loop_##Suffix(const void *, LoopBody<T> Body, void *Captures,  \
                                                   T Iterations, T, Chunk OfTeams, Chunk OfThreads, \
                                                   uint8_t) {                                       \
-    runShare(Body, Captures, Iterations, ownTeam(), OfTeams, ownThread(), OfThreads);              \
+    runChunks(Body, Captures, Iterations, ownTeam(), OfTeams, ownThread(), OfThreads);             \
   }
 
 extern "C" {

@@ -33,9 +33,8 @@ int allocateFor(Descriptor &Variable, const Descriptor *Source, Statement At) {
     Variable.Attribute = 0;
     assign(Variable, *Source, /*IsNew=*/true);
     Variable.Attribute = Attribute;
-  } else if (const DerivedType *Type = Variable.derived()) {
-    for (int64_t I = 0; I < Variable.elements(); ++I)
-      initialize(Variable.element(I), *Type);
+  } else {
+    initializeElements(Variable);
   }
   return Done;
 }
@@ -43,9 +42,7 @@ int allocateFor(Descriptor &Variable, const Descriptor *Source, Statement At) {
 int deallocate(Descriptor &Variable, Statement At) {
   if (!Variable.Base)
     return At.fail(NotAllocated, "the variable is not allocated");
-  if (const DerivedType *Type = Variable.derived())
-    for (int64_t I = 0; I < Variable.elements(); ++I)
-      destroy(Variable.element(I), *Type);
+  destroyElements(Variable, Variable.derived());
   release(Variable.Base);
   Variable.Base = nullptr;
   return Done;

@@ -42,11 +42,6 @@ void copyElement(char *To, uint64_t ToBytes, const char *From, uint64_t FromByte
     To[I] = I < FromBytes ? From[I] : ' ';
 }
 
-void destroyElements(const Descriptor &Variable, const DerivedType *Type) {
-  for (int64_t I = 0; Type && I < Variable.elements(); ++I)
-    destroy(Variable.element(I), *Type);
-}
-
 /// \p IsNew says that \p To holds no value yet. Without a \p Type, components are not copied.
 void copyElements(Descriptor &To, const Descriptor &From, bool IsNew, const DerivedType *Type,
                   bool KeepsLength) {

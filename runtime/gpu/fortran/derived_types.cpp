@@ -109,9 +109,17 @@ template <int Level>
 
 } // namespace
 
-void initialize(char *Object, const DerivedType &Type) {
-  visitEach<0>(Task::Initialize, Object, 1, &Type);
+void initializeElements(const Descriptor &Variable) {
+  if (const DerivedType *Type = Variable.derived())
+    for (int64_t I = 0; I < Variable.elements(); ++I)
+      visitEach<0>(Task::Initialize, Variable.element(I), 1, Type);
 }
+
+void destroyElements(const Descriptor &Variable, const DerivedType *Type) {
+  for (int64_t I = 0; Type && I < Variable.elements(); ++I)
+    destroy(Variable.element(I), *Type);
+}
+
 void destroy(char *Object, const DerivedType &Type) {
   visitEach<0>(Task::Destroy, Object, 1, &Type);
 }
@@ -120,15 +128,11 @@ void detach(char *Object, const DerivedType &Type) { visitEach<0>(Task::Detach, 
 extern "C" {
 
 void FERRY_FORTRAN(Initialize)(const Descriptor &Variable, const char *, int) {
-  if (const DerivedType *Type = Variable.derived())
-    for (int64_t I = 0; I < Variable.elements(); ++I)
-      initialize(Variable.element(I), *Type);
+  initializeElements(Variable);
 }
 
 void FERRY_FORTRAN(Destroy)(const Descriptor &Variable) {
-  if (const DerivedType *Type = Variable.derived())
-    for (int64_t I = 0; I < Variable.elements(); ++I)
-      destroy(Variable.element(I), *Type);
+  destroyElements(Variable, Variable.derived());
 }
 void FERRY_FORTRAN(DestroyWithoutFinalization)(const Descriptor &Variable) {
   FERRY_FORTRAN(Destroy)(Variable);

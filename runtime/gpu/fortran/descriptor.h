@@ -138,9 +138,12 @@ struct DerivedType {
       HasNoDefinedAssignment;
 };
 
-// These act on one object of \p Type.
-void initialize(char *Object, const DerivedType &Type);
-/// Frees its allocatable components.
+/// Gives each element its default value, if its type is a derived one.
+void initializeElements(const Descriptor &Variable);
+/// Calls destroy on each, unless \p Type is null.
+void destroyElements(const Descriptor &Variable, const DerivedType *Type);
+
+/// Frees an object's allocatable components.
 void destroy(char *Object, const DerivedType &Type);
 /// Gives a copy of an object's bytes allocatable components of its own.
 void detach(char *Object, const DerivedType &Type);

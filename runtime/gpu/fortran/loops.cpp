@@ -14,9 +14,9 @@ extern "C" void __kmpc_barrier(const Ident *, RegionHint);
 
 namespace {
 
-template <typename T> using LoopBody = void (*)(T Iteration, void *Captures);
+using abi::Alone;
+using abi::LoopBody;
 
-constexpr abi::Worker Alone{0, 1};
 abi::Worker ownTeam() { return {gpu::blockId(), gpu::blockCount()}; }
 abi::Worker ownThread() {
   const Place Self = currentPlace();
@@ -37,12 +37,8 @@ template <typename T>
   }
   if (!TeamChunk)
     TeamChunk = ThreadChunk > 0 ? ThreadChunk * int64_t(Thread.Count) : abi::EqualShares;
-  Team.forEachChunk(0, Iterations, TeamChunk, [&](uint64_t Begin, uint64_t End) {
-    Thread.forEachChunk(Begin, End, ThreadChunk ? ThreadChunk : 1, [&](uint64_t I, uint64_t Last) {
-      for (; I < Last; ++I)
-        Body(T(I), Captures);
-    });
-  });
+  abi::runChunks(Body, Captures, Iterations, Team, TeamChunk, Thread,
+                 ThreadChunk ? ThreadChunk : 1);
 }
 
 } // namespace

@@ -37,11 +37,25 @@ Value Builder::call(StringRef Name, ArrayRef<Value> Arguments, Type Result) {
 }
 
 bool isDeviceCode(Operation *Op) {
-  if (Op->getParentOfType<omp::TargetOp>())
-    return true;
-  auto Function = Op->getParentOfType<omp::DeclareTargetInterface>();
-  return Function && Function.isDeclareTarget() &&
-         Function.getDeclareTargetDeviceType() != omp::DeclareTargetDeviceType::host;
+  return Op->getParentOfType<omp::TargetOp>() ||
+         isDeclaredForDevice(Op->getParentOfType<omp::DeclareTargetInterface>());
+}
+
+bool isDeclaredForDevice(omp::DeclareTargetInterface Procedure) {
+  return Procedure && Procedure.isDeclareTarget() &&
+         Procedure.getDeclareTargetDeviceType() != omp::DeclareTargetDeviceType::host;
+}
+
+Operation *outermostWrapperOf(Operation *Inner) {
+  while (isa<omp::LoopWrapperInterface>(Inner->getParentOp()))
+    Inner = Inner->getParentOp();
+  return Inner;
+}
+
+omp::PrivateClauseOp recipeOf(Operation *Construct, size_t Index) {
+  const Attribute Name = Construct->getAttrOfType<ArrayAttr>("private_syms")[Index];
+  return SymbolTable::lookupNearestSymbolFrom<omp::PrivateClauseOp>(Construct,
+                                                                    cast<SymbolRefAttr>(Name));
 }
 
 } // namespace ferry::fortran

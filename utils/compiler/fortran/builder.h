@@ -61,5 +61,13 @@ template <typename Op> llvm::SmallVector<Op> findAll(mlir::Operation *Root) {
 
 /// Whether a device runs \p Op, if this compilation is a device's.
 bool isDeviceCode(mlir::Operation *Op);
+bool isDeclaredForDevice(mlir::omp::DeclareTargetInterface Procedure);
+
+/// The first of the directives that together apply to one loop. \p Inner is among them, or the
+/// loop.
+mlir::Operation *outermostWrapperOf(mlir::Operation *Inner);
+
+/// How \p Construct makes its private variable number \p Index.
+mlir::omp::PrivateClauseOp recipeOf(mlir::Operation *Construct, size_t Index);
 
 } // namespace ferry::fortran

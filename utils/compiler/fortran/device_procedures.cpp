@@ -11,9 +11,7 @@ void keepNamedProcedures(ModuleOp Module) {
   for (const omp::TargetOp Region : findAll<omp::TargetOp>(Module))
     Reached.insert(Region);
   for (const func::FuncOp Each : Module.getOps<func::FuncOp>())
-    if (auto Declared = cast<omp::DeclareTargetInterface>(*Each);
-        Declared.isDeclareTarget() &&
-        Declared.getDeclareTargetDeviceType() != omp::DeclareTargetDeviceType::host)
+    if (isDeclaredForDevice(cast<omp::DeclareTargetInterface>(*Each)))
       Reached.insert(Each);
 
   const SymbolTable Symbols(Module);

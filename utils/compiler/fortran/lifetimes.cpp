@@ -13,13 +13,9 @@ bool isPrivateIn(OpOperand &Use) {
     return false;
   const OperandRange Listed = Construct.getPrivateVars();
   const auto Found = llvm::find(Listed, Use.get());
-  if (Found == Listed.end())
-    return false;
-  const Attribute Name =
-      Construct->getAttrOfType<ArrayAttr>("private_syms")[Found - Listed.begin()];
-  return SymbolTable::lookupNearestSymbolFrom<omp::PrivateClauseOp>(Construct,
-                                                                    cast<SymbolRefAttr>(Name))
-             .getDataSharingType() == omp::DataSharingClauseType::Private;
+  return Found != Listed.end() &&
+         recipeOf(Construct, Found - Listed.begin()).getDataSharingType() ==
+             omp::DataSharingClauseType::Private;
 }
 
 /// Flang makes a descriptor of the original, which tells the private copy its shape.

@@ -142,11 +142,8 @@ void widenCollapsedLoops(ModuleOp Module) {
     const Type Narrow = Nest.getIVs().front().getType();
     if (Nest.getNumLoops() < 2 || !Narrow.isInteger() || Narrow.getIntOrFloatBitWidth() >= 64)
       continue;
-    Operation *Outermost = Nest;
-    while (isa<omp::LoopWrapperInterface>(Outermost->getParentOp()))
-      Outermost = Outermost->getParentOp();
     for (OpOperand &Bound : Nest->getOpOperands())
-      widen(Bound, Outermost);
+      widen(Bound, outermostWrapperOf(Nest));
     Builder B(&Nest.getRegion().front().front());
     for (BlockArgument Index : Nest.getIVs()) {
       Index.setType(B.getI64Type());

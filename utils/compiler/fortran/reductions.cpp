@@ -61,9 +61,7 @@ Value counterOfBytesInUse(Builder &B) {
 /// Gives the copy's descriptor.
 Value surroundWithCopy(Operation *Construct, Value Original, abi::Combiner How) {
   Region &Body = Construct->getRegion(0);
-  Operation *Outermost = Construct;
-  while (isa<omp::LoopWrapperInterface>(Outermost->getParentOp()))
-    Outermost = Outermost->getParentOp();
+  Operation *Outermost = outermostWrapperOf(Construct);
   const bool HasOwnThreads = isa<omp::TeamsOp, omp::ParallelOp>(Construct);
   Builder B(HasOwnThreads ? &Body.front().front() : Outermost);
   const Value Copy = B.variable(fir::unwrapRefType(Original.getType()));

@@ -44,16 +44,11 @@ template <typename Op> bool privatizeBefore(Op Task) {
   Block &Body = Task.getRegion().front();
   if (Body.getNumArguments() != Task.getPrivateVars().size())
     return false;
-  SmallVector<omp::PrivateClauseOp> Recipes;
-  for (const BlockArgument Own : Body.getArguments()) {
-    Recipes.push_back(SymbolTable::lookupNearestSymbolFrom<omp::PrivateClauseOp>(
-        Task, cast<SymbolRefAttr>(Task.getPrivateSymsAttr()[Own.getArgNumber()])));
-    if (!fir::isa_ref_type(Own.getType()))
-      return false;
-  }
+  if (!llvm::all_of(Body.getArgumentTypes(), fir::isa_ref_type))
+    return false;
   Builder B(Task), After(Task->getNextNode());
-  for (auto [Recipe, Original, Own] :
-       llvm::zip(Recipes, Task.getPrivateVars(), Body.getArguments())) {
+  for (auto [Original, Own] : llvm::zip(Task.getPrivateVars(), Body.getArguments())) {
+    omp::PrivateClauseOp Recipe = recipeOf(Task, Own.getArgNumber());
     const Value Copy = B.convert(B.variable(Recipe.getType()), Own.getType());
     follow(B, Recipe.getInitRegion(), {Original, Copy});
     follow(B, Recipe.getCopyRegion(), {Original, Copy});
