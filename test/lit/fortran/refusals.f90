@@ -6,6 +6,8 @@
 ! RUN: %{refused} --offload-arch=%arch -DHOST_VARIABLE 2>&1 | FileCheck %s --check-prefix=INTERNAL
 ! RUN: %if cuda %{ %{refused} --offload-arch=sm_90 -DCOMPLEX 2>&1 | FileCheck %s --check-prefix=COMPLEX %}
 ! RUN: %{refused} --offload-arch=%arch -DLINEAR 2>&1 | FileCheck %s --check-prefix=LINEAR
+! RUN: %{refused} --offload-arch=%arch '-DKIND=integer(16)' 2>&1 | FileCheck %s --check-prefix=KIND
+! RUN: %{refused} --offload-arch=%arch '-DKIND=real(2)' 2>&1 | FileCheck %s --check-prefix=KIND
 ! RUN: %{refused} --offload-arch=%arch -DORDERED 2>&1 | FileCheck %s --check-prefix=ORDERED
 ! ORDERED: flang 22 does not schedule a loop with `ordered`{{.*}}serial loop
 
@@ -47,6 +49,15 @@ program refusals
     j = j + 1
   end do
   !$omp end target
+#elif defined(KIND)
+  block
+    KIND :: totals(2)
+    ! KIND: refusals.f90":[[@LINE+1]]:{{.*}}use kind 4 or 8
+    !$omp target teams distribute parallel do reduction(+: totals)
+    do i = 1, 2
+      totals(i) = totals(i) + 1
+    end do
+  end block
 #elif defined(ORDERED)
   !$omp target parallel do ordered
   do i = 1, 2

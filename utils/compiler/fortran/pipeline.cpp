@@ -67,6 +67,8 @@ LogicalResult mendDeviceCode(ModuleOp Module) {
     announceTeams(Module);
     return success();
   }
+  if (failed(refuseUnusualKinds(Module)))
+    return failure();
   runTasksInPlace(Module);
   runDependentTasksAtOnce(Module);
   reduceArraysAtomically(Module);

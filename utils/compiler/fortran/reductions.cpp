@@ -37,6 +37,14 @@ abi::NumberKind kindOf(Type Descriptor) {
                                    : abi::NumberKind::Integer;
 }
 
+bool hasUnusualKind(Value Variable) {
+  Type Part = fir::getFortranElementType(fir::unwrapRefType(Variable.getType()));
+  if (const auto Complex = dyn_cast<ComplexType>(Part))
+    Part = Complex.getElementType();
+  return fir::isBoxAddress(Variable.getType()) &&
+         (isa<FloatType>(Part) ? !Part.isF32() && !Part.isF64() : Part.isInteger(128));
+}
+
 /// In a combined construct, every thread runs the code of `teams`, and has a copy from `do`; a
 /// flush marks one that is not (see loops.h). The lanes of `simd` take turns.
 bool needsCopy(Operation *Construct) {
@@ -145,6 +153,14 @@ void hoistDescriptorsOfReductions(ModuleOp Module) {
       for (const Value Each : Loop.getReductionVars())
         if (Each.getDefiningOp<fir::AllocaOp>())
           hoist(Each, Teams);
+}
+
+LogicalResult refuseUnusualKinds(ModuleOp Module) {
+  for (auto Construct : findAll<omp::BlockArgOpenMPOpInterface>(Module))
+    if (isDeviceCode(Construct) && llvm::any_of(Construct.getReductionVars(), hasUnusualKind))
+      return Construct.emitError("a GPU cannot reduce an array or allocatable of this kind; use "
+                                 "kind 4 or 8");
+  return success();
 }
 
 void reduceArraysAtomically(ModuleOp Module) {

@@ -9,6 +9,9 @@ namespace ferry::fortran {
 /// runtime/gpu/fortran/reductions.cpp.
 void reduceArraysAtomically(mlir::ModuleOp Module);
 
+/// It is an error to reduce an array of a kind for which the runtime has no atomic operations.
+mlir::LogicalResult refuseUnusualKinds(mlir::ModuleOp Module);
+
 /// Flang moves the reductions of `teams loop` to the teams, but makes their descriptors within.
 void hoistDescriptorsOfReductions(mlir::ModuleOp Module);
 
