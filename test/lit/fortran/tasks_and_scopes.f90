@@ -10,6 +10,7 @@ program main
   integer :: of_the_host
   of_the_host = 4
   if (wanted('tasks')) call tasks()
+  if (wanted('private_text')) call private_text('hello')
   if (wanted('scopes')) call scopes()
   if (wanted('serial_teams')) call serial_teams()
   call finish()
@@ -42,6 +43,22 @@ contains
     !$omp end target parallel
     call expect('dependences and sections', first == 10 .and. second == 20)
     call expect('taskloop', all(cells == [(i + 3, i=1, 50)]))
+  end subroutine
+
+  subroutine private_text(word)
+    character(*) :: word
+    character(len(word)) :: text
+    integer :: seen
+    text = word
+    seen = 0
+    !$omp target map(tofrom: seen, text)
+    !$omp task firstprivate(text) shared(seen)
+    if (text == 'hello') seen = len(text)
+    text = 'x'
+    !$omp end task
+    !$omp taskwait
+    !$omp end target
+    call expect('a private text of run-time length', seen == 5 .and. text == 'hello')
   end subroutine
 
   subroutine scopes()

@@ -26,6 +26,7 @@ add_library(
   complex_math.cpp
   device_addresses.cpp
   device_procedures.cpp
+  extents.cpp
   hooks.cpp
   host_association.cpp
   lifetimes.cpp

@@ -4,6 +4,7 @@
 #include "utils/compiler/fortran/complex_math.h"
 #include "utils/compiler/fortran/device_addresses.h"
 #include "utils/compiler/fortran/device_procedures.h"
+#include "utils/compiler/fortran/extents.h"
 #include "utils/compiler/fortran/host_association.h"
 #include "utils/compiler/fortran/lifetimes.h"
 #include "utils/compiler/fortran/loops.h"
@@ -34,6 +35,7 @@ class DirectiveMender final : public PassInstrumentation {
       return;
     const auto Module = cast<ModuleOp>(Root);
     returnResultsOfConcurrentLoops(Module);
+    shareBounds(Module);
     addDefaultMappers(Module);
     copyWideScalars(Module);
     unmapPrivateArrays(Module);
@@ -69,8 +71,8 @@ LogicalResult mendDeviceCode(ModuleOp Module) {
   }
   if (failed(refuseUnusualKinds(Module)))
     return failure();
+  narrowExtents(Module);
   runTasksInPlace(Module);
-  runDependentTasksAtOnce(Module);
   reduceArraysAtomically(Module);
   placeAutomaticArrays(Module);
   broadcastArraysFromHeap(Module);

@@ -29,14 +29,17 @@ template <typename... Ops> void awaitBeforeAll(ModuleOp Module) {
   (llvm::for_each(findAll<Ops>(Module), awaitBefore<Ops>), ...);
 }
 
-/// Does here what one part of a private variable's recipe says.
-void follow(Builder &B, Region &Part, ValueRange Arguments) {
+/// Does here what one part of a private variable's recipe says. The last argument is the variable,
+/// and the result is what stands for it from then on.
+Value follow(Builder &B, Region &Part, ValueRange Arguments) {
   if (Part.empty())
-    return;
+    return Arguments.back();
   IRMapping Values;
   Values.map(Part.getArguments(), Arguments);
   for (Operation &Each : Part.front().without_terminator())
     B.clone(Each, Values);
+  const ValueRange Results = Part.front().getTerminator()->getOperands();
+  return Results.empty() ? Arguments.back() : Values.lookup(Results.front());
 }
 
 /// Makes the private variables of a task around it, and says whether it could.
@@ -44,13 +47,14 @@ template <typename Op> bool privatizeBefore(Op Task) {
   Block &Body = Task.getRegion().front();
   if (Body.getNumArguments() != Task.getPrivateVars().size())
     return false;
-  if (!llvm::all_of(Body.getArgumentTypes(), fir::isa_ref_type))
-    return false;
   Builder B(Task), After(Task->getNextNode());
   for (auto [Original, Own] : llvm::zip(Task.getPrivateVars(), Body.getArguments())) {
     omp::PrivateClauseOp Recipe = recipeOf(Task, Own.getArgNumber());
-    const Value Copy = B.convert(B.variable(Recipe.getType()), Own.getType());
-    follow(B, Recipe.getInitRegion(), {Original, Copy});
+    // The recipe for a character variable of run-time length finds its own storage.
+    const Value Storage = fir::isa_ref_type(Own.getType())
+                              ? B.convert(B.variable(Recipe.getType()), Own.getType())
+                              : Original;
+    const Value Copy = follow(B, Recipe.getInitRegion(), {Original, Storage});
     follow(B, Recipe.getCopyRegion(), {Original, Copy});
     follow(After, Recipe.getDeallocRegion(), Copy);
     Own.replaceAllUsesWith(Copy);
@@ -123,16 +127,6 @@ template <typename Op> void runAllInPlace(Operation *Root) {
 }
 
 } // namespace
-
-void runDependentTasksAtOnce(ModuleOp Module) {
-  for (omp::TaskOp Task : findAll<omp::TaskOp>(Module))
-    if (!Task.getDependVars().empty() && isDeviceCode(Task)) {
-      Builder B(Task);
-      Task.getIfExprMutable().assign(B.createBool(B.Place, false));
-      Task.getDependVarsMutable().clear();
-      Task.removeDependKindsAttr();
-    }
-}
 
 void runRegionsTasksInPlace(ModuleOp Module) {
   for (const omp::TargetOp Region : findAll<omp::TargetOp>(Module)) {

@@ -8,9 +8,6 @@ namespace ferry::fortran {
 /// For `depend` on a directive that only moves data: the thread waits, and then moves it.
 void awaitDependences(mlir::ModuleOp Module);
 
-/// For a GPU: the tasks with `depend` that are left run in the order in which they are met.
-void runDependentTasksAtOnce(mlir::ModuleOp Module);
-
 /// For a CPU: the thread that meets a region's `task` or `taskloop` runs it.
 void runRegionsTasksInPlace(mlir::ModuleOp Module);
 

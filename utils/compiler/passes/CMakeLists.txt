@@ -48,6 +48,7 @@ add_library(
   lowering/copy_kernel.cpp
   lowering/library_calls.cpp
   lowering/lock_step.cpp
+  lowering/neighbours.cpp
   lowering/plain_kernels.cpp
   lowering/refusals.cpp
   lowering/spinning.cpp

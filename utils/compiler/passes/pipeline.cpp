@@ -18,6 +18,7 @@
 #include "utils/compiler/passes/lowering/copy_kernel.h"
 #include "utils/compiler/passes/lowering/library_calls.h"
 #include "utils/compiler/passes/lowering/lock_step.h"
+#include "utils/compiler/passes/lowering/neighbours.h"
 #include "utils/compiler/passes/lowering/plain_kernels.h"
 #include "utils/compiler/passes/lowering/refusals.h"
 #include "utils/compiler/passes/lowering/target_tasks.h"
@@ -150,6 +151,7 @@ constexpr Step Steps[] = {
     {LinkEnd, Gpu, "globaldce"},
     // After all inlining, which brings the atomics to the kernels' parameters.
     {LinkEnd, Amd, guardFastAtomics, AlsoAtO0},
+    {LinkEnd, Gpu, stepToNeighbours},
     // After dead code has gone, so that only the math that kernels use counts.
     {LinkEnd, Amd, requireRocmLibraries, AlsoAtO0},
     {LinkEnd, Gpu, refuseWhatCannotRun, AlsoAtO0},

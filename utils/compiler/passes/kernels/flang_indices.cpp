@@ -21,6 +21,7 @@ bool narrow(BinaryOperator &Scaled, BinaryOperator &Variable) {
   IRBuilder<> Builder(Own);
   const auto Cut = [&](Value *Wide) { return Builder.CreateTrunc(Wide, Own->getType()); };
   Value *Number = Cut(Scaled.getOperand(0));
+  Builder.CreateAssumption(Builder.CreateIsNotNeg(Number));
   Value *Offset = Builder.CreateMul(Number, Cut(Scaled.getOperand(1)));
   Own->replaceAllUsesWith(Builder.CreateNSWAdd(Offset, Cut(Variable.getOperand(1))));
   return true;
@@ -43,6 +44,21 @@ bool markVariables(Value &Number) {
   return Narrowed;
 }
 
+/// The count of one loop is computed from bounds that were widened, and never needs the width.
+Value *recomputeNarrow(IRBuilder<> &Builder, Value *Wide) {
+  if (!isa<SelectInst, ICmpInst, BinaryOperator>(Wide))
+    return Wide->getType()->isIntegerTy(1)
+               ? Wide
+               : Builder.CreateTrunc(Wide, Builder.getIntNTy(ExactBits));
+  Instruction *Copy = cast<Instruction>(Wide)->clone();
+  for (Use &Operand : Copy->operands())
+    Operand = recomputeNarrow(Builder, Operand);
+  if (!Copy->getType()->isIntegerTy(1))
+    Copy->mutateType(Builder.getIntNTy(ExactBits));
+  Copy->dropPoisonGeneratingFlags();
+  return Builder.Insert(Copy);
+}
+
 void narrowFactors(Value &Trips) {
   if (Value *Outer = nullptr, *Inner = nullptr;
       match(&Trips, m_NUWMul(m_Value(Outer), m_Value(Inner)))) {
@@ -50,9 +66,8 @@ void narrowFactors(Value &Trips) {
     narrowFactors(*Inner);
   } else if (auto *Count = dyn_cast<SelectInst>(&Trips)) {
     IRBuilder<> Builder(Count->getNextNode());
-    Value *Cut = Builder.CreateTrunc(Count, Builder.getIntNTy(ExactBits));
-    Count->replaceUsesWithIf(Builder.CreateZExt(Cut, Count->getType()),
-                             [&](const Use &Each) { return Each.getUser() != Cut; });
+    Count->replaceAllUsesWith(
+        Builder.CreateZExt(recomputeNarrow(Builder, Count), Count->getType()));
   }
 }
 
