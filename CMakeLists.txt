@@ -5,9 +5,13 @@ project(
   DESCRIPTION "An OpenMP offload runtime for many host threads"
   LANGUAGES C CXX)
 
-if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang OR NOT CMAKE_CXX_COMPILER_VERSION MATCHES "^22\\.")
-  message(FATAL_ERROR "Ferry builds with clang 22, not ${CMAKE_CXX_COMPILER}; configure afresh with "
-                      "CC=clang-22 CXX=clang++-22")
+file(STRINGS cmake/llvm-major FERRY_LLVM_MAJOR)
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang OR NOT CMAKE_CXX_COMPILER_VERSION MATCHES "^${FERRY_LLVM_MAJOR}\\.")
+  message(FATAL_ERROR "Ferry builds with clang ${FERRY_LLVM_MAJOR}, not ${CMAKE_CXX_COMPILER}; configure "
+                      "afresh with CC=clang-${FERRY_LLVM_MAJOR} CXX=clang++-${FERRY_LLVM_MAJOR}")
+endif()
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
+  message(FATAL_ERROR "Ferry runs on x86-64 and AArch64, not on ${CMAKE_SYSTEM_PROCESSOR}")
 endif()
 
 set(CMAKE_CXX_STANDARD 20)

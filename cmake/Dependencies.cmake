@@ -1,12 +1,25 @@
 # Finds what Ferry builds with. A missing vendor turns its part off, with a message.
 
-find_program(FERRY_LLVM_CONFIG llvm-config-22 REQUIRED)
-execute_process(COMMAND "${FERRY_LLVM_CONFIG}" --prefix OUTPUT_VARIABLE FERRY_LLVM_PREFIX
+find_program(FERRY_LLVM_CONFIG llvm-config-${FERRY_LLVM_MAJOR} REQUIRED)
+execute_process(COMMAND "${FERRY_LLVM_CONFIG}" --prefix OUTPUT_VARIABLE llvm_prefix
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 execute_process(COMMAND "${FERRY_LLVM_CONFIG}" --version OUTPUT_VARIABLE FERRY_LLVM_VERSION
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+if(NOT FERRY_LLVM_VERSION MATCHES "^${FERRY_LLVM_MAJOR}\\.")
+  message(FATAL_ERROR "Ferry's wrappers need LLVM ${FERRY_LLVM_MAJOR}, and ${FERRY_LLVM_CONFIG} is "
+                      "${FERRY_LLVM_VERSION}; set FERRY_LLVM_CONFIG to llvm-config-${FERRY_LLVM_MAJOR}")
+endif()
+# The tools that the build runs, and the LLVM that Ferry links and runs. They differ in a cross build.
+set(FERRY_LLVM_TOOLS "${llvm_prefix}/bin")
+set(FERRY_LLVM_PREFIX "${CMAKE_SYSROOT}${llvm_prefix}")
 set(FERRY_LLVM_BIN "${FERRY_LLVM_PREFIX}/bin")
 find_library(FERRY_LIBOMP omp HINTS "${FERRY_LLVM_PREFIX}/lib" REQUIRED)
+
+# The options with which the build's own commands compile for the host.
+set(FERRY_HOST_FLAGS)
+if(CMAKE_CROSSCOMPILING)
+  set(FERRY_HOST_FLAGS --target=${CMAKE_CXX_COMPILER_TARGET} "--sysroot=${CMAKE_SYSROOT}" -fuse-ld=lld)
+endif()
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)

@@ -25,7 +25,7 @@ function(ferry_compile_device_code out triple)
     # Not -flto: with a summary, the linker drops the entry points that only the link adds calls of.
     add_custom_command(
       OUTPUT "${module}"
-      COMMAND "${FERRY_LLVM_BIN}/clang++" "-I${PROJECT_SOURCE_DIR}" "-I${PROJECT_SOURCE_DIR}/include"
+      COMMAND "${FERRY_LLVM_TOOLS}/clang++" "-I${PROJECT_SOURCE_DIR}" "-I${PROJECT_SOURCE_DIR}/include"
               ${flags} $<$<BOOL:${FERRY_WERROR}>:-Werror> -O2 -Xclang -disable-llvm-passes
               -emit-llvm -MD -MF "${module}.d" -c "${CMAKE_CURRENT_SOURCE_DIR}/${source}" -o
               "${module}"
@@ -50,13 +50,13 @@ function(ferry_add_device_runtime parent triple directory)
   add_custom_command(
     OUTPUT "${archive}"
     BYPRODUCTS "${linked}" "${optimized}"
-    COMMAND "${FERRY_LLVM_BIN}/llvm-link" ${ARGN} "${flags}" -o "${linked}"
-    COMMAND "${FERRY_LLVM_BIN}/opt" "-passes=internalize,default<O2>"
+    COMMAND "${FERRY_LLVM_TOOLS}/llvm-link" ${ARGN} "${flags}" -o "${linked}"
+    COMMAND "${FERRY_LLVM_TOOLS}/opt" "-passes=internalize,default<O2>"
             "-internalize-public-api-list=[!_]*,_[!Z]*,_Z[nd]*,_ZSt*,_ZNSt*,_ZNKSt*" "${linked}" -o
             "${optimized}"
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${directory}/${triple}"
     COMMAND "${CMAKE_COMMAND}" -E rm -f "${archive}"
-    COMMAND "${FERRY_LLVM_BIN}/llvm-ar" rcs "${archive}" "${optimized}"
+    COMMAND "${FERRY_LLVM_TOOLS}/llvm-ar" rcs "${archive}" "${optimized}"
     DEPENDS ${ARGN} "${flags}"
     COMMENT "Linking ${target}"
     VERBATIM)

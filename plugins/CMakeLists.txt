@@ -42,7 +42,7 @@ add_library(ferry-host-device-objects OBJECT host/image_flang.cpp host/image_run
 set(host_device_object "${FERRY_LIB_DIR}/ferry/host-device.o")
 add_custom_command(
   OUTPUT "${host_device_object}"
-  COMMAND "${CMAKE_CXX_COMPILER}" -r $<TARGET_OBJECTS:ferry-host-device-objects> -o
+  COMMAND "${CMAKE_CXX_COMPILER}" ${FERRY_HOST_FLAGS} -r $<TARGET_OBJECTS:ferry-host-device-objects> -o
           "${host_device_object}"
   DEPENDS ferry-host-device-objects $<TARGET_OBJECTS:ferry-host-device-objects>
   COMMAND_EXPAND_LISTS VERBATIM)

@@ -16,7 +16,9 @@ target_include_directories(ferry-record SYSTEM PUBLIC "${FERRY_ABSEIL_INCLUDE}")
 add_library(
   ferry-core STATIC
   image/code_object.cpp
+  image/compilers.cpp
   image/images.cpp
+  image/kernel_convention.cpp
   image/needs.cpp
   image/program_images.cpp
   image/portable_ir.cpp
@@ -62,8 +64,8 @@ add_library(
   tooling/source_text.cpp)
 target_include_directories(ferry-core SYSTEM PUBLIC "${FERRY_ABSEIL_INCLUDE}")
 set_property(
-  SOURCE jit/client.cpp tooling/caller.cpp
-  PROPERTY COMPILE_DEFINITIONS FERRY_VERSION="${PROJECT_VERSION}"
+  SOURCE image/compilers.cpp jit/client.cpp tooling/caller.cpp
+  PROPERTY COMPILE_DEFINITIONS FERRY_VERSION="${PROJECT_VERSION}" FERRY_LLVM_MAJOR=${FERRY_LLVM_MAJOR}
            FERRY_LLVM_VERSION="${FERRY_LLVM_VERSION}" FERRY_LLVM_BIN="${FERRY_LLVM_BIN}")
 target_link_libraries(ferry-core PUBLIC ferry-cache ferry-plugins)
 ferry_precompile(ferry-core absl/container/btree_map.h fmt/core.h)
@@ -75,6 +77,7 @@ add_library(
   abi/cuda_syntax.cpp
   abi/device_routines.cpp
   abi/diagnostics.cpp
+  abi/entry_table.cpp
   abi/interop.cpp
   abi/map_arguments.cpp
   abi/mappers.cpp
@@ -119,11 +122,19 @@ target_link_options(omptarget PRIVATE -static-libstdc++ "LINKER:--version-script
                     LINKER:--gc-sections LINKER:--as-needed LINKER:-z,nodelete LINKER:-z,defs)
 set_target_properties(
   omptarget
-  PROPERTIES SOVERSION 22.1
+  PROPERTIES SOVERSION ${FERRY_LLVM_MAJOR}.1
              LINK_DEPENDS "${exports}"
              LIBRARY_OUTPUT_DIRECTORY "${FERRY_LIB_DIR}"
              BUILD_WITH_INSTALL_RPATH ON
              INSTALL_RPATH "$ORIGIN")
+
+# The loader sees that these are one file, so a process has one runtime whatever built its parts.
+set(majors 19 20 21 22 23)
+list(REMOVE_ITEM majors ${FERRY_LLVM_MAJOR})
+file(MAKE_DIRECTORY "${FERRY_LIB_DIR}")
+foreach(major IN LISTS majors)
+  file(CREATE_LINK libomptarget.so.${FERRY_LLVM_MAJOR}.1 "${FERRY_LIB_DIR}/libomptarget.so.${major}.1" SYMBOLIC)
+endforeach()
 
 add_subdirectory(gpu)
 if(FERRY_ENABLE_JIT)

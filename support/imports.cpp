@@ -1,7 +1,7 @@
 #include "support/imports.h"
 
 #include "support/errors.h"
-#include "support/loaded_file.h"
+#include "support/processor.h"
 
 #include <algorithm>
 #include <atomic>
@@ -13,10 +13,13 @@
 namespace ferry {
 namespace {
 
-uint64_t dynamicValue(const LoadedFile &File, int64_t Tag) {
+std::span<const Elf64_Dyn> dynamicSection(const LoadedFile &File) {
   const ByteSpan Table = File.segmentOfType(PT_DYNAMIC);
-  for (const Elf64_Dyn &Entry : std::span(reinterpret_cast<const Elf64_Dyn *>(Table.data()),
-                                          Table.size() / sizeof(Elf64_Dyn)))
+  return {reinterpret_cast<const Elf64_Dyn *>(Table.data()), Table.size() / sizeof(Elf64_Dyn)};
+}
+
+uint64_t dynamicValue(const LoadedFile &File, int64_t Tag) {
+  for (const Elf64_Dyn &Entry : dynamicSection(File))
     if (Entry.d_tag == Tag)
       return Entry.d_un.d_val;
   return 0;
@@ -64,7 +67,7 @@ std::vector<Import> importsOf(const LoadedFile &File) {
     for (const Elf64_Rela &Each : std::span(dynamicTable<Elf64_Rela>(File, Start),
                                             dynamicValue(File, Bytes) / sizeof(Elf64_Rela)))
       if (const uint32_t Type = ELF64_R_TYPE(Each.r_info);
-          Type == R_X86_64_JUMP_SLOT || Type == R_X86_64_GLOB_DAT)
+          Type == processor::JumpSlot || Type == processor::GlobalData)
         Found.push_back({Names + Symbols[ELF64_R_SYM(Each.r_info)].st_name,
                          reinterpret_cast<void **>(File.Bias + Each.r_offset)});
   return Found;
@@ -78,6 +81,14 @@ Error redirectImports(const void *Inside, std::span<const Redirection> All) {
     if (const auto Found = std::ranges::find(All, Name, &Redirection::Name); Found != All.end())
       FERRY_TRY(overwrite(File, *Slot, Found->To));
   return {};
+}
+
+std::vector<std::string_view> neededLibraries(const LoadedFile &File) {
+  std::vector<std::string_view> Names;
+  for (const Elf64_Dyn &Entry : dynamicSection(File))
+    if (Entry.d_tag == DT_NEEDED)
+      Names.emplace_back(dynamicTable<char>(File, DT_STRTAB) + Entry.d_un.d_val);
+  return Names;
 }
 
 bool imports(const void *Inside, std::string_view Function) {

@@ -1,6 +1,8 @@
 // Sending one loaded file's calls of another library's functions somewhere else.
 #pragma once
 
+#include "support/loaded_file.h"
+
 #include <ferry/error.h>
 
 #include <span>
@@ -22,5 +24,7 @@ struct Redirection {
 /// libraries were loaded. Any thread may call it, also under the loader's lock.
 Error redirectImports(const void *Inside, std::span<const Redirection> All);
 bool imports(const void *Inside, std::string_view Function);
+/// The names under which \p File asks for other libraries.
+std::vector<std::string_view> neededLibraries(const LoadedFile &File);
 
 } // namespace ferry

@@ -21,11 +21,12 @@ public:
   std::string_view arch() const { return value("arch"); }
 
 private:
-  OffloadBinary(ByteSpan Bytes, ByteSpan Code, ByteSpan Strings)
-      : Bytes(Bytes), Code(Code), Strings(Strings) {}
+  OffloadBinary(ByteSpan Bytes, ByteSpan Code, ByteSpan Strings, size_t PairBytes)
+      : Bytes(Bytes), Code(Code), Strings(Strings), PairBytes(PairBytes) {}
   std::string_view value(std::string_view Key) const;
 
   ByteSpan Bytes, Code, Strings;
+  size_t PairBytes;
 };
 
 } // namespace ferry

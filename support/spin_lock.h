@@ -1,6 +1,8 @@
 // Waiting that costs the other side nothing, for conditions that are nearly always met already.
 #pragma once
 
+#include "support/processor.h"
+
 #include <atomic>
 #include <chrono>
 #include <thread>
@@ -12,7 +14,7 @@ class Backoff {
 public:
   void pause() {
     if (Rounds < SpinRounds)
-      __builtin_ia32_pause();
+      processor::pause();
     else if (Rounds < YieldRounds)
       std::this_thread::yield();
     else

@@ -10,13 +10,14 @@ endif()
 
 # One folder per suite under build/test/suites. support/suites.py says what each name means.
 set(suites host host-address host-thread unit conformance gpu)
+list(APPEND suites clang-19 clang-20 clang-21 clang-22 clang-23)
 if(FERRY_HAVE_CUDA)
   list(APPEND simulated sm_90)
-  list(APPEND suites sim-sm_90-thread)
+  list(APPEND suites sim-sm_90-thread clang-19-sm_90)
 endif()
 if(FERRY_HAVE_HSA)
   list(APPEND simulated gfx90a gfx1100)
-  list(APPEND suites sim-gfx90a-thread)
+  list(APPEND suites sim-gfx90a-thread clang-19-gfx90a)
 endif()
 foreach(arch IN LISTS simulated)
   list(APPEND suites sim-${arch}-lazy sim-${arch}-eager sim-${arch}-check conformance-sim-${arch}-lazy

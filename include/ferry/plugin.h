@@ -68,6 +68,8 @@ struct DeviceInfo {
   bool PrefersPinnedCopies = false;
   /// Whether kernels can use any host memory at its own address.
   bool ReachesPageableMemory = false;
+  /// Whether it uses the host's page tables, and so copies any host memory at full speed.
+  bool SharesPageTables = false;
   /// Whether its memory is the host's own, so that a copy would gain nothing.
   bool HasHostsMemory = false;
   /// Whether its streams finish each operation before they return.

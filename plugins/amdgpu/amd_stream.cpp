@@ -69,7 +69,7 @@ Error AmdStream::enqueueCopy(const Transfer &Copy) {
 
 Error AmdStream::launch(Kernel &Code, const Grid &Shape, std::span<void *const> Parameters) {
   if (!static_cast<AmdKernel &>(Code).Needs.HasPlainParameters) [[unlikely]]
-    return failure("the kernel has a parameter that is not 8 bytes; build it with clang 22");
+    return failure("the kernel has a parameter that is not 8 bytes; build it with ferry-cc");
   return launchPacked(Code, Shape, std::as_bytes(Parameters));
 }
 

@@ -48,12 +48,15 @@ Error CudaDevice::readProperties(int Ordinal) {
   FERRY_TRY(FERRY_CUDA(Cuda, cuDeviceGet, &Handle, Ordinal));
 
   int Units = 0, WarpSize = 0, MaxBlocks = 0, ThreadsPerUnit = 0, Pageable = 0;
-  int Integrated = 0, HasWatchdog = 0, Domain = 0, Bus = 0, Slot = 0, Version = 0;
+  int SharesPageTables = 0, Integrated = 0, HasWatchdog = 0, Domain = 0, Bus = 0, Slot = 0,
+      Version = 0;
   for (auto [Value, Attribute] :
        {std::pair{&Major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR},
         std::pair{&Minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR},
         std::pair{&Units, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT},
         std::pair{&Pageable, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS},
+        std::pair{&SharesPageTables,
+                  CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES},
         std::pair{&Integrated, CU_DEVICE_ATTRIBUTE_INTEGRATED},
         std::pair{&HasWatchdog, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT},
         std::pair{&Domain, CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID},
@@ -91,6 +94,9 @@ Error CudaDevice::readProperties(int Ordinal) {
   Info.ClockHz = 1'000'000'000; // %globaltimer counts nanoseconds.
   Info.PrefersPinnedCopies = true;
   Info.ReachesPageableMemory = Pageable;
+  Info.SharesPageTables = SharesPageTables;
+  // A Grace Hopper has memory of its own, with eight times the bandwidth of the host's.
+  Info.HasHostsMemory = SharesPageTables && Integrated;
   return {};
 }
 
@@ -153,7 +159,9 @@ Expected<std::unique_ptr<Module>> CudaDevice::load(const Image &Code) {
   return loadModule(Primary, Info, Code);
 }
 
-Expected<std::unique_ptr<Stream>> CudaDevice::makeStream() { return cuda::makeStream(Primary); }
+Expected<std::unique_ptr<Stream>> CudaDevice::makeStream() {
+  return cuda::makeStream(Primary, /*StagesLargeCopies=*/!Info.SharesPageTables);
+}
 
 Expected<std::vector<std::byte>> CudaDevice::assemble(const std::string &Ptx) {
   return cuda::assemble(Primary, Ptx);

@@ -11,8 +11,8 @@ namespace {
 
 class CudaStream final : public Stream {
 public:
-  CudaStream(const Context &In, CUstream Raw)
-      : In(In), Raw(Raw), Pageable(In, Raw), Timer(In, Raw), Points(In, Raw) {}
+  CudaStream(const Context &In, CUstream Raw, bool StagesLargeCopies)
+      : In(In), Raw(Raw), Pageable(In, Raw, StagesLargeCopies), Timer(In, Raw), Points(In, Raw) {}
   ~CudaStream() override {
     if (Link)
       warnOnFailure(FERRY_CUDA_IN(In, cuEventDestroy, Link));
@@ -182,17 +182,17 @@ private:
 };
 
 template <typename Interface, typename Made>
-Expected<std::unique_ptr<Interface>> make(const Context &In) {
+Expected<std::unique_ptr<Interface>> make(const Context &In, auto... More) {
   CUstream Raw = nullptr;
   // A blocking stream would wait for whatever CUDA libraries put in the default one.
   FERRY_TRY(FERRY_CUDA_IN(In, cuStreamCreate, &Raw, CU_STREAM_NON_BLOCKING));
-  return std::make_unique<Made>(In, Raw);
+  return std::make_unique<Made>(In, Raw, More...);
 }
 
 } // namespace
 
-Expected<std::unique_ptr<Stream>> makeStream(const Context &In) {
-  return make<Stream, CudaStream>(In);
+Expected<std::unique_ptr<Stream>> makeStream(const Context &In, bool StagesLargeCopies) {
+  return make<Stream, CudaStream>(In, StagesLargeCopies);
 }
 
 Expected<std::unique_ptr<ForeignStream>> makeForeignStream(const Context &In) {

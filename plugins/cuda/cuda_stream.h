@@ -7,7 +7,8 @@
 
 namespace ferry::plugin::cuda {
 
-Expected<std::unique_ptr<Stream>> makeStream(const Context &In);
+/// See PageableCopier for \p StagesLargeCopies.
+Expected<std::unique_ptr<Stream>> makeStream(const Context &In, bool StagesLargeCopies);
 Expected<std::unique_ptr<ForeignStream>> makeForeignStream(const Context &In);
 
 } // namespace ferry::plugin::cuda

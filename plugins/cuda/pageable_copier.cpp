@@ -17,7 +17,7 @@ PageableCopier::~PageableCopier() {
 
 bool PageableCopier::suits(const void *Host, size_t Bytes) {
   // Without buffers, the driver still makes the copy.
-  return Bytes >= Buffers.size() * PartBytes && !In.knows(Host) && !prepare();
+  return IsOn && Bytes >= Buffers.size() * PartBytes && !In.knows(Host) && !prepare();
 }
 
 Error PageableCopier::prepare() {

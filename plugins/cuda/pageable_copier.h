@@ -11,7 +11,7 @@ namespace ferry::plugin::cuda {
 /// Threads: the one that enqueues on its stream, with the context current.
 class PageableCopier {
 public:
-  PageableCopier(const Context &In, CUstream Queue) : In(In), Queue(Queue) {}
+  PageableCopier(const Context &In, CUstream Queue, bool IsOn) : In(In), Queue(Queue), IsOn(IsOn) {}
   ~PageableCopier();
 
   /// Whether to use it for this copy. It gets its buffers the first time.
@@ -38,6 +38,7 @@ private:
 
   const Context &In;
   CUstream const Queue;
+  const bool IsOn;
   std::array<Buffer, 2> Buffers;
 };
 

@@ -113,18 +113,23 @@ private:
   std::unordered_map<std::string_view, Global> Exports;
 };
 
-constexpr size_t InRegisters = 6;
-constexpr size_t MostOnStack = 4096;
+constexpr size_t MostParameters = 4102;
 
-/// The x86-64 ABI lays a large struct out on the stack just as it does that many integers, and a
-/// function ignores arguments that it does not declare. So a few sizes serve every signature.
-template <size_t Slots>
-[[gnu::noinline]] void callWithStack(void *Entry, std::span<void *const> P) {
-  using Rest = std::array<void *, Slots>;
-  Rest OnStack{};
-  std::ranges::copy(P.subspan(InRegisters), OnStack.begin());
-  reinterpret_cast<void (*)(void *, void *, void *, void *, void *, void *, Rest)>(Entry)(
-      P[0], P[1], P[2], P[3], P[4], P[5], OnStack);
+/// A function ignores arguments that it does not declare, so a few counts serve every signature.
+template <size_t... Each>
+[[clang::no_sanitize("function")]] void callPadded(void *Entry, std::span<void *const> Parameters,
+                                                   std::index_sequence<Each...>) {
+  std::array<void *, sizeof...(Each)> Padded{};
+  for (size_t Index = 0; Index < Padded.size() && Index < Parameters.size(); ++Index)
+    Padded[Index] = Parameters[Index];
+  reinterpret_cast<void (*)(decltype(static_cast<void *>(Padded[Each]))...)>(Entry)(
+      Padded[Each]...);
+}
+
+/// Not inlined, so that only a kernel with so many parameters needs so much stack.
+template <size_t Count>
+[[gnu::noinline]] void callWith(void *Entry, std::span<void *const> Parameters) {
+  callPadded(Entry, Parameters, std::make_index_sequence<Count>());
 }
 
 struct Call {
@@ -133,22 +138,15 @@ struct Call {
   bool HasRun = false;
 };
 
-// The call's type differs from the kernel's on purpose; see callWithStack.
-[[clang::no_sanitize("function")]] void makeCall(void *Pending) {
+void makeCall(void *Pending) {
   auto &[Entry, Parameters, HasRun] = *static_cast<Call *>(Pending);
   HasRun = true;
-  size_t Count = Parameters.size();
-  if (Count <= InRegisters) {
-    auto At = [&](size_t Index) { return Index < Count ? Parameters[Index] : nullptr; };
-    reinterpret_cast<void (*)(void *, void *, void *, void *, void *, void *)>(Entry)(
-        At(0), At(1), At(2), At(3), At(4), At(5));
-  } else if (Count <= InRegisters + 16) {
-    callWithStack<16>(Entry, Parameters);
-  } else if (Count <= InRegisters + 256) {
-    callWithStack<256>(Entry, Parameters);
-  } else {
-    callWithStack<MostOnStack>(Entry, Parameters);
-  }
+  const size_t Count = Parameters.size();
+  const auto Make = Count <= 6     ? callWith<6>
+                    : Count <= 22  ? callWith<22>
+                    : Count <= 262 ? callWith<262>
+                                   : callWith<MostParameters>;
+  Make(Entry, Parameters);
 }
 
 } // namespace
@@ -169,10 +167,10 @@ Expected<std::unique_ptr<Module>> loadModule(const Image &Code) {
 }
 
 Expected<bool> callKernel(Kernel &Code, std::span<void *const> Parameters, bool ThreadMayBeEnding) {
-  if (Parameters.size() > InRegisters + MostOnStack)
+  if (Parameters.size() > MostParameters)
     return failure("the kernel has {} parameters, and the host device takes at most {}; gather "
                    "them in a struct",
-                   Parameters.size(), InRegisters + MostOnStack);
+                   Parameters.size(), MostParameters);
   auto &Target = static_cast<HostKernel &>(Code);
   Call Pending{Target.Entry, Parameters};
   // Setting the watch up takes the loader's lock.

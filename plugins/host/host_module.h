@@ -1,4 +1,4 @@
-// An x86-64 image, loaded as a shared object of its own.
+// An image for the host's processor, loaded as a shared object of its own.
 #pragma once
 
 #include <ferry/plugin.h>

@@ -193,15 +193,21 @@ void __kmpc_push_num_teams(const void *, int, int Teams, int ThreadLimit) {
 }
 
 /// C++ cannot pass variable arguments on. All of these are integers or pointers.
-#define FERRY_FORWARD(Name, Chooser)                                                               \
-  [[gnu::naked]] void Name() {                                                                     \
-    asm("push %rdi; push %rsi; push %rdx; push %rcx; push %r8; push %r9; push %rax\n"              \
-        "call " #Chooser "; mov %rax, %r11\n"                                                      \
-        "pop %rax; pop %r9; pop %r8; pop %rcx; pop %rdx; pop %rsi; pop %rdi\n"                     \
-        "jmp *%r11");                                                                              \
-  }
-FERRY_FORWARD(__kmpc_fork_teams, __ferry_before_teams)
-FERRY_FORWARD(__kmpc_fork_call, __ferry_before_parallel)
+#ifdef __aarch64__
+#define FERRY_JUMP_TO_CHOICE_OF(Chooser)                                                           \
+  "stp x0, x1, [sp, -80]!; stp x2, x3, [sp, 16]; stp x4, x5, [sp, 32]; stp x6, x7, [sp, 48]\n"     \
+  "str x30, [sp, 64]; bl " #Chooser "; mov x16, x0; ldr x30, [sp, 64]\n"                           \
+  "ldp x6, x7, [sp, 48]; ldp x4, x5, [sp, 32]; ldp x2, x3, [sp, 16]; ldp x0, x1, [sp], 80\n"       \
+  "br x16"
+#else
+#define FERRY_JUMP_TO_CHOICE_OF(Chooser)                                                           \
+  "push %rdi; push %rsi; push %rdx; push %rcx; push %r8; push %r9; push %rax\n"                    \
+  "call " #Chooser "; mov %rax, %r11\n"                                                            \
+  "pop %rax; pop %r9; pop %r8; pop %rcx; pop %rdx; pop %rsi; pop %rdi\n"                           \
+  "jmp *%r11"
+#endif
+[[gnu::naked]] void __kmpc_fork_teams() { asm(FERRY_JUMP_TO_CHOICE_OF(__ferry_before_teams)); }
+[[gnu::naked]] void __kmpc_fork_call() { asm(FERRY_JUMP_TO_CHOICE_OF(__ferry_before_parallel)); }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FERRY_CONTROL(Result, Name, Parameters, Arguments)                                         \

@@ -1,4 +1,5 @@
-// What clang 22 passes to libomptarget.
+// What clang passes to libomptarget. runtime/image/compilers.h has the differences between
+// versions.
 #pragma once
 
 #include "runtime/process/libomp.h"
@@ -27,6 +28,14 @@ struct OffloadEntry {
 };
 static_assert(sizeof(OffloadEntry) == 56);
 
+/// Clang 19 has these in place of OffloadEntry.
+struct ShortEntry {
+  void *Address;
+  const char *Name;
+  uint64_t Bytes;
+  uint32_t Flags, Data;
+};
+
 struct DeviceImage {
   const std::byte *Begin, *End;
   const OffloadEntry *EntriesBegin, *EntriesEnd;
@@ -49,7 +58,6 @@ struct MapArguments {
 };
 
 struct KernelArguments {
-  static constexpr uint32_t CurrentVersion = 3;
   static constexpr uint64_t NoWait = 0x1;
   static constexpr uint32_t NoTeamsConstruct = UINT32_MAX;
 

@@ -1,6 +1,8 @@
 #include "runtime/abi/strided_descriptors.h"
 
+#include "runtime/process/runtime.h"
 #include "support/errors.h"
+#include "support/parse.h"
 
 #include <ferry/map_type.h>
 
@@ -14,6 +16,7 @@ namespace {
 constexpr size_t MostDimensions = 16;
 
 /// Outermost first. The stride includes the step. A last record, {0, 1, bytes}, is the element's.
+/// With Strides::InBytes, the offset is in bytes, and that record is {0, bytes, 1}.
 struct Dimension {
   uint64_t Offset, Count, StrideBytes;
 
@@ -64,8 +67,7 @@ Expected<size_t> rankOf(const Dimension *Records, size_t Size, bool SizeIsConsta
       break;
   }
   if (!Found)
-    return failure("it is not in clang 22's format, or has more than {} dimensions",
-                   MostDimensions);
+    return failure("it is in an unknown format, or has more than {} dimensions", MostDimensions);
   return Found;
 }
 
@@ -95,23 +97,61 @@ Expected<uint64_t> offsetOf(std::span<const Dimension> Dimensions, uint64_t Elem
   return Offset;
 }
 
+/// The map types are among the constants of the binary that has the construct.
+Strides stridesOf(const MapArguments &Maps) {
+  for (const std::shared_ptr<Library> &Each : Runtime::get().libraries())
+    if (!Each->File.segmentWith(Maps.Types).empty())
+      return Each->Compiler->Sections;
+  return Strides::InIndices;
+}
+
+/// Whether the item's text ends as `a[0:n:2]` does: with several elements, and a number other than
+/// 1 for their step.
+bool endsWithStep(const char *EncodedName) {
+  const std::string_view Encoded = EncodedName + 1, Text = Encoded.substr(0, Encoded.find(';'));
+  if (!Text.ends_with(']') || std::ranges::count(Text, ':') < 2)
+    return false;
+  const std::vector<std::string_view> Parts =
+      split(Text.substr(Text.rfind('['), Text.size() - Text.rfind('[') - 1), ':');
+  return Parts.size() == 3 && trim(Parts[1]) != "1" && parseCount(Parts[2], 2, UINT64_MAX);
+}
+
+Expected<size_t> guessRank(const MapArguments &Maps, uint32_t Index, size_t MostRank) {
+  const auto *Records = static_cast<const Dimension *>(Maps.Begins[Index]);
+  Expected<size_t> Rank = rankOf(Records, Maps.Sizes[Index], /*SizeIsConstant=*/false, MostRank);
+  // The sizes are in the binary's constants unless one is a variable.
+  if (Dl_info Holder; !Rank && dladdr(Maps.Sizes, &Holder))
+    return rankOf(Records, Maps.Sizes[Index], /*SizeIsConstant=*/true, MostRank);
+  return Rank;
+}
+
 } // namespace
+
+Error refuseLostSteps(const MapArguments &Maps, uint32_t Count) {
+  for (uint32_t Index = 0; Index < Count; ++Index)
+    if (const char *Name = Maps.Names[Index]; Name && !(Maps.Types[Index] & map_type::Strided) &&
+                                              endsWithStep(Name) &&
+                                              stridesOf(Maps) == Strides::OnlyAcrossRows)
+      return failure(
+          "clang has dropped the step of {}; build the program with ferry-cc or ferry-c++",
+          VariableName{Name}.text());
+  return {};
+}
 
 Expected<Section> readDescriptor(const MapArguments &Maps, uint32_t Count, uint32_t Index) {
   const auto *Records = static_cast<const Dimension *>(Maps.Begins[Index]);
+  const bool IsExact = stridesOf(Maps) == Strides::InBytes;
   const std::vector<bool> Steps = stepsIn(Maps.Names ? Maps.Names[Index] : nullptr);
-  // The sizes are in the binary's constants unless one is a variable.
-  Dl_info Holder;
-  const size_t MostRank = Steps.empty() ? MostDimensions : std::min(Steps.size(), MostDimensions);
-  Expected<size_t> Rank = rankOf(Records, Maps.Sizes[Index], /*SizeIsConstant=*/false, MostRank);
-  if (!Rank && dladdr(Maps.Sizes, &Holder))
-    Rank = rankOf(Records, Maps.Sizes[Index], /*SizeIsConstant=*/true, MostRank);
+  Expected<size_t> Rank =
+      IsExact ? Expected<size_t>(Maps.Sizes[Index] - 1)
+              : guessRank(Maps, Index,
+                          Steps.empty() ? MostDimensions : std::min(Steps.size(), MostDimensions));
   if (!Rank)
     return Rank.takeError();
 
   const std::span Dimensions(Records, *Rank);
   const uint64_t Type = Maps.Types[Index], Parent = Type >> 48,
-                 Element = Records[*Rank].StrideBytes;
+                 Element = Records[*Rank].Count * Records[*Rank].StrideBytes;
   Section Read{0, reinterpret_cast<uintptr_t>(Maps.Bases[Index]), 0, {Element}, 0, 0};
   if (Type & map_type::PointerAndObject)
     Read.Base = *reinterpret_cast<uintptr_t *>(Read.Base);
@@ -126,6 +166,12 @@ Expected<Section> readDescriptor(const MapArguments &Maps, uint32_t Count, uint3
                       [&](uint64_t Other) { return Other >> 48 == Parent; }) > 1)
       return failure("its place is lost among other members of its struct");
     Read.Begin = reinterpret_cast<uintptr_t>(Maps.Begins[Parent - 1]);
+    return Read;
+  }
+  if (IsExact) {
+    Read.Begin = Read.Base;
+    for (const Dimension &Each : Dimensions)
+      Read.Begin += Each.Offset;
     return Read;
   }
   Expected<uint64_t> Offset = offsetOf(Dimensions, Element, Steps);

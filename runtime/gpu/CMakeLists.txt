@@ -77,7 +77,7 @@ endif()
 set(per_file_module "${FERRY_LIB_DIR}/libomptarget-nvptx.bc")
 add_custom_command(
   OUTPUT "${per_file_module}"
-  COMMAND "${FERRY_LLVM_BIN}/clang" --target=nvptx64-nvidia-cuda -nogpulib -emit-llvm -c -x c
+  COMMAND "${FERRY_LLVM_TOOLS}/clang" --target=nvptx64-nvidia-cuda -nogpulib -emit-llvm -c -x c
           /dev/null -o "${per_file_module}"
   VERBATIM)
 target_sources(ferry-device-runtime-nvptx64-nvidia-cuda PRIVATE "${per_file_module}")

@@ -4,6 +4,7 @@
 #include "runtime/image/portable_ir.h"
 #include "support/cubin_attributes.h"
 #include "support/format.h"
+#include "support/processor.h"
 
 #include <ferry/compiler_abi.h>
 
@@ -47,8 +48,10 @@ plugin::Image identifyImage(ByteSpan Bytes) {
   if (!Elf)
     return {Bytes, Vendor::Unknown, "an unknown format"};
   switch (Elf->header().e_machine) {
-  case EM_X86_64:
+  case processor::ElfMachine:
     return {Bytes, Vendor::Host, "host", false, {}, Elf->defines(abi::BuiltWithoutGpu)};
+  case EM_X86_64 + EM_AARCH64 - processor::ElfMachine:
+    return {Bytes, Vendor::Unknown, Elf->header().e_machine == EM_X86_64 ? "x86-64" : "AArch64"};
   case EM_CUDA:
     return {Bytes, Vendor::Nvidia, cubinArch(*Elf), cubinStackIsUnbounded(*Elf),
             Elf->contentsOf("llvm_$_embedded_$_module")};

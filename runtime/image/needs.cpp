@@ -24,21 +24,22 @@ bool codeReaches(const ElfFile &CodeObject, const Elf64_Sym &Variable) {
   return false;
 }
 
-/// LLVM's device runtime defines the client in every image, so only a use of it counts.
-bool usesRpcClient(const ElfFile &Image) {
-  constexpr std::string_view Name = "__llvm_rpc_client";
-  const std::optional<Elf64_Sym> Client = Image.findSymbol(Name);
-  return Client && (Image.relocatesAgainst(Name) ||
-                    (Image.header().e_machine == EM_AMDGPU && codeReaches(Image, *Client)));
+/// LLVM's device runtime defines its variables in every image, so only a use counts.
+bool uses(const ElfFile &Image, std::string_view Variable) {
+  const std::optional<Elf64_Sym> Found = Image.findSymbol(Variable);
+  return Found && (Image.relocatesAgainst(Variable) ||
+                   (Image.header().e_machine == EM_AMDGPU && codeReaches(Image, *Found)));
 }
 
 } // namespace
+
+bool usesHostsHeap(const ElfFile &Image) { return uses(Image, HostsHeap::Name); }
 
 Error checkNeeds(const ElfFile &Image) {
   const uint16_t Machine = Image.header().e_machine;
   if (Machine != EM_AMDGPU && Machine != EM_CUDA)
     return {};
-  if (usesRpcClient(Image))
+  if (uses(Image, "__llvm_rpc_client"))
     return failure(
         "it calls the host through __llvm_rpc_client, as LLVM's C library for GPUs "
         "does, and Ferry has no RPC server; link it with ferry-cc, without that library");

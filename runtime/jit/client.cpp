@@ -36,7 +36,7 @@ Expected<std::string> callLibrary(const char *Export, const Job &Wanted,
 std::string findLinker() {
   std::vector<std::string> Candidates{FERRY_LLVM_BIN "/ld.lld"};
   const char *Path = std::getenv("PATH");
-  for (const char *Name : {"ld.lld-22", "ld.lld"})
+  for (const std::string &Name : {format("ld.lld-{}", FERRY_LLVM_MAJOR), std::string("ld.lld")})
     for (std::string_view Folder : split(Path ? Path : "", ':'))
       if (Folder.starts_with('/'))
         Candidates.push_back(format("{}/{}", Folder, Name));
@@ -50,9 +50,9 @@ std::string findLinker() {
 Expected<Blob> linkCodeObject(std::string_view Object, const JitSettings &Chosen) {
   const std::string Linker = Chosen.Linker.empty() ? findLinker() : Chosen.Linker;
   if (access(Linker.c_str(), X_OK) != 0)
-    return failure("code for AMD GPUs is linked with lld, and '{}' cannot be run; install lld 22, "
+    return failure("code for AMD GPUs is linked with lld, and '{}' cannot be run; install lld {}, "
                    "or set FERRY_LLD to the path of ld.lld",
-                   Linker);
+                   Linker, FERRY_LLVM_MAJOR);
   Expected<Blob> Linked =
       runFilter({Linker, "-shared", "--no-undefined", "--threads=1", "/proc/self/fd/0", "-o", "-"},
                 bytesOf(Object));

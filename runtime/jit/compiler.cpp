@@ -1,5 +1,6 @@
 #include "runtime/jit/compiler.h"
 
+#include "runtime/image/older_ir.h"
 #include "runtime/jit/retarget.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -25,7 +26,8 @@ Expected<std::unique_ptr<Module>> parse(const Job &Wanted, LLVMContext &Context)
   Expected<std::unique_ptr<Module>> Code = parseBitcodeFile(*Copy, Context);
   if (!Code)
     return createStringError("its IR cannot be read (" + toString(Code.takeError()) +
-                             "); build the program with clang 22");
+                             "); build the program with ferry-cc");
+  markOlderKernels(**Code);
   return Code;
 }
 

@@ -1,6 +1,7 @@
 // How many teams and threads a kernel gets.
 #pragma once
 
+#include "runtime/image/kernel_convention.h"
 #include "runtime/launch/loaded_image.h"
 #include "support/settings.h"
 
@@ -14,6 +15,7 @@ struct LaunchRequest {
   uint64_t TripCount = 0;
   uint32_t DynamicSharedBytes = 0;
   bool AvoidsCallersThread = false, IsOnWorker = false;
+  KernelConvention Convention = KernelConvention::EnvironmentFirst;
 };
 
 plugin::Grid chooseGrid(const Kernel &Code, const LaunchRequest &Asked,

@@ -14,10 +14,13 @@ public:
     AllowsFastAtomics = true;
   }
   void addVariable(uintptr_t Value) { All.push_back(reinterpret_cast<void *>(Value)); }
-  /// Clang 22 makes it the first parameter.
-  void setLaunchEnvironment(void *Address) { All.front() = Address; }
-
-  std::span<void *const> all() const { return All; }
+  size_t variables() const { return All.size() - 1; }
+  /// Gives them as the kernel takes them. Only clear() may follow.
+  std::span<void *const> finish(void *Environment, KernelConvention Convention, bool IsForHost) {
+    All.front() = Environment;
+    return Convention == KernelConvention::EnvironmentFirst ? All
+                                                            : putEnvironmentLast(All, IsForHost);
+  }
 
   /// The kernel's AtomicParameters all point into memory that takes fast atomics.
   bool AllowsFastAtomics = true;

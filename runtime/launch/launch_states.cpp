@@ -39,7 +39,7 @@ Error prepare(Stream &On, LaunchStates::Buffer &Idle, size_t ReductionBytes) {
   }
 
   abi::LaunchState Fresh{};
-  Fresh.Environment.ReductionBuffer = Idle.Memory.Address + ReductionAt;
+  Fresh.Environment.ReductionBuffer = Idle.reductions();
   Fresh.ReductionBytes = Idle.ReductionBytes;
   Fresh.Overflow = Idle.Memory.Address + OverflowAt;
   Fresh.OverflowBytes = OverflowBytes;

@@ -13,6 +13,8 @@ class Stream;
 class LaunchStates {
 public:
   struct Buffer {
+    std::byte *reductions() const { return Memory.Address + Memory.Bytes - ReductionBytes; }
+
     Block Memory;
     size_t ReductionBytes = 0;
     /// Its counters are zero.

@@ -1,6 +1,7 @@
 // An executable or shared object that has device code.
 #pragma once
 
+#include "runtime/image/compilers.h"
 #include "runtime/launch/kernel_cache.h"
 #include "runtime/launch/loaded_image.h"
 #include "support/loaded_file.h"
@@ -23,6 +24,7 @@ public:
   // Constant once the library is registered.
   std::vector<plugin::Image> Images;
   LoadedFile File;
+  const CompilerAbi *Compiler = nullptr;
   std::vector<Symbol> Kernels, Variables, VirtualTables;
   /// Kernels that are Ferry's, and no region's.
   std::vector<Symbol> Helpers;

@@ -1,6 +1,7 @@
 #include "runtime/launch/loaded_image.h"
 
 #include "runtime/image/images.h"
+#include "runtime/image/kernel_convention.h"
 #include "runtime/image/needs.h"
 #include "runtime/image/portable_ir.h"
 #include "runtime/jit/client.h"
@@ -102,6 +103,46 @@ Expected<bool> LoadedImage::writeIfPresent(Stream &On, const char *Name, const T
   return true;
 }
 
+Expected<void *> LoadedImage::reserve(Stream &On, size_t Bytes) {
+  Expected<void *> Memory =
+      On.reclaiming([&] { return Target.allocate(plugin::MemoryKind::Device, Bytes); });
+  if (Memory)
+    Reserved.push_back(*Memory);
+  return Memory;
+}
+
+Expected<void *> LoadedImage::keep(Stream &On, ByteSpan Contents) {
+  if (Contents.empty())
+    return nullptr;
+  Expected<void *> Memory = reserve(On, Contents.size());
+  if (Memory)
+    FERRY_TRY(On.upload(*Memory, Contents.data(), Contents.size()));
+  return Memory;
+}
+
+Error LoadedImage::serveLlvmRuntime(Stream &On, SharedSymbols Shared,
+                                    abi::DeviceEnvironment &Environment) {
+  Expected<std::vector<abi::Twin>> Twins = findTwins(On, *Native, Shared);
+  if (!Twins)
+    return Twins.takeError();
+  const std::vector<AddressPair> Pairs = asAddressPairs(*Twins);
+  Expected<void *> Table = keep(On, std::as_bytes(std::span(Pairs)));
+  if (!Table)
+    return Table.takeError();
+  Environment.IndirectTable = reinterpret_cast<uintptr_t>(*Table);
+  Environment.IndirectTableSize = Pairs.size();
+
+  if (!usesHostsHeap(Elf))
+    return {};
+  HostsHeap Heap;
+  Heap.Bytes = On.device().settings().HeapBytes ? On.device().settings().HeapBytes : Heap.Bytes;
+  Expected<void *> Memory = reserve(On, Heap.Bytes);
+  if (!Memory)
+    return Memory.takeError().context(format("setting a heap of {} bytes", Heap.Bytes));
+  Heap.Memory = *Memory;
+  return writeIfPresent(On, HostsHeap::Name, Heap).takeError();
+}
+
 Error LoadedImage::setUp(Stream &On, unsigned NumDevices, SharedSymbols Shared) {
   const plugin::DeviceInfo &Info = On.device().info();
   abi::DeviceEnvironment Environment{};
@@ -109,13 +150,14 @@ Error LoadedImage::setUp(Stream &On, unsigned NumDevices, SharedSymbols Shared) 
   Environment.DeviceNum = On.device().number();
   Environment.ClockHz = Info.ClockHz;
   Environment.HardwareParallelism = Info.MaxResidentThreads / std::max(Info.WarpSize, 1U);
-  FERRY_TRY(writeIfPresent(On, "__omp_rtl_device_environment", Environment).takeError());
-
   Expected<bool> Extended = writeIfPresent(On, "__ferry_device_extension",
                                            abi::DeviceExtension{abi::ExtensionVersion, 0});
   if (!Extended)
     return Extended.takeError();
   KnowsLaunchState = *Extended;
+  if (!KnowsLaunchState && Info.WarpSize)
+    FERRY_TRY(serveLlvmRuntime(On, Shared, Environment));
+  FERRY_TRY(writeIfPresent(On, "__omp_rtl_device_environment", Environment).takeError());
   for (const Symbol &Variable : Shared.Variables) {
     if (!Variable.StartsAsOnHost)
       continue;
@@ -125,10 +167,15 @@ Error LoadedImage::setUp(Stream &On, unsigned NumDevices, SharedSymbols Shared) 
     FERRY_TRY(On.upload(*Address, Variable.Host, Variable.Bytes));
   }
   if (Elf.defines(abi::TwinTableName)) {
-    Expected<abi::TwinTable> Table = Twins.build(On, *Native, Shared);
-    if (!Table)
-      return Table.takeError();
-    FERRY_TRY(writeIfPresent(On, abi::TwinTableName, *Table).takeError());
+    Expected<std::vector<abi::Twin>> Twins = findTwins(On, *Native, Shared);
+    if (!Twins)
+      return Twins.takeError();
+    Expected<void *> List = keep(On, std::as_bytes(std::span(*Twins)));
+    if (!List)
+      return List.takeError();
+    FERRY_TRY(writeIfPresent(On, abi::TwinTableName,
+                             abi::TwinTable{static_cast<abi::Twin *>(*List), Twins->size()})
+                  .takeError());
   }
   if (Observers)
     Observers.tell(&Observer::onImage, Told.emplace(ImageEvent{On.device().number(), Info,
@@ -147,6 +194,8 @@ LoadedImage::~LoadedImage() {
     Told->IsLoaded = false;
     Observers.tell(&Observer::onImage, *Told);
   }
+  for (void *Memory : Reserved)
+    warnOnFailure(Target.free(plugin::MemoryKind::Device, Memory));
 }
 
 void LoadedImage::runDestructors() {
@@ -178,11 +227,11 @@ Expected<const Kernel *> LoadedImage::kernel(const std::string &Name) {
     return Found.takeError();
 
   Kernel Made{Name, std::move(*Found), {}, {}, KnowsLaunchState};
-  if (const ByteSpan Bytes = noteOn(Name, "_kernel_environment"); !Bytes.empty()) {
-    if (Bytes.size() != sizeof Made.Environment)
-      return failure("its kernel environment has {} bytes, not {}; build the program with clang 22",
-                     Bytes.size(), sizeof Made.Environment);
-    std::memcpy(&Made.Environment, Bytes.data(), Bytes.size());
+  if (const ByteSpan Bytes = noteOn(Name, KernelEnvironmentSuffix); !Bytes.empty()) {
+    Expected<abi::KernelEnvironment> Read = readKernelEnvironment(Bytes);
+    if (!Read)
+      return Read.takeError();
+    Made.Environment = *Read;
   }
   Made.Lowered =
       readAt<abi::LoweredKernel>(noteOn(Name, abi::LoweredKernelSuffix)).value_or(Made.Lowered);

@@ -53,6 +53,11 @@ public:
 
 private:
   Error setUp(Stream &On, unsigned NumDevices, SharedSymbols Shared);
+  /// Gives LLVM's own device runtime what it expects of the host.
+  Error serveLlvmRuntime(Stream &On, SharedSymbols Shared, abi::DeviceEnvironment &Environment);
+  Expected<void *> reserve(Stream &On, size_t Bytes);
+  /// Reserves a copy, or gives null for no \p Contents.
+  Expected<void *> keep(Stream &On, ByteSpan Contents);
   /// Says whether the image has the global.
   template <typename T> Expected<bool> writeIfPresent(Stream &On, const char *Name, const T &Value);
   /// The variable that is named as the kernel is, with \p Suffix. Empty if there is none.
@@ -65,7 +70,8 @@ private:
   ElfFile Elf;
   /// The variables that describe kernels, so that no first launch searches the symbol table.
   std::unordered_map<std::string_view, ByteSpan> KernelNotes;
-  TwinList Twins{Target};
+  /// Device memory that lasts as long as the image.
+  std::vector<void *> Reserved;
   bool KnowsLaunchState = false;
   /// What the observers were told when it was loaded.
   std::optional<ImageEvent> Told;

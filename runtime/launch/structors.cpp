@@ -68,7 +68,7 @@ private:
       return Search.takeError();
     const std::optional<plugin::Global> &Found = *Search;
     if (!Found || Found->Bytes != sizeof(void *))
-      return failure("the image lacks the pointer {}; build it with clang 22", Name);
+      return failure("the image lacks the pointer {}; build it with ferry-cc", Name);
     return Found->Address;
   }
 

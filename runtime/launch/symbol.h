@@ -14,6 +14,8 @@ struct Symbol {
   bool IsIndirectFunction = false;
   /// The variable gets the host's value when the image is loaded.
   bool StartsAsOnHost = false;
+  /// The image's symbol is a pointer to the device's version of this virtual table.
+  bool IsBehindPointer = false;
 };
 
 /// What a library has on both sides, apart from its kernels.

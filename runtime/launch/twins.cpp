@@ -30,7 +30,7 @@ Error collect(Stream &On, plugin::Module &Loaded, SharedSymbols Shared,
       Twins.push_back({reinterpret_cast<uintptr_t>(Each.Host),
                        Each.IsIndirectFunction ? 1 : Each.Bytes,
                        reinterpret_cast<uintptr_t>(*Address)});
-      if (Each.IsIndirectFunction)
+      if (Each.IsIndirectFunction || Each.IsBehindPointer)
         FERRY_TRY(On.copyToHost(&Twins.back().Device, *Address, sizeof(void *)));
     }
   return {};
@@ -38,12 +38,8 @@ Error collect(Stream &On, plugin::Module &Loaded, SharedSymbols Shared,
 
 } // namespace
 
-TwinList::~TwinList() {
-  if (Storage)
-    warnOnFailure(Target.free(plugin::MemoryKind::Device, Storage));
-}
-
-Expected<abi::TwinTable> TwinList::build(Stream &On, plugin::Module &Loaded, SharedSymbols Shared) {
+Expected<std::vector<abi::Twin>> findTwins(Stream &On, plugin::Module &Loaded,
+                                           SharedSymbols Shared) {
   std::vector<abi::Twin> Twins;
   Error Collected = collect(On, Loaded, Shared, Twins);
   if (Error Failure = On.finish()) {
@@ -51,18 +47,17 @@ Expected<abi::TwinTable> TwinList::build(Stream &On, plugin::Module &Loaded, Sha
     return Failure;
   }
   FERRY_TRY(std::move(Collected));
-  if (Twins.empty())
-    return abi::TwinTable{};
-
   std::ranges::sort(Twins, {}, &abi::Twin::Host);
-  const size_t Bytes = std::span(Twins).size_bytes();
-  Expected<void *> Memory =
-      On.reclaiming([&] { return Target.allocate(plugin::MemoryKind::Device, Bytes); });
-  if (!Memory)
-    return Memory.takeError();
-  Storage = *Memory;
-  FERRY_TRY(On.upload(Storage, Twins.data(), Bytes));
-  return abi::TwinTable{static_cast<const abi::Twin *>(Storage), Twins.size()};
+  return Twins;
+}
+
+std::vector<AddressPair> asAddressPairs(std::span<const abi::Twin> Twins) {
+  std::vector<AddressPair> Pairs;
+  for (const abi::Twin &Each : Twins)
+    for (uint64_t Offset = 0; Offset < Each.Bytes; Offset += sizeof(void *))
+      if (Pairs.empty() || Pairs.back().Host < Each.Host + Offset)
+        Pairs.push_back({Each.Host + Offset, Each.Device + Offset});
+  return Pairs;
 }
 
 } // namespace ferry

@@ -10,19 +10,14 @@ namespace ferry {
 
 class Stream;
 
-/// Ownership: owns the list on the device, and so must last as long as the image's kernels.
-class TwinList {
-public:
-  explicit TwinList(plugin::Device &Target) : Target(Target) {}
-  TwinList(const TwinList &) = delete;
-  ~TwinList();
+/// By rising host address.
+Expected<std::vector<abi::Twin>> findTwins(Stream &On, plugin::Module &Loaded,
+                                           SharedSymbols Shared);
 
-  /// Call it once. It gives what to write to the image's abi::TwinTableName.
-  Expected<abi::TwinTable> build(Stream &On, plugin::Module &Loaded, SharedSymbols Shared);
-
-private:
-  plugin::Device &Target;
-  void *Storage = nullptr;
+/// LLVM's device runtime looks up only whole addresses, so it has a pair for each word of a table.
+struct AddressPair {
+  uint64_t Host, Device;
 };
+std::vector<AddressPair> asAddressPairs(std::span<const abi::Twin> Twins);
 
 } // namespace ferry

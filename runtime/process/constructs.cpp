@@ -1,5 +1,6 @@
 #include "runtime/process/constructs.h"
 
+#include "runtime/mapping/shared_memory.h"
 #include "support/errors.h"
 
 namespace ferry {
@@ -27,7 +28,10 @@ void runData(const Directive &Met, Episode::Kind Which, const ItemSource &Items)
     FERRY_TRY(Run.issue({}));
     for (const MapItem &Item : Run.Work.items())
       if (Item.has(map_type::ReturnsAddress) && Which == Episode::EnterData)
-        Items.returnAddress(Item, Run.Work.deviceBase(Item));
+        Items.returnAddress(Item, Item.has(map_type::NullIfAbsent) && !Run.Work.mappingOf(Item) &&
+                                          !sharesHostMemory(Target->Hardware)
+                                      ? 0
+                                      : Run.Work.deviceBase(Item));
     return Run.wait();
   });
 }

@@ -14,7 +14,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pointer, Value, Target)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostTwin, Name, Host, Bytes, IsFunction)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchManifest, Kernel, Place, Device, Arch, Number, Teams,
                                    Threads, TripCount, StackBytes, HeapBytes, DynamicSharedBytes,
-                                   Arguments, Images, Twins, Blocks, Attached)
+                                   Convention, Arguments, Images, Twins, Blocks, Attached)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ResultsManifest, Launch, Changed)
 
 namespace {
@@ -47,6 +47,8 @@ std::string encode(const ResultsManifest &Manifest) { return dump(Manifest); }
 Error decode(std::string_view Text, uint64_t ContentsBytes, LaunchManifest &Into) {
   constexpr uint64_t AddressLimit = uint64_t{1} << 62;
   FERRY_TRY(parse(Text, Into));
+  if (Into.Convention > KernelConvention::EnvironmentLast)
+    return failure("its kernel takes parameters in an unknown way");
   for (const Extent &Image : Into.Images)
     FERRY_TRY(checkWithin(Image, ContentsBytes));
   for (const Block &Each : Into.Blocks) {

@@ -1,6 +1,8 @@
 // What a record says about its launch. Addresses are those of the device that it was recorded on.
 #pragma once
 
+#include "runtime/image/kernel_convention.h"
+
 #include <ferry/error.h>
 
 #include <array>
@@ -49,6 +51,7 @@ struct LaunchManifest {
   std::array<uint32_t, 3> Teams{}, Threads{};
   uint64_t TripCount = 0, StackBytes = 0, HeapBytes = 0;
   uint32_t DynamicSharedBytes = 0;
+  KernelConvention Convention = KernelConvention::EnvironmentFirst;
   /// Target is zero where only the value is known.
   std::vector<Pointer> Arguments;
   std::vector<Extent> Images;

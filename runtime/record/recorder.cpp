@@ -58,6 +58,7 @@ LaunchManifest describeLaunch(const Region &Wanted, const Device &Target) {
     Made.Threads[0] = Chosen.ThreadsPerTeam;
   Made.TripCount = Wanted.Asked.TripCount;
   Made.DynamicSharedBytes = Shape.DynamicSharedBytes;
+  Made.Convention = Wanted.Asked.Convention;
   Made.StackBytes = Chosen.StackBytes;
   Made.HeapBytes = Chosen.HeapBytes;
   return Made;

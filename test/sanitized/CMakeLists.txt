@@ -51,7 +51,7 @@ function(add_sanitized name sanitizers)
                       "LINKER:--version-script=${PROJECT_SOURCE_DIR}/runtime/abi/exports.map")
   ferry_precompile(omptarget-${name} absl/container/btree_map.h fmt/core.h)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${name}")
-  set_target_properties(omptarget-${name} PROPERTIES OUTPUT_NAME omptarget SOVERSION 22.1
+  set_target_properties(omptarget-${name} PROPERTIES OUTPUT_NAME omptarget SOVERSION ${FERRY_LLVM_MAJOR}.1
                                                      LIBRARY_OUTPUT_DIRECTORY "${folder}")
 endfunction()
 

@@ -31,7 +31,7 @@ endfunction()
 function(add_cubin output kernels arch)
   add_custom_command(
     OUTPUT "${cubin_dir}/${output}.cubin"
-    COMMAND "${FERRY_LLVM_BIN}/clang++" ${gpu_flags} -march=${arch} "--cuda-path=${FERRY_CUDA_DIR}"
+    COMMAND "${FERRY_LLVM_TOOLS}/clang++" ${gpu_flags} -march=${arch} "--cuda-path=${FERRY_CUDA_DIR}"
             -Wl,--suppress-stack-size-warning ${ARGN} $<TARGET_OBJECTS:simulator-${kernels}> -o
             "${cubin_dir}/${output}.cubin"
     DEPENDS simulator-${kernels} $<TARGET_OBJECTS:simulator-${kernels}>

@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+SOURCE = Path(__file__).resolve().parents[2]
 PLUGINS = {"nvidia": "cuda", "amd": "amdgpu"}
 
 
@@ -29,11 +30,12 @@ def main() -> None:
         prog="./dev test-gpu", description=__doc__, epilog="Other arguments go to lit."
     )
     parser.add_argument("vendor", choices=PLUGINS)
-    parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[2] / "build")
+    parser.add_argument("--build", type=Path, default=SOURCE / "build")
     options, rest = parser.parse_known_args()
     require_gpu(options.build, options.vendor)
 
-    lit = Path(subprocess.check_output(["llvm-config-22", "--bindir"], text=True).strip()) / "lit"
+    config = f"llvm-config-{(SOURCE / 'cmake/llvm-major').read_text().strip()}"
+    lit = Path(subprocess.check_output([config, "--bindir"], text=True).strip()) / "lit"
     suites = [options.build / "test/suites" / name for name in ("gpu", "conformance")]
     with tempfile.NamedTemporaryFile("r") as results:
         status = subprocess.call([lit, "-sv", "--output", results.name, *suites, *rest])

@@ -4,23 +4,28 @@ import atexit
 import functools
 import json
 import os
+import platform
 import re
 import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import lit.formats
 
+sys.path.append(str(Path(__file__).resolve().parents[2] / "utils/dev"))
+from plain_clang import LLVM, WITH_DEVICE_RUNTIME, PlainClang, gpu_options
+
 TIMEOUT_SECONDS = 300
 ROCM_VARIABLES = ("FERRY_ROCM_ROOT", "ROCM_PATH")
+HOST_TRIPLE = {"x86_64": "x86_64-pc-linux-gnu", "aarch64": "aarch64-unknown-linux-gnu"}[platform.machine()]
 WARNINGS = "-Wall -Wextra -Werror"
 # Without these suites, every mode still runs on each vendor, and each wave size in some mode.
-ONLY_EXHAUSTIVE = {"sim-gfx90a-check", "sim-gfx1100-lazy", "sim-gfx1100-eager"}
+ONLY_EXHAUSTIVE = re.compile(r"sim-gfx90a-check|sim-gfx1100-(lazy|eager)|clang-.*")
 # The suites of a quick run, and the slow folders that it leaves out of each.
 QUICK: dict[str, list[str]] = {
     "host": ["building", "install", "jit", "wrappers"],
@@ -64,6 +69,8 @@ class Target:
     features: set[str]
     environment: dict[str, str] = field(default_factory=dict)
     launcher: str = ""
+    # It builds the tests in place of the wrappers.
+    clang: PlainClang | None = None
 
     @property
     def vendor(self) -> str:
@@ -72,7 +79,7 @@ class Target:
     @property
     def triple(self) -> str:
         return {"amd": "amdgcn-amd-amdhsa", "nvidia": "nvptx64-nvidia-cuda"}.get(
-            self.vendor, "x86_64-pc-linux-gnu"
+            self.vendor, HOST_TRIPLE
         )
 
     @property
@@ -114,7 +121,7 @@ def simulated_target(build: Build, arch: str, mode: str) -> Target:
 def sanitized(build: Build, target: Target, kind: str) -> Target:
     """Runs the same programs on the build of the runtime that is under the sanitizer `kind`."""
     short = {"address": "asan", "thread": "tsan"}[kind]
-    (library,) = build.llvm.glob(f"lib/clang/*/lib/linux/libclang_rt.{short}-x86_64.so")
+    (library,) = build.llvm.glob(f"lib/clang/*/lib/linux/libclang_rt.{short}-{platform.machine()}.so")
     folders = [str(build.root / "test/sanitized" / kind), target.environment.get("LD_LIBRARY_PATH")]
     launcher = [
         "env",
@@ -137,6 +144,30 @@ def sanitized(build: Build, target: Target, kind: str) -> Target:
     # A test that needs no target is about the wrappers and the tools, which are built as ever.
     features = target.features - {"once"} | {"sanitized", kind}
     return Target(target.arch, features, target.environment | environment, shlex.join(launcher))
+
+
+def built_by(build: Build, target: Target, clang: PlainClang) -> Target:
+    folders = [str(build.root / "lib"), target.environment.get("LD_LIBRARY_PATH")]
+    return replace(
+        target,
+        features=target.features - {"once"} | {"plain-clang", f"clang-{clang.major}"},
+        environment=target.environment | {"LD_LIBRARY_PATH": os.pathsep.join(filter(None, folders))},
+        clang=clang,
+    )
+
+
+@functools.cache
+def runtime_to_link(build: Build, clang: PlainClang) -> Path:
+    folder = Path(programs_folder()) / f"clang-{clang.major}"
+    clang.write_runtime_to_link(build.root / "lib/libomptarget.so", folder)
+    return folder
+
+
+def plain_command(build: Build, target: Target, clang: PlainClang, driver: str) -> str:
+    device = gpu_options(target.arch, build.cuda)
+    if target.vendor == "host":
+        device = [f"-fopenmp-targets={target.triple}"]
+    return shlex.join([*clang.command(driver, runtime_to_link(build, clang)), *device])
 
 
 def real_gpu_target(build: Build, environment: dict[str, str]) -> Target | None:
@@ -210,6 +241,13 @@ def substitutions(build: Build, target: Target) -> list[tuple[str, str]]:
         "%build": quoted(build.root),
         "%support": quoted(build.source / "test/support"),
     }
+    if (oldest := PlainClang(WITH_DEVICE_RUNTIME)).is_installed():
+        values["%clang-19"] = plain_command(build, target, oldest, "clang")
+        values["%clang++-19"] = plain_command(build, target, oldest, "clang++")
+    values["%plain-clang"] = plain_command(build, target, target.clang or PlainClang(LLVM), "clang")
+    if target.clang:
+        values["%compile"] = values["%plain-clang"] + " -w"
+        values["%compile-cxx"] = plain_command(build, target, target.clang, "clang++") + " -std=c++20 -w"
     # Longest first, since some names begin with others.
     return [(re.escape(name), values[name]) for name in sorted(values, key=len, reverse=True)]
 
@@ -251,9 +289,11 @@ def configure_programs(config: Any, build: Build, target: Target) -> None:
         config.available_features.add("hsa")
     if build.hsa and build.has_rocm_libraries:
         config.available_features.add("rocm-libs")
+    if PlainClang(WITH_DEVICE_RUNTIME).is_installed():
+        config.available_features.add("has-clang-19")
     if (build.llvm / "bin/flang").exists():
         config.available_features.add("flang")
-    if (build.llvm / "lib/libomptarget.so.22.1").exists():
+    if (build.llvm / "lib" / PlainClang(LLVM).runtime_name).exists():
         config.available_features.add("llvm-runtime")
 
 
@@ -266,8 +306,13 @@ def configure_google_tests(config: Any, build: Build, conformance: bool) -> None
     config.test_source_root = config.test_exec_root = str(build.root / "test/bin")
 
 
+def run_only(config: Any, *folders: str) -> None:
+    others = Path(config.test_source_root).iterdir()
+    config.excludes += [each.name for each in others if each.name not in folders]
+
+
 def is_left_out(suite: str, extent: str) -> bool:
-    return {"quick": suite not in QUICK, "usual": suite in ONLY_EXHAUSTIVE, "exhaustive": False}[
+    return {"quick": suite not in QUICK, "usual": bool(ONLY_EXHAUSTIVE.fullmatch(suite)), "exhaustive": False}[
         extent
     ]
 
@@ -307,6 +352,14 @@ def configure(config: Any, suite: str, build: Build, extent: str) -> None:
             )
         case ["sim", arch, mode]:
             configure_programs(config, build, simulated_target(build, arch, mode))
+        case ["clang", major, *simulated]:
+            clang = PlainClang(int(major))
+            if not clang.is_installed():
+                sys.exit(f"the suite {suite} needs {clang.prefix}; run it through ./dev test --all")
+            target = simulated_target(build, *simulated, "lazy") if simulated else host_target()
+            configure_programs(config, build, built_by(build, target, clang))
+            # On a GPU, the tests of concurrency are about Ferry's own device runtime.
+            run_only(config, "life", "mapping", *([] if simulated else ["concurrency"]))
         case ["gpu"]:
             if target := real_gpu_target(build, config.environment):
                 configure_programs(config, build, target)

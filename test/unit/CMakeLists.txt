@@ -11,7 +11,7 @@ foreach(arch IN LISTS archs)
   string(MAKE_C_IDENTIFIER "${arch}" name)
   set(image "${CMAKE_CURRENT_BINARY_DIR}/kernels.${name}")
   if(arch STREQUAL "host")
-    set(flags -shared -fPIC)
+    set(flags ${FERRY_HOST_FLAGS} -shared -fPIC)
   elseif(arch MATCHES "^gfx")
     # The simulator runs the embedded IR.
     set(flags --target=amdgcn-amd-amdhsa -mcpu=${arch} -flto -nogpulib -nostdlib
@@ -21,7 +21,7 @@ foreach(arch IN LISTS archs)
               -nogpulib -nostdlib -Wno-unknown-cuda-version -Wl,-mllvm=-lto-embed-bitcode=optimized)
   endif()
   add_custom_command(OUTPUT "${image}" DEPENDS "${kernels}" VERBATIM
-                     COMMAND "${FERRY_LLVM_BIN}/clang" -O2 ${flags} "${kernels}" -o "${image}")
+                     COMMAND "${FERRY_LLVM_TOOLS}/clang" -O2 ${flags} "${kernels}" -o "${image}")
   list(APPEND images "${image}")
   string(APPEND definitions
          "alignas(8) static const unsigned char ${name}[] = {\n#embed \"${image}\"\n};\n")

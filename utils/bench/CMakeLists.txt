@@ -34,7 +34,7 @@ add_library(ferry-floor SHARED EXCLUDE_FROM_ALL floor.cpp)
 target_link_libraries(ferry-floor PRIVATE ferry-core)
 target_link_options(ferry-floor PRIVATE LINKER:--undefined-version
                     "LINKER:--version-script=${PROJECT_SOURCE_DIR}/runtime/abi/exports.map")
-set_target_properties(ferry-floor PROPERTIES OUTPUT_NAME omptarget SOVERSION 22.1
+set_target_properties(ferry-floor PROPERTIES OUTPUT_NAME omptarget SOVERSION ${FERRY_LLVM_MAJOR}.1
                                              LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bench/floor")
 add_dependencies(ferry-bench ferry-floor)
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from chart import bar_chart
 from measure import (
     BUILD,
+    LLVM,
     RUNTIME,
     check_that_it_loads,
     figures_of,
@@ -162,7 +163,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--cases", nargs="+", choices=CASES, default=CASES)
-    parser.add_argument("--llvm-lib", type=Path, help="default: llvm-config-22 --libdir")
+    parser.add_argument("--llvm-lib", type=Path, help=f"default: llvm-config-{LLVM} --libdir")
     parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--regions", type=int, default=20000, help="per thread and run")
     parser.add_argument("--runs", type=int, default=5)
@@ -171,10 +172,10 @@ def main() -> None:
     if min(options.regions, options.runs, *options.threads) < 1:
         parser.error("--threads, --regions and --runs must be at least 1")
     llvm = options.llvm_lib or Path(
-        subprocess.check_output(["llvm-config-22", "--libdir"], text=True).strip()
+        subprocess.check_output([f"llvm-config-{LLVM}", "--libdir"], text=True).strip()
     )
     if not (llvm / RUNTIME).exists():
-        parser.error(f"there is no {RUNTIME} in {llvm}; install liboffload-22-dev")
+        parser.error(f"there is no {RUNTIME} in {llvm}; install liboffload-{LLVM}-dev")
     for library in (llvm, FERRY, PROGRAMS / "floor"):
         check_that_it_loads(PROGRAMS / "overheads-host", library)
 
@@ -185,7 +186,7 @@ def main() -> None:
             ratios = comparison.regions_on(part, "Host device")
             if options.chart:
                 options.chart.write_text(
-                    bar_chart("Times as fast as LLVM 22, per region on the host device", ratios)
+                    bar_chart(f"Times as fast as LLVM {LLVM}, per region on the host device", ratios)
                 )
         elif part not in NULL_DRIVERS:
             getattr(comparison, part)()

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from measure import BUILD, RUNTIME, check_that_it_loads
+from measure import BUILD, LLVM, RUNTIME, check_that_it_loads
 
 HERE = Path(__file__).resolve().parent
 NULL_DRIVER = BUILD / "bench/null-driver"
@@ -86,9 +86,9 @@ def main() -> None:
     if arguments.runs < 1:
         parser.error("--runs must be at least 1")
     ferry = BUILD / "lib"
-    llvm = Path(subprocess.check_output(["llvm-config-22", "--libdir"], text=True).strip())
+    llvm = Path(subprocess.check_output([f"llvm-config-{LLVM}", "--libdir"], text=True).strip())
     if not (llvm / RUNTIME).exists():
-        parser.error(f"there is no {RUNTIME} in {llvm}; install liboffload-22-dev")
+        parser.error(f"there is no {RUNTIME} in {llvm}; install liboffload-{LLVM}-dev")
     cases = [
         llvm_first := Case("LLVM, 1 image", llvm, 1, 1),
         Case("Ferry, 1 image, cold cache", ferry, 1, 1),

@@ -20,7 +20,7 @@ from pathlib import Path
 import kernel_builds as builds
 from kernel_bounds import Executed, executed_misses, static_misses
 from machine_code import Code, extract_image, read_kernels
-from measure import BUILD, print_heading, print_row
+from measure import BUILD, LLVM, print_heading, print_row
 
 KERNELS = re.findall(r"^KERNEL (\w+)", builds.TWINS.read_text(), re.MULTILINE)
 FORTRAN_KERNELS = re.findall(
@@ -146,7 +146,7 @@ class Comparison:
     def print_executed(self, counts: dict[Row, Executed]) -> None:
         print_heading(
             f"Simulated on {self.arch}, {self.options.elements} elements: Ferry / the twin from "
-            "clang 22. Instructions are those of the IR that warps issue",
+            f"clang {LLVM}. Instructions are those of the IR that warps issue",
             *("Kernel", "Instructions, ratio", *EXECUTED_COLUMNS.values(), "Bounds"),
         )
         for row in self.rows:
@@ -210,7 +210,7 @@ def parse_options(words: Sequence[str]) -> argparse.Namespace:
 
     if unknown := set(options.kernels) - set(KERNELS):
         parser.error(f"there is no kernel {', '.join(sorted(unknown))}; see --help")
-    has_flang = shutil.which(os.environ.get("FERRY_FLANG") or "flang-22")
+    has_flang = shutil.which(os.environ.get("FERRY_FLANG") or f"flang-{LLVM}")
     options.language = options.language or ["cpp", *(["fortran"] if has_flang else [])]
     if options.language == ["fortran"] and not set(options.kernels or KERNELS) & {*FORTRAN_KERNELS}:
         parser.error(f"the kernels in Fortran are {', '.join(FORTRAN_KERNELS)}")
@@ -218,9 +218,9 @@ def parse_options(words: Sequence[str]) -> argparse.Namespace:
     options.arch = options.arch or [arch for arch in DRIVERS if (drivers / DRIVERS[arch]).exists()]
     if not options.arch:
         parser.error(f"there is no simulator in {drivers}; run ./dev build")
-    installed = Path("/usr/lib/llvm-19/lib")
-    if shutil.which(builds.PEER_COMPILER) and (installed / builds.PEER_RUNTIME).exists():
-        options.llvm19 = options.llvm19 or installed
+    unpacked = BUILD.parent / ".deps/libomp-19/usr/lib/llvm-19/lib"
+    if shutil.which(builds.PEER_COMPILER) and (unpacked / builds.PEER_RUNTIME).exists():
+        options.llvm19 = options.llvm19 or unpacked
     return options
 
 

@@ -5,6 +5,8 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from measure import LLVM
+
 SOURCES = Path(__file__).resolve().parent / "kernels"
 CPP_SOURCES = (SOURCES / "kernels.cpp", SOURCES / "weight.cpp")
 TWINS = SOURCES / "kernels.cu"
@@ -58,7 +60,7 @@ def build_with_peer(build: Path, arch: str, runtime_folder: Path, output: Path) 
 def clang_on_twins(build: Path, arch: str) -> list[str]:
     language = ("-xcuda",) if is_nvidia(arch) else ("-xhip", "--no-gpu-bundle-output")
     return [
-        *("clang-22", "-O3", "-std=c++20", f"--offload-arch={arch}", "--cuda-device-only"),
+        *(f"clang-{LLVM}", "-O3", "-std=c++20", f"--offload-arch={arch}", "--cuda-device-only"),
         *("-nogpuinc", "-nogpulib", *toolkit_flags(build, arch), *language),
         *("-c", str(TWINS)),
     ]
@@ -72,7 +74,7 @@ def link_with_ir(build: Path, arch: str, source: Path, output: Path) -> Path:
         target = ("--target=amdgcn-amd-amdhsa", f"-mcpu={arch}")
     return compile_to(
         output,
-        *("clang-22", *target, *toolkit_flags(build, arch), "-O3", "-flto", "-nogpulib"),
+        *(f"clang-{LLVM}", *target, *toolkit_flags(build, arch), "-O3", "-flto", "-nogpulib"),
         *("-nostdlib", "-nostdlibinc", "-Wl,-mllvm=-lto-embed-bitcode=optimized"),
         source,
     )
@@ -94,7 +96,7 @@ def find_nvcc(build: Path, arch: str) -> Path | None:
 
 
 def twin_compiler(build: Path, arch: str) -> str:
-    return "nvcc" if find_nvcc(build, arch) else "clang 22"
+    return "nvcc" if find_nvcc(build, arch) else f"clang {LLVM}"
 
 
 def build_twins(build: Path, arch: str, output: Path) -> Path:

@@ -12,7 +12,8 @@ from pathlib import Path
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
 
-RUNTIME = "libomptarget.so.22.1"
+LLVM = (BUILD.parent / "cmake/llvm-major").read_text().strip()
+RUNTIME = f"libomptarget.so.{LLVM}.1"
 Figures = dict[str, float]
 
 

@@ -17,8 +17,9 @@ import lit.Test
 import lit.TestRunner
 from lit.ShCommands import Pipeline
 from lit.TestRunner import IntegratedTestKeywordParser, ParserKind
+from plain_clang import WITH_DEVICE_RUNTIME, PlainClang
 
-COMPILERS = {"%compile": ["ferry-cc"], "%compile-cxx": ["ferry-c++", "-std=c++20"]}
+COMPILERS = {"%compile": ["ferry-cc"], "%compile-cxx": ["ferry-c++", "-std=c++20"], "%clang-19": ["clang-19"]}
 SETTING = re.compile(r"\w+=.*")
 
 
@@ -79,6 +80,8 @@ def pipelines(node: Any) -> Iterator[Any]:
 class Reader:
     def __init__(self, source: Path, build: Path, family: Family, test: Path) -> None:
         self.features = set(family.features)
+        if PlainClang(WITH_DEVICE_RUNTIME).is_installed():
+            self.features.add("has-clang-19")
         self.test = test
         self.paths = [
             ("%support", str(source / "test/support")),

@@ -11,11 +11,11 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+sys.path += [str(Path(__file__).resolve().parents[1] / part) for part in ("bench", "dev")]
+import kernel_builds
 import lit_tests
 from lit_tests import Family, Program, Run
-
-sys.path.append(str(Path(__file__).resolve().parents[1] / "bench"))
-import kernel_builds
+from plain_clang import LLVM, WITH_DEVICE_RUNTIME, PlainClang, gpu_options
 
 HERE = Path(__file__).resolve().parent
 SOURCE = HERE.parent.parent
@@ -54,7 +54,7 @@ class Bundle:
         self.clear()
         self.name(Program(("ferry-cc",), ("-O2", str(HERE / "probe.c"))), "probe")
         self.copy(self.build / "bin/ferry", "bin")
-        self.copy(self.build / "lib/libomptarget.so.22.1", "lib")
+        self.copy(self.build / "lib" / PlainClang(LLVM).runtime_name, "lib")
         if self.jit:
             self.copy(self.build / "lib/ferry/jit.so", "lib/ferry")
         if self.is_of_benchmarks:
@@ -178,19 +178,18 @@ class Bundle:
         return self.programs[program]
 
     def compile(self, program: Program) -> None:
-        wrapper, *flags = program.compiler
-        subprocess.run(
-            [
-                self.build / "bin" / wrapper,
-                *flags,
-                f"--offload-arch={self.architectures}",
-                *(["--jit"] if self.jit else []),
-                *program.arguments,
-                "-o",
-                self.folder / self.programs[program],
-            ],
-            check=True,
-        )
+        compiler, *flags = program.compiler
+        if compiler == "clang-19":
+            # Its programs have LLVM's device runtime, and ask for Ferry's host runtime by name.
+            cuda = kernel_builds.toolkit_of(self.build) if "sm_" in self.architectures else ""
+            command = PlainClang(WITH_DEVICE_RUNTIME).command("clang", self.build / "lib")
+            command += gpu_options(self.architectures, str(cuda))
+            command += ["-fopenmp-target-jit"] if self.jit else []
+        else:
+            command = [f"{self.build}/bin/{compiler}", f"--offload-arch={self.architectures}"]
+            command += ["--jit"] if self.jit else []
+        output = self.folder / self.programs[program]
+        subprocess.run([*command, *flags, *program.arguments, "-o", output], check=True)
 
     def copy(self, file: Path, part: str) -> None:
         if not file.exists():

@@ -1,8 +1,8 @@
 find_package(CLI11 REQUIRED)
 
 add_executable(ferry arch.cpp cache.cpp gpu_survey.cpp info.cpp kernel_files.cpp
-                     kernel_resources.cpp main.cpp places.cpp program_info.cpp run.cpp
-                     tool_settings.cpp trouble.cpp)
+                     kernel_resources.cpp main.cpp places.cpp program_info.cpp
+                     program_runtime.cpp run.cpp tool_settings.cpp trouble.cpp)
 # The build id stands for this program in the keys of what it remembers.
 target_link_options(ferry PRIVATE LINKER:--build-id=sha1)
 if(FERRY_ENABLE_JIT)

@@ -1,6 +1,7 @@
 #include "utils/cli/kernel_resources.h"
 
 #include "plugins/amdgpu/occupancy.h"
+#include "runtime/image/kernel_convention.h"
 #include "support/cubin_attributes.h"
 #include "support/nvidia_multiprocessor.h"
 
@@ -84,7 +85,7 @@ const char *modeOf(std::string Kernel, const ElfFile &Image, const SymbolTable &
            : Shape == abi::KernelShape::Flat ? "flat"
                                              : "hierarchical";
   const abi::ExecMode Mode =
-      readAt<abi::ExecMode>(Note("_kernel_environment"), offsetof(abi::KernelEnvironment, Mode))
+      readAt<abi::ExecMode>(Note(KernelEnvironmentSuffix), offsetof(abi::KernelEnvironment, Mode))
           .value_or(abi::Bare);
   return Mode == abi::Bare ? "bare" : Mode == abi::Generic ? "generic" : "SPMD";
 }

@@ -15,6 +15,13 @@ std::string libraryFolder() {
   return fs::read_symlink("/proc/self/exe", Unreadable).parent_path().parent_path() / "lib";
 }
 
+std::string ownRuntime() { return libraryFolder() + "/libomptarget.so"; }
+
+bool isOwnRuntime(const std::string &File) {
+  std::error_code Unreadable;
+  return fs::equivalent(File, ownRuntime(), Unreadable);
+}
+
 std::string locate(const std::string &Program) {
   const char *Path = std::getenv("PATH");
   if (Program.find('/') == std::string::npos && Path)

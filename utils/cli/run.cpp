@@ -6,6 +6,7 @@
 #include "support/parse.h"
 #include "utils/cli/commands.h"
 #include "utils/cli/places.h"
+#include "utils/cli/program_runtime.h"
 #include "utils/cli/tool_settings.h"
 
 #include <algorithm>
@@ -107,7 +108,7 @@ Error run(const RunOptions &Options) {
   if (Options.Command.empty())
     return failure("no program to run; use `ferry run [OPTIONS] -- PROGRAM [ARGUMENTS]`");
   fs::path Libraries = libraryFolder();
-  if (access((Libraries / "libomptarget.so.22.1").c_str(), R_OK) != 0)
+  if (access(ownRuntime().c_str(), R_OK) != 0)
     return failure("Ferry's runtime is not in {}; keep bin and lib side by side",
                    Libraries.native());
   FERRY_TRY(putFirstOnLibraryPath(Libraries));
@@ -122,6 +123,7 @@ Error run(const RunOptions &Options) {
   }
   if (Options.Simulate)
     FERRY_TRY(setUpSimulator(*Options.Simulate, Libraries, Options.Command.front()));
+  FERRY_TRY(checkRuntimeOf(Options.Command.front()));
   FERRY_TRY(setUpTools(Options, Libraries));
 
   std::vector<char *> Words;

@@ -51,21 +51,18 @@ void checkAmd(Findings &Found) {
 }
 
 void checkSearchPath(Findings &Found) {
-  constexpr const char *Runtime = "libomptarget.so.22.1";
-  const auto IsOurs = [&](const fs::path &File) {
-    std::error_code Unreadable;
-    return fs::equivalent(File, fs::path(libraryFolder()) / Runtime, Unreadable);
-  };
+  std::error_code Missing;
+  const fs::path Runtime = fs::canonical(ownRuntime(), Missing).filename();
   const char *Preloaded = std::getenv("LD_PRELOAD"), *Path = std::getenv("LD_LIBRARY_PATH");
   for (const std::string_view Group : split(Preloaded ? Preloaded : "", ':'))
     for (const fs::path File : split(Group, ' '))
-      if (File.filename().native().starts_with("libomptarget") && !IsOurs(File))
+      if (File.filename().native().starts_with("libomptarget") && !isOwnRuntime(File))
         Found.push_back(
             format("LD_PRELOAD has another libomptarget, {}; take it out", File.native()));
   for (const fs::path Folder : split(Path ? Path : "", ':')) {
     if (!Path || !isPresent(Folder / Runtime))
       continue;
-    if (!IsOurs(Folder / Runtime))
+    if (!isOwnRuntime(Folder / Runtime))
       Found.push_back(format("another libomptarget, in {}, is first on LD_LIBRARY_PATH, so "
                              "programs run on that; take it off, or start them with `ferry run`",
                              Folder.native()));

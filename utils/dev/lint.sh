@@ -8,7 +8,7 @@ project_files() {
 
 check_format() {
   project_files -name '*.c' -o -name '*.cpp' -o -name '*.h' |
-    xargs -0 clang-format-22 --dry-run --Werror
+    xargs -0 "clang-format-$llvm" --dry-run --Werror
 }
 
 # Runs clang-tidy on a file as it is really compiled: by CMake, for a GPU, or by the wrappers.
@@ -24,7 +24,7 @@ tidy_file() {
     [[ $1 != examples/mpi/* ]] || flags+=(-isystem "$(mpicc.openmpi --showme:incdirs | cut -d ' ' -f 1)")
     [[ $1 == *.c ]] || flags+=(-std=c++20)
   fi
-  output=$(clang-tidy-22 --quiet "$1" "${flags[@]}" 2>&1) && return
+  output=$("clang-tidy-$llvm" --quiet "$1" "${flags[@]}" 2>&1) && return
   echo "$output"
   return 1
 }
@@ -52,7 +52,7 @@ check_tidy() {
   export -f tidy_file
   # shellcheck disable=SC2016 # The inner shell expands it.
   project_files -name '*.c' -o -name '*.cpp' | grep -zvxFf <($only_new && tidied_sources) |
-    cuda=$cuda xargs -0 -n 1 -P "$(nproc)" bash -c 'tidy_file "$0"'
+    cuda=$cuda llvm=$llvm xargs -0 -n 1 -P "$(nproc)" bash -c 'tidy_file "$0"'
 }
 
 check_shell() {

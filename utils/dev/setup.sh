@@ -1,14 +1,22 @@
 # shellcheck shell=bash
 # Installs what ./dev needs. It runs in the root of the checkout.
 
-build_packages=(binutils clang-22 clang-tools-22 cmake libabsl-dev libblas-dev libboost-context-dev libboost-dev
-  libclang-22-dev libcli11-dev libfmt-dev libgtest-dev libclang-rt-22-dev libhsa-runtime-dev libomp-22-dev
-  libflang-22-dev libmlir-22-dev libxxhash-dev lld-22 llvm-22-dev ninja-build nlohmann-json3-dev)
-test_packages=(ccache flang-22 gcc gdb git libeigen3-dev liboffload-22-dev libopenmpi-dev llvm-22-tools make
-  openmpi-bin pkgconf python3 python3-psutil python3-yaml)
-lint_packages=(clang-format-22 clang-tidy-22 libopenmpi-dev mypy shellcheck)
+llvm=$(<cmake/llvm-major)
 
-conda_cuda_packages=(cuda-version=13.0 cuda-crt-dev_linux-64 cuda-cudart-dev cuda-nvcc-tools cuda-nvvm-tools)
+# What a build for Arm needs too.
+library_packages=("clang-$llvm" "clang-tools-$llvm" libabsl-dev libblas-dev libboost-context-dev libboost-dev
+  "libclang-$llvm-dev" libcli11-dev libfmt-dev libgtest-dev libhsa-runtime-dev "libomp-$llvm-dev" libxxhash-dev
+  "lld-$llvm" "llvm-$llvm-dev" nlohmann-json3-dev)
+build_packages=("${library_packages[@]}" binutils cmake "libclang-rt-$llvm-dev" "libflang-$llvm-dev"
+  "libmlir-$llvm-dev" ninja-build)
+test_packages=(ccache "flang-$llvm" gcc gdb git libeigen3-dev "liboffload-$llvm-dev" libopenmpi-dev
+  "llvm-$llvm-tools" make openmpi-bin pkgconf python3 python3-psutil python3-yaml)
+lint_packages=("clang-format-$llvm" "clang-tidy-$llvm" libopenmpi-dev mypy shellcheck)
+
+# NVIDIA calls an Arm server's platform sbsa.
+conda_platform=linux-64 cuda_platform=x86_64-linux
+[[ $(uname -m) != aarch64 ]] || conda_platform=linux-aarch64 cuda_platform=sbsa-linux
+conda_cuda_packages=(cuda-version=13.0 "cuda-crt-dev_$conda_platform" cuda-cudart-dev cuda-nvcc-tools cuda-nvvm-tools)
 conda_rocm_package=rocm-device-libs=6.4
 
 note() { echo "dev: $*" >&2; }
@@ -40,7 +48,7 @@ install_packages() {
   "${as_root[@]}" apt-get update -qq || note "apt-get update failed; trying the lists that there are"
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" ||
-    die "apt-get could not install them; clang 22 needs Debian 12's updates and security sources"
+    die "apt-get could not install them; clang $llvm needs Debian 12's updates and security sources"
 }
 
 # install_from_conda_forge FOLDER PACKAGE...
@@ -68,7 +76,7 @@ install_cuda() {
   install_from_conda_forge .deps/conda-cuda "${conda_cuda_packages[@]}" || return
   rm -rf .deps/cuda
   mkdir .deps/cuda
-  ln -s ../conda-cuda/{bin,nvvm} "../conda-cuda/targets/$(uname -m)-linux"/{include,lib} .deps/cuda
+  ln -s ../conda-cuda/{bin,nvvm} "../conda-cuda/targets/$cuda_platform"/{include,lib} .deps/cuda
   is_cuda_toolkit .deps/cuda
 }
 

@@ -1,5 +1,6 @@
 #include "utils/replay/stage.h"
 
+#include "runtime/image/compilers.h"
 #include "runtime/image/program_images.h"
 #include "support/errors.h"
 #include "support/parse.h"
@@ -148,10 +149,12 @@ void Stage::launch() const {
   Values.reserve(Manifest.Arguments.size());
   for (const auto [Value, Known] : Manifest.Arguments)
     Values.push_back(reinterpret_cast<void *>(relocated({Value, Known ? Known : Value})));
+  if (Manifest.Convention == KernelConvention::EnvironmentLast)
+    Values.push_back(nullptr);
   const std::vector<int64_t> Sizes(Values.size(), sizeof(void *));
   const std::vector<uint64_t> Types(Values.size(), map_type::KernelParameter | map_type::Literal);
   const KernelArguments Arguments{
-      KernelArguments::CurrentVersion,
+      std::ranges::find(Compilers, Manifest.Convention, &CompilerAbi::Kernels)->ArgumentsFormat,
       static_cast<uint32_t>(Values.size()),
       {Values.data(), Values.data(), Sizes.data(), Types.data(), nullptr, nullptr},
       Manifest.TripCount,

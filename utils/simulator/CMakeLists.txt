@@ -1,6 +1,7 @@
 # LLVM is linked statically and hidden: the simulator loads quickly, cannot clash with a libLLVM in
 # the same process, and controls when LLVM's globals are destroyed (see common/).
-ferry_static_llvm(ferry-simulator-llvm orcjit native ipo bitreader bitwriter)
+string(REPLACE x86_64 x86 backend ${CMAKE_SYSTEM_PROCESSOR})
+ferry_static_llvm(ferry-simulator-llvm orcjit ${backend} ipo bitreader bitwriter)
 
 set(simulator_dir "${FERRY_LIB_DIR}/ferry/simulator")
 

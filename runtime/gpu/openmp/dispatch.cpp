@@ -68,7 +68,7 @@ Loop describe(int32_t Kind, uint64_t Lower, uint64_t Trips, int64_t Chunk) {
   case GuidedSimd:
     return Make(Guided, Chunk);
   default:
-    fail("ferry: error: loop schedule %lld is unknown; build the program with clang 22\n", Kind);
+    fail("ferry: error: loop schedule %lld is unknown; build the program with ferry-cc\n", Kind);
   }
 }
 

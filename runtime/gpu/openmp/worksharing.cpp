@@ -27,7 +27,7 @@ template <typename T>
   case DistributeChunked:
     return Loop.chunks(Chunk <= 1 ? 1 : Chunk);
   default:
-    fail("ferry: error: loop schedule %lld is unknown; build the program with clang 22\n", Kind);
+    fail("ferry: error: loop schedule %lld is unknown; build the program with ferry-cc\n", Kind);
   }
 }
 

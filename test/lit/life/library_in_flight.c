@@ -1,6 +1,7 @@
 // A library may be closed while a region of its own runs, and while others wait behind that one.
 // Its constructor may offload while another thread looks for the devices.
 // REQUIRES: threads
+// UNSUPPORTED: clang-19 && nvidia
 // RUN: %compile -O1 -DLIBRARY -shared -fPIC %s -o %t.so
 // RUN: %compile -O1 -rdynamic %s -o %t
 // RUN: %run %t %t.so

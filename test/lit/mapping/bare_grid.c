@@ -1,6 +1,6 @@
 // ompx_bare gets exactly its grid, and ompx_dyn_cgroup_mem its bytes. The host device says that it
 // has no such memory.
-// UNSUPPORTED: eager
+// UNSUPPORTED: eager, clang-19
 // RUN: %compile -O1 %s -o %t
 // RUN: %if gpu %{ %run %t %} %else %{ not --crash %run %t 2>&1 | FileCheck %s %}
 // CHECK: error: {{.*}}the host device has no dynamic shared memory

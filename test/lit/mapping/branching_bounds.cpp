@@ -1,4 +1,5 @@
 // A section's bounds may be any expressions, also in `target data` and in a mapper.
+// UNSUPPORTED: plain-clang
 // RUN: %compile-cxx -O0 -g %s -o %t && %run %t
 // RUN: %compile-cxx -O2 %s -o %t && %run %t
 #include "../Inputs/expect.h"

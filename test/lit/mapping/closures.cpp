@@ -1,4 +1,5 @@
 // What a mapped closure has captured is mapped and translated with it, at any depth.
+// UNSUPPORTED: plain-clang
 // RUN: %compile-cxx -Wno-openmp-mapping -O0 -g %s -o %t && %run %t
 // RUN: %compile-cxx -Wno-openmp-mapping -O2 %s -o %t && %run %t
 #include "../Inputs/expect.h"

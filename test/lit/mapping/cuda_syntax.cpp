@@ -1,7 +1,7 @@
 // Under -foffload-via-llvm, <<<...>>> launches a kernel with its own grid, dynamic shared memory
 // and parameters of any size.
 // REQUIRES: simulated
-// UNSUPPORTED: eager
+// UNSUPPORTED: eager, clang-19
 // RUN: %compile-cxx -O1 -foffload-via-llvm -x %if amd %{ hip %} %else %{ cuda %} %s -o %t
 // RUN: %run %t 2>&1 | FileCheck %s
 // RUN: not --crash %run %t stream 2>&1 | FileCheck %s --check-prefix=STREAM

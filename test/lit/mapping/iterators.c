@@ -1,4 +1,5 @@
 // An iterator in map, to and from names an item for each of its values.
+// UNSUPPORTED: plain-clang
 // RUN: %compile -fopenmp-version=52 -O0 -g %s -o %t && %run %t
 // RUN: %compile -fopenmp-version=52 -O2 %s -o %t && %run %t
 #include "../Inputs/expect.h"

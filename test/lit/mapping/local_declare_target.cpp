@@ -1,4 +1,5 @@
 // A declare target variable has one copy on a device, whatever its linkage and visibility.
+// UNSUPPORTED: plain-clang
 // RUN: %compile-cxx -fopenmp-version=52 -O0 -g -DOTHER -c %s -o %t.o && %compile-cxx -fopenmp-version=52 -O0 -g %s %t.o -o %t && %run %t
 // RUN: %compile-cxx -fopenmp-version=52 -O2 -fvisibility=hidden -DOTHER -shared -fPIC %s -o %t.so
 // RUN: %compile-cxx -fopenmp-version=52 -O2 -fvisibility=hidden %s %t.so -o %t && %run %t

@@ -1,4 +1,5 @@
 // A default mapper applies to every part of a mapped object, with the map type of each use.
+// UNSUPPORTED: plain-clang
 // RUN: %compile-cxx -Wno-openmp-mapping -O0 -g %s -o %t && %run %t
 // RUN: %compile-cxx -Wno-openmp-mapping -O2 %s -o %t && %run %t
 #include "../Inputs/expect.h"

@@ -1,4 +1,5 @@
 // A map that cannot be honoured ends the program, and names the item, the line and the remedy.
+// UNSUPPORTED: clang-19 && nvidia
 // RUN: %compile -g %s -o %t
 // RUN: not --crash %run %t overlap 2>&1 | FileCheck %s --check-prefix=OVERLAP
 // RUN: not --crash %run %t present 2>&1 | FileCheck %s --check-prefix=PRESENT

@@ -1,5 +1,5 @@
 // Sections that are large, empty, spread over several mappings, around pointers, or wrong.
-// UNSUPPORTED: check
+// UNSUPPORTED: check, plain-clang
 // RUN: %compile -O2 %s -o %t && %run %t
 // RUN: not --crash %run %t step 2>&1 | FileCheck %s --check-prefix=STEP
 // STEP: error: the section 'Small[0:2:Step]' has a step of 0, and a step must be positive

@@ -1,4 +1,5 @@
 // Strided updates move the right elements of a matrix, a pointer's section and a member array.
+// UNSUPPORTED: plain-clang && !clang-23
 // RUN: %compile -O1 %s -o %t && %run %t
 #include "../Inputs/expect.h"
 

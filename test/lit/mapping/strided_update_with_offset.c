@@ -1,6 +1,7 @@
 // target update of a strided section a[lower : count : stride] moves exactly
 // the elements lower, lower + stride, ... in both directions. The lower bound
 // counts elements, not strides.
+// UNSUPPORTED: clang-19, clang-20, clang-21
 // RUN: %compile -O2 %s -o %t && %run %t
 #include <omp.h>
 #include <stdio.h>

@@ -1,4 +1,5 @@
 // A virtual call on an object that the host built reaches the device's final overrider.
+// UNSUPPORTED: plain-clang
 // RUN: %compile-cxx -fopenmp-version=52 -Wno-openmp-mapping -O0 -g -DOTHER -c %s -o %t.o
 // RUN: %compile-cxx -fopenmp-version=52 -Wno-openmp-mapping -O0 -g %s %t.o -o %t && %run %t
 // RUN: %compile-cxx -fopenmp-version=52 -Wno-openmp-mapping -O2 -DOTHER -c %s -o %t.o

@@ -13,7 +13,7 @@ function(add_amdgcn_kernels name variant arch level)
   set(output "${object_dir}/${name}-${variant}.co")
   add_custom_command(
     OUTPUT "${output}"
-    COMMAND "${FERRY_LLVM_BIN}/clang++" ${flags} -nostdlib -Wl,-mllvm,-lto-embed-bitcode=optimized
+    COMMAND "${FERRY_LLVM_TOOLS}/clang++" ${flags} -nostdlib -Wl,-mllvm,-lto-embed-bitcode=optimized
             ${amdgcn_link_flags} $<TARGET_OBJECTS:${target}> -o "${output}"
     DEPENDS ${target} $<TARGET_OBJECTS:${target}>
     VERBATIM)

@@ -9,7 +9,7 @@ function(add_code_object name target_id link_flags)
   target_compile_options(${target} PRIVATE ${flags} -nogpulib -nostdlibinc -fno-exceptions ${ARGN})
   add_custom_command(
     OUTPUT ${name}.co
-    COMMAND "${FERRY_LLVM_BIN}/clang++" ${flags} -nostdlib ${link_flags} $<TARGET_OBJECTS:${target}>
+    COMMAND "${FERRY_LLVM_TOOLS}/clang++" ${flags} -nostdlib ${link_flags} $<TARGET_OBJECTS:${target}>
             -o ${name}.co
     DEPENDS ${target} $<TARGET_OBJECTS:${target}>
     VERBATIM)

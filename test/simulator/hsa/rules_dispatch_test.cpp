@@ -65,13 +65,14 @@ TEST(H44, ProfilingIsChosenBeforeAQueueIsUsed) {
 
 TEST(H45, OnlyWholePagesMigrateAndOnlyWithXnack) {
   const auto Prefer = [](size_t Bytes) {
-    alignas(4096) static char Pages[8192];
+    void *Pages = std::aligned_alloc(getpagesize(), getpagesize());
     hsa_amd_svm_attribute_pair_t Place{HSA_AMD_SVM_ATTRIB_PREFERRED_LOCATION, Gpu().Agent.handle};
     ok(hsa_amd_svm_attributes_set(Pages, Bytes, &Place, 1));
+    std::free(Pages);
   };
-  passes(machine("gfx90a:xnack+"), [&] { Prefer(4096); });
+  passes(machine("gfx90a:xnack+"), [&] { Prefer(getpagesize()); });
   breaches("H45", machine("gfx90a:xnack+"), [&] { Prefer(100); });
-  breaches("H45", machine("gfx90a"), [&] { Prefer(4096); });
+  breaches("H45", machine("gfx90a"), [&] { Prefer(getpagesize()); });
 }
 
 TEST(H46, AMarkedAtomicIsForCoarseMemory) {

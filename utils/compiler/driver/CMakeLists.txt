@@ -1,5 +1,5 @@
-execute_process(COMMAND "${FERRY_LLVM_BIN}/clang" -print-target-triple OUTPUT_VARIABLE host_triple
-                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+execute_process(COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} "${FERRY_LLVM_BIN}/clang" -print-target-triple
+                OUTPUT_VARIABLE host_triple OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 
 set(FERRY_ROCM_ROOT "${PROJECT_SOURCE_DIR}/.deps/rocm"
     CACHE PATH "Where the wrappers look first for ROCm's device libraries")
@@ -38,7 +38,7 @@ foreach(tool nvlink ptxas)
   configure_file(cuda-tool "${FERRY_LIB_DIR}/ferry/cuda/bin/${tool}" COPYONLY)
 endforeach()
 
-add_executable(ferry-linker archives.cpp linker_main.cpp)
+add_executable(ferry-linker archives.cpp linker_main.cpp older_objects.cpp)
 target_compile_definitions(ferry-linker
                            PRIVATE FERRY_LLVM_BIN="${FERRY_LLVM_BIN}")
 target_link_libraries(ferry-linker PRIVATE ferry-wrapper)

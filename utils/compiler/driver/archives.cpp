@@ -2,6 +2,7 @@
 
 #include "support/child_process.h"
 #include "support/parse.h"
+#include "utils/compiler/driver/older_objects.h"
 #include "utils/compiler/driver/running.h"
 #include "utils/compiler/driver/vendor_files.h"
 
@@ -118,6 +119,8 @@ void mendArchives(std::vector<std::string> &Words) {
   for (const auto &[Archive, Word] : archivesIn(Words)) {
     if (!Seen.contains(Archive)) {
       Archived.merge(std::set(Seen[Archive] = targetsIn(Archive)));
+      if (!Seen[Archive].empty())
+        refuseOlderObjects(Archive);
     } else if (!Seen[Archive].empty() && Archive.native().find('"') == std::string::npos) {
       // Clang would take the device code again. Only the host's linker reads a script.
       const std::string Script = fmt::format("INPUT(\"{}\")", Archive.native());

@@ -83,7 +83,8 @@ private:
 
   void addCommon() {
     add("-fopenmp", "-idirafter", (LibraryDir.parent_path() / "include").native());
-    add("-fplugin=" + (LibraryDir / "ferry/frontend.so").native());
+    for (const char *Plugin : {"ferry/version-check.so", "ferry/frontend.so"})
+      add("-fplugin=" + (LibraryDir / Plugin).native());
     add("-fpass-plugin=" + ClangFixes.native());
     if (R.FoundNoGpu)
       add("-fplugin-arg-ferry-found-no-gpu");
@@ -179,7 +180,9 @@ private:
     addForCompiler(Triple, "-isystem" + (LibraryDir / "ferry/include").native());
     // GPU code has the host's macros, for the system's headers. These would bring in its
     // intrinsics.
-    for (const char *Macro : {"__MMX__", "__SSE__", "__SSE2__", "__SSE_MATH__", "__SSE2_MATH__"})
+    const std::vector OfX86{"__MMX__", "__SSE__", "__SSE2__", "__SSE_MATH__", "__SSE2_MATH__"},
+        OfArm{"__ARM_NEON", "__ARM_NEON_FP", "__ARM_FEATURE_SVE", "__ARM_FEATURE_SVE2"};
+    for (const char *Macro : HostTriple.starts_with("aarch64") ? OfArm : OfX86)
       addForCompiler(Triple, fmt::format("-U{}", Macro));
   }
 

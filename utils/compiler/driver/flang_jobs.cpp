@@ -11,6 +11,7 @@
 #include <iomanip>
 #include <iostream>
 #include <llvm/ADT/ScopeExit.h>
+#include <llvm/Config/llvm-config.h>
 #include <sstream>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -39,6 +40,14 @@ bool isDisclaimer(std::string_view Line) {
 bool isMessage(std::string_view Line) {
   return Line.find("error: ") != Line.npos || Line.find("warning: ") != Line.npos ||
          Line.find("note: ") != Line.npos;
+}
+
+/// Ferry's plugins would crash it.
+bool namesOtherVersion(std::string_view Line) {
+  constexpr std::string_view Mark = " version ";
+  const size_t At = Line.find(Mark);
+  return At != Line.npos && Line.find("flang") < At && Line.find(':') > At &&
+         !Line.substr(At + Mark.size()).starts_with(fmt::format("{}.", LLVM_VERSION_MAJOR));
 }
 
 } // namespace
@@ -74,6 +83,10 @@ std::vector<Job> JobRunner::jobsOf(Job Driver, bool Verbose) const {
   for (std::string Line; std::getline(Lines, Line);)
     if (Line.starts_with(" \""))
       Jobs.push_back(parseJob(Line));
+    else if (namesOtherVersion(Line))
+      throw UsageError(fmt::format("Ferry needs flang {0}, and '{1}' is {2}; install flang-{0}, or "
+                                   "set FERRY_FLANG to its path",
+                                   LLVM_VERSION_MAJOR, Driver.front(), Line));
     else if (!isDisclaimer(Line) && (Verbose || isMessage(Line)))
       fmt::print(stderr, "{}\n", Line);
   if (Status != 0)

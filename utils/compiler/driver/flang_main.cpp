@@ -6,6 +6,7 @@
 #include "utils/compiler/driver/vendor_files.h"
 
 #include <fmt/format.h>
+#include <llvm/Config/llvm-config.h>
 
 using namespace ferry::wrapper;
 
@@ -32,9 +33,9 @@ std::string requireFlang() {
   const char *Chosen = std::getenv("FERRY_FLANG");
   std::string Flang = Chosen && *Chosen ? Chosen : FERRY_FLANG;
   if (!isPresent(Flang))
-    throw UsageError(fmt::format("'{}' is missing; install flang 22 (Debian's package is "
-                                 "flang-22), or set FERRY_FLANG to its path",
-                                 Flang));
+    throw UsageError(fmt::format("'{0}' is missing; install flang {1} (Debian's package is "
+                                 "flang-{1}), or set FERRY_FLANG to its path",
+                                 Flang, LLVM_VERSION_MAJOR));
   return Flang;
 }
 

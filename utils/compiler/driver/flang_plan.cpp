@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <llvm/Config/llvm-config.h>
 
 namespace fs = std::filesystem;
 using namespace clang::options;
@@ -72,7 +73,7 @@ void adaptDeviceJob(Job &Command, const Request &R) {
     More.emplace_back("-Rpass=^$");
   if (has(Command, "-emit-llvm-bc"))
     More.emplace_back("-flto=full");
-  // By default a complex division is a call, for which flang has no convention on NVIDIA GPUs.
+  // By default a complex division is a call, for which flang 22 has no convention on NVIDIA GPUs.
   if (!hasPrefix(Command, "-complex-range="))
     More.emplace_back("-complex-range=improved");
   Command.insert(Command.begin() + 2, More.begin(), More.end());
@@ -83,9 +84,9 @@ void addPlugin(Job &Command, const fs::path &LibraryDir) {
   const fs::path Plugin = LibraryDir / "ferry/fortran.so";
   if (!isPresent(Plugin))
     throw UsageError(
-        fmt::format("Fortran needs '{}', which is missing; install libflang-22-dev and "
-                    "libmlir-22-dev, and rebuild Ferry",
-                    Plugin.native()));
+        fmt::format("Fortran needs '{0}', which is missing; install libflang-{1}-dev and "
+                    "libmlir-{1}-dev, and rebuild Ferry",
+                    Plugin.native(), LLVM_VERSION_MAJOR));
   for (const std::string Action :
        {"-S", "-emit-fir", "-emit-hlfir", "-emit-llvm", "-emit-llvm-bc", "-emit-obj"})
     if (has(Command, Action)) {

@@ -48,7 +48,8 @@ std::vector<Option> parseOptions(const std::vector<std::string> &Words) {
 bool isHostOnly(const Option &Given) {
   const bool Hardens =
       Given.is(OPT_fcf_protection_EQ, OPT_fstack_protector, OPT_fstack_protector_strong,
-               OPT_fstack_protector_all, OPT_fzero_call_used_regs_EQ, OPT_fsplit_stack);
+               OPT_fstack_protector_all, OPT_fzero_call_used_regs_EQ, OPT_fsplit_stack,
+               OPT_mbranch_protection_EQ, OPT_msign_return_address_EQ);
   const bool Instruments = Given.is(
       OPT_coverage, OPT_fprofile_arcs, OPT_ftest_coverage, OPT_fcoverage_mapping,
       OPT_fmcdc_coverage, OPT_fprofile_generate, OPT_fprofile_generate_EQ,

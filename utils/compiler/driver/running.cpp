@@ -8,6 +8,7 @@
 #include <iomanip>
 #include <iostream>
 #include <llvm/ADT/SmallVector.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/Support/Program.h>
 #include <sstream>
 #include <sys/mman.h>
@@ -59,8 +60,8 @@ void become(CommandLine Command) {
   Argv.push_back(nullptr);
   std::fflush(stdout);
   execv(Argv.front(), Argv.data());
-  throw UsageError(fmt::format("cannot run {}: {}; install clang 22 there, or rebuild Ferry",
-                               Command.front(), std::strerror(errno)));
+  throw UsageError(fmt::format("cannot run {}: {}; install clang {} there, or rebuild Ferry",
+                               Command.front(), std::strerror(errno), LLVM_VERSION_MAJOR));
 }
 
 } // namespace ferry::wrapper

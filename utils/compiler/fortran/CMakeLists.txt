@@ -2,8 +2,8 @@ find_path(FERRY_FLANG_INCLUDE flang/Optimizer/HLFIR/HLFIROps.h PATHS "${FERRY_LL
           NO_DEFAULT_PATH)
 find_path(FERRY_MLIR_INCLUDE mlir/IR/Builders.h PATHS "${FERRY_LLVM_PREFIX}/include" NO_DEFAULT_PATH)
 if(NOT FERRY_FLANG_INCLUDE OR NOT FERRY_MLIR_INCLUDE)
-  message(STATUS "No headers of flang (install libflang-22-dev and libmlir-22-dev): leaving out "
-                 "Fortran")
+  message(STATUS "No headers of flang (install libflang-${FERRY_LLVM_MAJOR}-dev and "
+                 "libmlir-${FERRY_LLVM_MAJOR}-dev): leaving out Fortran")
   return()
 endif()
 

@@ -1,7 +1,7 @@
 find_path(FERRY_CLANG_INCLUDE clang/AST/ASTContext.h PATHS "${FERRY_LLVM_PREFIX}/include"
           NO_DEFAULT_PATH)
 if(NOT FERRY_CLANG_INCLUDE)
-  message(FATAL_ERROR "Ferry needs clang's own headers; install libclang-22-dev")
+  message(FATAL_ERROR "Ferry needs clang's own headers; install libclang-${FERRY_LLVM_MAJOR}-dev")
 endif()
 
 # Clang loads it, and supplies its own symbols and LLVM's.
@@ -40,3 +40,10 @@ ferry_precompile(ferry-frontend clang/AST/ASTConsumer.h clang/AST/StmtOpenMP.h c
 set_target_properties(
   ferry-frontend PROPERTIES PREFIX "" OUTPUT_NAME frontend CXX_VISIBILITY_PRESET default
                             LIBRARY_OUTPUT_DIRECTORY "${FERRY_LIB_DIR}/ferry")
+
+add_library(ferry-version-check MODULE version_check.cpp)
+target_compile_definitions(ferry-version-check PRIVATE FERRY_LLVM_MAJOR=${FERRY_LLVM_MAJOR})
+set_target_properties(
+  ferry-version-check PROPERTIES PREFIX "" OUTPUT_NAME version-check CXX_VISIBILITY_PRESET default
+                                 LIBRARY_OUTPUT_DIRECTORY "${FERRY_LIB_DIR}/ferry")
+add_dependencies(ferry-frontend ferry-version-check)

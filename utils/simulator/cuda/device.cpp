@@ -41,7 +41,9 @@ Profile Profile::fromSettings() {
           .OldDriver = hasProfile("old-driver"),
           .Serial = hasProfile("serial"),
           .NoPools = hasProfile("no-pools"),
-          .Pageable = hasProfile("pageable"),
+          .Pageable = hasProfile("pageable") || hasProfile("ats"),
+          .SharesPageTables = hasProfile("ats"),
+          .Integrated = hasProfile("integrated"),
           .HostAlias = hasProfile("host-alias"),
           .ExclusiveManaged = hasProfile("exclusive-managed"),
           .NoPeers = hasProfile("no-peers"),
@@ -116,6 +118,10 @@ std::optional<int> Device::attribute(CUdevice_attribute Which, const Profile &Tr
     return !Traits.NoPools;
   case CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS:
     return Traits.Pageable;
+  case CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES:
+    return Traits.SharesPageTables;
+  case CU_DEVICE_ATTRIBUTE_INTEGRATED:
+    return Traits.Integrated;
   case CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS:
     return !Traits.ExclusiveManaged;
   case CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM:

@@ -22,7 +22,8 @@ inline constexpr uint32_t FewThreads = 96;
 /// FERRY_SIM_PROFILE: the ways in which real drivers and devices differ.
 struct Profile {
   bool Stub = false, NoDevice = false, Mismatch = false, OldDriver = false;
-  bool Serial = false, NoPools = false, Pageable = false, HostAlias = false;
+  bool Serial = false, NoPools = false, Pageable = false;
+  bool SharesPageTables = false, Integrated = false, HostAlias = false;
   bool ExclusiveManaged = false, NoPeers = false, FewThreads = false;
   bool NoJit = false, JitDisabled = false, Display = false, EarlyShutdown = false;
 

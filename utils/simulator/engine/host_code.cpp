@@ -51,7 +51,7 @@ DataLayout hostLayoutFor(const DataLayout &Gpu) {
 bool mayBeAddress(const Value *V) {
   const auto *Number = dyn_cast<ConstantInt>(V);
   return Number && Number->getType()->isIntegerTy(64) && Number->getValue().getActiveBits() > 32 &&
-         Number->getValue().getActiveBits() < 48;
+         Number->getValue().getActiveBits() <= 48;
 }
 
 bool holdsAddress(const Value *V) {

@@ -1,6 +1,7 @@
 #include "utils/simulator/engine/program.h"
 
 #include "runtime/cache/entry.h"
+#include "runtime/image/older_ir.h"
 #include "utils/simulator/engine/settings.h"
 #include "utils/simulator/engine/translator.h"
 
@@ -145,6 +146,7 @@ std::shared_ptr<Program> Program::parse(std::span<const std::byte> Bitcode, std:
     Error = C.Breakage;
     return nullptr;
   }
+  markOlderKernels(*C.M);
   const DataLayout &Layout = C.M->getDataLayout();
   for (GlobalVariable &G : C.M->globals()) {
     if (isSpecial(G) || G.getAddressSpace() == SharedAddressSpace)

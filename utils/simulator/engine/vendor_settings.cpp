@@ -12,7 +12,7 @@ constexpr std::string_view Profiles[] = {
     "no-device", "old-driver", "serial", "no-peers",
     // CUDA these,
     "stub", "mismatch", "no-pools", "pageable", "host-alias", "exclusive-managed", "early-shutdown",
-    "few-threads", "no-jit", "jit-disabled", "display",
+    "few-threads", "no-jit", "jit-disabled", "display", "ats", "integrated",
     // and HSA these.
     "small-ring", "few-queues", "no-event-handler", "svm-locks", "apu"};
 

@@ -154,7 +154,7 @@ hsa_status_t hsa_amd_svm_attributes_set(void *Start, size_t Size,
     require(!C.D.bufferAt(addressOf(Start)) &&
                 hostAccessTo(addressOf(Start), Size) == HostAccess::ReadWrite,
             "the range is not plain host memory");
-    if (addressOf(Start) % PageBytes || Size % PageBytes)
+    if (addressOf(Start) % getpagesize() || Size % getpagesize())
       C.breach("H45", "the range is not whole pages, so its neighbours get the attributes too");
     for (const hsa_amd_svm_attribute_pair_t &Each : std::span(Attributes, Count)) {
       require(Each.attribute == HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE ||

@@ -22,7 +22,7 @@ enum {
 };
 #define MEMBER_OF(Position) ((uint64_t)(Position) << 48)
 
-enum { DefaultDevice = -1, MostItems = 12 };
+enum { DefaultDevice = -1, MostItems = 13 };
 
 struct Items {
   int32_t Count;
@@ -57,24 +57,36 @@ struct KernelArguments {
 };
 
 static inline struct KernelArguments kernelArguments(struct Items *List, int NoWait) {
-  return (struct KernelArguments){3, ITEMS(List), NULL, NULL, 0, NoWait, {UINT32_MAX}, {0}, 0};
+  struct KernelArguments Made = {3, ITEMS(List), NULL, NULL, 0, NoWait, {UINT32_MAX}, {0}, 0};
+#if __clang_major__ >= 23
+  Made.Version = 5;
+  addValue(List, 0); // The launch environment's place.
+  --List->Count;
+  ++Made.Count;
+#endif
+  return Made;
 }
 
 struct OffloadEntry {
-  uint64_t Reserved;
-  uint16_t Version, Kind;
-  uint32_t Flags;
+#if __clang_major__ >= 20
+  uint64_t Header[2];
+#endif
   void *Address;
   const char *Name;
-  uint64_t Bytes, Data;
-  void *Auxiliary;
+  uint64_t Rest[__clang_major__ >= 20 ? 3 : 2];
 };
-extern struct OffloadEntry __start_llvm_offload_entries[], __stop_llvm_offload_entries[];
+#if __clang_major__ >= 21
+#define ENTRY_SECTION "llvm_offload_entries"
+#else
+#define ENTRY_SECTION "omp_offloading_entries"
+#endif
+extern struct OffloadEntry FirstEntry[] __asm__("__start_" ENTRY_SECTION),
+    EndOfEntries[] __asm__("__stop_" ENTRY_SECTION);
 
 /// The id of the target region that is written in \p Function.
 static inline void *regionIn(const char *Function) {
-  for (struct OffloadEntry *Entry = __start_llvm_offload_entries;; ++Entry) {
-    EXPECT(Entry != __stop_llvm_offload_entries, "a region in %s", Function);
+  for (struct OffloadEntry *Entry = FirstEntry;; ++Entry) {
+    EXPECT(Entry != EndOfEntries, "a region in %s", Function);
     if (strstr(Entry->Name, Function))
       return Entry->Address;
   }

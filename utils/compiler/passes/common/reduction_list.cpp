@@ -87,9 +87,11 @@ SmallVector<ReductionList, 1> reductionsIn(Function &F) {
       if (auto Found = ReductionList::of(*Call))
         Lists.push_back(std::move(*Found));
       else
-        F.getContext().diagnose(DiagnosticInfoUnsupported(
-            F, "Ferry cannot find the variables of this reduction; build it with clang 22",
-            Call->getDebugLoc()));
+        F.getContext().diagnose(
+            DiagnosticInfoUnsupported(F,
+                                      "Ferry cannot find the variables of this reduction; this is "
+                                      "a fault in Ferry, so please report it",
+                                      Call->getDebugLoc()));
     }
   return Lists;
 }

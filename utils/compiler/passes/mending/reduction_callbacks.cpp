@@ -128,8 +128,8 @@ void offsetGatheredTails(const ReductionList &List) {
   }
   if (Sources.size() != Offsets.size() || Destinations.size() != Offsets.size())
     return List.Call->getContext().emitError(
-        List.Call,
-        "Ferry cannot follow how this reduction moves its variables; build it with clang 22");
+        List.Call, "Ferry cannot follow how this reduction moves its variables; this is a fault in "
+                   "Ferry, so please report it");
   for (const auto [Offset, Source, Destination] : zip(Offsets, Sources, Destinations))
     if (Offset != 0) {
       advance(*Source, Offset);

@@ -132,8 +132,9 @@ void allocateByRuntime(AllocaInst &Array) {
   Function &F = *Array.getFunction();
   const SmallVector<CallInst *> Ends = endsOfScope(Array);
   if (Ends.empty())
-    return F.getContext().emitError(
-        &Array, "Ferry cannot find the end of this reduction's construct; build it with clang 22");
+    return F.getContext().emitError(&Array,
+                                    "Ferry cannot find the end of this reduction's construct; this "
+                                    "is a fault in Ferry, so please report it");
   IRBuilder<> Builder(&Array);
   Value *Bytes =
       Builder.CreateAdd(bytesOf(Builder, Array), Builder.getInt64(slackFor(Array.getAlign())));
