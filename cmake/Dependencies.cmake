@@ -62,6 +62,9 @@ if(FERRY_ENABLE_HSA AND FERRY_HSA_INCLUDE)
   message(STATUS "HSA headers: ${FERRY_HSA_INCLUDE}/hsa")
   add_library(ferry-hsa-headers INTERFACE)
   target_include_directories(ferry-hsa-headers SYSTEM INTERFACE "${FERRY_HSA_INCLUDE}")
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+    target_compile_definitions(ferry-hsa-headers INTERFACE LITTLEENDIAN_CPU) # Older ones must be told.
+  endif()
 else()
   message(STATUS "No HSA headers (install libhsa-runtime-dev, or set FERRY_HSA_INCLUDE): leaving "
                  "out the AMDGPU plugin, the AMD device runtime and the simulated AMD driver")

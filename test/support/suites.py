@@ -22,7 +22,7 @@ from plain_clang import LLVM, WITH_DEVICE_RUNTIME, PlainClang, gpu_options
 
 TIMEOUT_SECONDS = 300
 ROCM_VARIABLES = ("FERRY_ROCM_ROOT", "ROCM_PATH")
-HOST_TRIPLE = {"x86_64": "x86_64-pc-linux-gnu", "aarch64": "aarch64-unknown-linux-gnu"}[platform.machine()]
+HOST_TRIPLES = {"x86_64": "x86_64-pc-linux-gnu", "aarch64": "aarch64-unknown-linux-gnu"}
 WARNINGS = "-Wall -Wextra -Werror"
 # Without these suites, every mode still runs on each vendor, and each wave size in some mode.
 ONLY_EXHAUSTIVE = re.compile(r"sim-gfx90a-check|sim-gfx1100-(lazy|eager)|clang-.*")
@@ -49,8 +49,14 @@ class Build:
     source: Path
     root: Path
     llvm: Path
+    tools: Path  # LLVM's, for this machine.
+    processor: str
     cuda: str  # Empty without a toolkit.
     hsa: bool
+
+    @property
+    def is_emulated(self) -> bool:
+        return self.processor != platform.machine()
 
     @property
     def simulator_lib(self) -> Path:
@@ -76,11 +82,9 @@ class Target:
     def vendor(self) -> str:
         return "host" if self.arch == "host" else "amd" if self.arch[:3] == "gfx" else "nvidia"
 
-    @property
-    def triple(self) -> str:
-        return {"amd": "amdgcn-amd-amdhsa", "nvidia": "nvptx64-nvidia-cuda"}.get(
-            self.vendor, HOST_TRIPLE
-        )
+    def triple(self, build: Build) -> str:
+        of_gpus = {"amd": "amdgcn-amd-amdhsa", "nvidia": "nvptx64-nvidia-cuda"}
+        return of_gpus.get(self.vendor, HOST_TRIPLES[build.processor])
 
     @property
     def oldest_arch(self) -> str:
@@ -121,7 +125,7 @@ def simulated_target(build: Build, arch: str, mode: str) -> Target:
 def sanitized(build: Build, target: Target, kind: str) -> Target:
     """Runs the same programs on the build of the runtime that is under the sanitizer `kind`."""
     short = {"address": "asan", "thread": "tsan"}[kind]
-    (library,) = build.llvm.glob(f"lib/clang/*/lib/linux/libclang_rt.{short}-{platform.machine()}.so")
+    (library,) = build.llvm.glob(f"lib/clang/*/lib/linux/libclang_rt.{short}-{build.processor}.so")
     folders = [str(build.root / "test/sanitized" / kind), target.environment.get("LD_LIBRARY_PATH")]
     launcher = [
         "env",
@@ -166,7 +170,7 @@ def runtime_to_link(build: Build, clang: PlainClang) -> Path:
 def plain_command(build: Build, target: Target, clang: PlainClang, driver: str) -> str:
     device = gpu_options(target.arch, build.cuda)
     if target.vendor == "host":
-        device = [f"-fopenmp-targets={target.triple}"]
+        device = [f"-fopenmp-targets={target.triple(build)}"]
     return shlex.join([*clang.command(driver, runtime_to_link(build, clang)), *device])
 
 
@@ -220,7 +224,7 @@ def substitutions(build: Build, target: Target) -> list[tuple[str, str]]:
         "%arch": target.arch,
         "%oldest-arch": target.oldest_arch,
         "%mpi-flags": mpi_flags(),
-        "%triple": target.triple,
+        "%triple": target.triple(build),
         "%warp-size": str(target.warp_size),
         "%ferry": quoted(build.root / "bin/ferry"),
         "%ferry-cc": cc,
@@ -271,7 +275,7 @@ def configure_programs(config: Any, build: Build, target: Target) -> None:
         # It has no kernel's files, so the wrappers find no GPU that the machine may have.
         config.environment["FERRY_SYSTEM_ROOT"] = programs_folder()
     config.substitutions.extend(substitutions(build, target))
-    config.available_features.update(target.features, [target.vendor, "threads"])
+    config.available_features.update(target.features, [target.vendor, "threads", build.processor])
     if "thread" in target.features:
         config.limit_to_features = {"threads"}
     if target.warp_size == 64:
@@ -289,7 +293,9 @@ def configure_programs(config: Any, build: Build, target: Target) -> None:
         config.available_features.add("hsa")
     if build.hsa and build.has_rocm_libraries:
         config.available_features.add("rocm-libs")
-    if PlainClang(WITH_DEVICE_RUNTIME).is_installed():
+    if build.is_emulated:
+        config.available_features.add("emulated")
+    elif PlainClang(WITH_DEVICE_RUNTIME).is_installed():
         config.available_features.add("has-clang-19")
     if (build.llvm / "bin/flang").exists():
         config.available_features.add("flang")
@@ -312,6 +318,9 @@ def run_only(config: Any, *folders: str) -> None:
 
 
 def is_left_out(suite: str, extent: str) -> bool:
+    # `./dev test --all` installs them.
+    if suite.startswith("clang-") and not PlainClang(int(suite.split("-")[1])).is_installed():
+        return True
     return {"quick": suite not in QUICK, "usual": bool(ONLY_EXHAUSTIVE.fullmatch(suite)), "exhaustive": False}[
         extent
     ]
@@ -328,11 +337,11 @@ def configure(config: Any, suite: str, build: Build, extent: str) -> None:
     slow = QUICK.get(suite, []) if extent == "quick" else []
     config.excludes = ["Inputs", *slow]
     # lit passes on few of the caller's variables, and no OMP_* or FERRY_* setting.
-    config.environment["PATH"] = f"{build.llvm / 'bin'}{os.pathsep}{config.environment['PATH']}"
+    config.environment["PATH"] = f"{build.tools}{os.pathsep}{config.environment['PATH']}"
     config.environment["FERRY_CACHE_DIR"] = f"{programs_folder()}/cache"
     config.environment["ASAN_OPTIONS"] = "allocator_may_return_null=1"
     visibility = () if "sim" in suite else ("CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES")
-    for name in (*visibility, *ROCM_VARIABLES):
+    for name in (*visibility, *ROCM_VARIABLES, "QEMU_PAGESIZE"):
         if name in os.environ:
             config.environment[name] = os.environ[name]
 
@@ -354,8 +363,6 @@ def configure(config: Any, suite: str, build: Build, extent: str) -> None:
             configure_programs(config, build, simulated_target(build, arch, mode))
         case ["clang", major, *simulated]:
             clang = PlainClang(int(major))
-            if not clang.is_installed():
-                sys.exit(f"the suite {suite} needs {clang.prefix}; run it through ./dev test --all")
             target = simulated_target(build, *simulated, "lazy") if simulated else host_target()
             configure_programs(config, build, built_by(build, target, clang))
             # On a GPU, the tests of concurrency are about Ferry's own device runtime.

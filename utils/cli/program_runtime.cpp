@@ -20,10 +20,12 @@ struct Dependency {
 };
 
 /// As the loader finds them. It lists each as `NAME => PATH (ADDRESS)`, or `PATH (ADDRESS)`.
-std::vector<Dependency> runtimesOf(const fs::path &Program, std::string_view Loader) {
+std::vector<Dependency> runtimesOf(const fs::path &Program) {
   constexpr std::string_view Arrow = " => ";
-  Expected<Blob> List =
-      outputOf({"/usr/bin/env", "LD_TRACE_LOADED_OBJECTS=1", std::string(Loader), Program});
+  constexpr const char *OnlyList = "LD_TRACE_LOADED_OBJECTS";
+  setenv(OnlyList, "1", /*overwrite=*/1);
+  Expected<Blob> List = outputOf({Program});
+  unsetenv(OnlyList);
   std::vector<Dependency> Found;
   for (std::string_view Line : split(List ? textOf(*List) : "", '\n')) {
     Line = trim(Line.substr(0, Line.rfind(" (0x")));
@@ -38,7 +40,7 @@ std::vector<Dependency> runtimesOf(const fs::path &Program, std::string_view Loa
 }
 
 Error check(const fs::path &Program, const ElfFile &Elf) {
-  const std::vector<Dependency> Runtimes = runtimesOf(Program, stringAt(Elf.section(".interp"), 0));
+  const std::vector<Dependency> Runtimes = runtimesOf(Program);
   if (Runtimes.empty())
     return std::ranges::count(Elf.imports(), "GOMP_target_ext")
                ? failure("it offloads through GCC's runtime, which Ferry cannot replace; rebuild "
@@ -61,7 +63,8 @@ Error checkRuntimeOf(const std::string &Program) {
   const fs::path Path = fs::canonical(locate(Program), Missing);
   Expected<MappedFile> File = MappedFile::open(Path);
   const std::optional<ElfFile> Elf = File ? ElfFile::open(File->bytes()) : std::nullopt;
-  if (!Elf || Elf->section(".interp").empty() || access(Path.c_str(), X_OK) != 0)
+  // Only glibc's loader is sure to list the libraries in place of running the program.
+  if (!Elf || textOf(Elf->section(".interp")).find("/ld-linux-") == std::string_view::npos)
     return {};
   Error Failure = check(Path, *Elf);
   return Failure ? std::move(Failure).context(format("cannot run '{}' on Ferry", Program))

@@ -56,7 +56,7 @@ check_tidy() {
 }
 
 check_shell() {
-  shellcheck --external-sources --check-sourced dev .ci/run utils/bundle/{run,bench} test/support/compile_once.sh \
+  shellcheck --external-sources --check-sourced dev .ci/run utils/dev/emulate_arm.sh utils/bundle/{run,bench} test/support/compile_once.sh \
     utils/compiler/driver/{cuda-tool,llvm-offload-binary,sanitized-ld} test/lit/*/Inputs/*.sh
 }
 

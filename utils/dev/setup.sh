@@ -5,10 +5,10 @@ llvm=$(<cmake/llvm-major)
 
 # What a build for Arm needs too.
 library_packages=("clang-$llvm" "clang-tools-$llvm" libabsl-dev libblas-dev libboost-context-dev libboost-dev
-  "libclang-$llvm-dev" libcli11-dev libfmt-dev libgtest-dev libhsa-runtime-dev "libomp-$llvm-dev" libxxhash-dev
-  "lld-$llvm" "llvm-$llvm-dev" nlohmann-json3-dev)
-build_packages=("${library_packages[@]}" binutils cmake "libclang-rt-$llvm-dev" "libflang-$llvm-dev"
-  "libmlir-$llvm-dev" ninja-build)
+  "libclang-$llvm-dev" libcli11-dev "libflang-$llvm-dev" libfmt-dev libgtest-dev libhsa-runtime-dev
+  "libmlir-$llvm-dev" "libomp-$llvm-dev" libxxhash-dev "lld-$llvm" "llvm-$llvm-dev" nlohmann-json3-dev
+  "libclang-rt-$llvm-dev")
+build_packages=("${library_packages[@]}" binutils cmake ninja-build)
 test_packages=(ccache "flang-$llvm" gcc gdb git libeigen3-dev "liboffload-$llvm-dev" libopenmpi-dev
   "llvm-$llvm-tools" make openmpi-bin pkgconf python3 python3-psutil python3-yaml)
 lint_packages=("clang-format-$llvm" "clang-tidy-$llvm" libopenmpi-dev mypy shellcheck)

@@ -29,6 +29,7 @@ static void drawExact(Draws &Out, unsigned Seed) {
   drawExact<std::ranlux48>(Out, Seed);
   drawExact<std::knuth_b>(Out, Seed);
   drawExact<std::independent_bits_engine<std::minstd_rand0, 40, unsigned long>>(Out, Seed);
+  drawExact<std::independent_bits_engine<std::minstd_rand0, 53, unsigned long>>(Out, Seed);
 }
 
 /// These use the device's own mathematics.

@@ -182,8 +182,12 @@ private:
     // intrinsics.
     const std::vector OfX86{"__MMX__", "__SSE__", "__SSE2__", "__SSE_MATH__", "__SSE2_MATH__"},
         OfArm{"__ARM_NEON", "__ARM_NEON_FP", "__ARM_FEATURE_SVE", "__ARM_FEATURE_SVE2"};
-    for (const char *Macro : HostTriple.starts_with("aarch64") ? OfArm : OfX86)
+    const bool IsOnArm = HostTriple.starts_with("aarch64");
+    for (const char *Macro : IsOnArm ? OfArm : OfX86)
       addForCompiler(Triple, fmt::format("-U{}", Macro));
+    // Clang would give `char` a sign on the GPU alone. The user's own choice comes later, and wins.
+    if (IsOnArm)
+      add("-funsigned-char");
   }
 
   /// These follow the user's options, to override them.

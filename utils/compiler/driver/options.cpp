@@ -59,9 +59,10 @@ bool isHostOnly(const Option &Given) {
       OPT_fmemory_profile_EQ, OPT_fsan_cov_Group, OPT_finstrument_functions,
       OPT_finstrument_functions_after_inlining, OPT_finstrument_function_entry_bare,
       OPT_fxray_instrument, OPT_fpatchable_function_entry_EQ, OPT_pg, OPT_fstack_usage);
-  const bool LaysOut = Given.is(OPT_gsplit_dwarf, OPT_gsplit_dwarf_EQ, OPT_gz_EQ,
-                                OPT_fdebug_types_section, OPT_fsplit_machine_functions,
-                                OPT_fbasic_block_sections_EQ, OPT_ffat_lto_objects, OPT_fveclib);
+  const bool LaysOut =
+      Given.is(OPT_gsplit_dwarf, OPT_gsplit_dwarf_EQ, OPT_gz_EQ, OPT_fdebug_types_section,
+               OPT_fsplit_machine_functions, OPT_fbasic_block_sections_EQ, OPT_ffat_lto_objects,
+               OPT_fveclib, OPT_moutline_atomics, OPT_mno_outline_atomics);
   return Hardens || Instruments || LaysOut;
 }
 

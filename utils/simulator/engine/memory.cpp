@@ -1,5 +1,6 @@
 #include "utils/simulator/engine/memory.h"
 
+#include "support/files.h"
 #include "utils/simulator/common/tool.h"
 #include "utils/simulator/engine/monitor.h"
 #include "utils/simulator/engine/report.h"
@@ -37,10 +38,14 @@ std::shared_ptr<std::byte> privateContents(uint64_t Size) {
 std::shared_ptr<std::byte> hostContents(uint64_t Base, uint64_t Size, bool SecondView) {
   void *Pages = reinterpret_cast<void *>(Base);
   auto Close = [=] { return mmap(Pages, Size, PROT_NONE, Reserved | MAP_FIXED, -1, 0); };
-  void *View = mmap(Pages, Size, PROT_READ | PROT_WRITE,
-                    MAP_FIXED | MAP_ANONYMOUS | (SecondView ? MAP_SHARED : MAP_PRIVATE), -1, 0);
-  if (View != MAP_FAILED && SecondView)
-    View = mremap(Pages, 0, Size, MREMAP_MAYMOVE);
+  constexpr int Open = PROT_READ | PROT_WRITE;
+  void *View = MAP_FAILED;
+  if (!SecondView)
+    View = mmap(Pages, Size, Open, MAP_FIXED | MAP_ANONYMOUS | MAP_PRIVATE, -1, 0);
+  else if (const Descriptor File(memfd_create("ferry-managed", MFD_CLOEXEC));
+           ftruncate(File.get(), Size) == 0 &&
+           mmap(Pages, Size, Open, MAP_FIXED | MAP_SHARED, File.get(), 0) != MAP_FAILED)
+    View = mmap(nullptr, Size, Open, MAP_SHARED, File.get(), 0);
   if (View == MAP_FAILED) {
     Close();
     return nullptr;

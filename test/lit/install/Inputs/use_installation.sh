@@ -22,7 +22,7 @@ try find_package found/app
 flags=$(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags ferry)
 libraries=$(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --libs ferry)
 case $arch in
-host) target=-fopenmp-targets=x86_64-pc-linux-gnu ;;
+host) target=-fopenmp-targets=$(clang-22 -print-target-triple) ;;
 sm_*) target="--offload-arch=$arch --cuda-path=$CUDA" ;;
 *) target="--offload-arch=$arch -nogpulib" ;;
 esac

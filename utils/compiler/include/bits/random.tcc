@@ -30,15 +30,29 @@ template <typename _Real, typename _Engine, size_t _Draws>
 _Real __ferry_draw(_Engine &__engine, integral_constant<size_t, _Draws>) {
   constexpr _Real __weight = __ferry_power<_Real, _Engine, _Draws - 1>::__value;
   const _Real __lower = std::__ferry_draw<_Real>(__engine, integral_constant<size_t, _Draws - 1>());
+#ifdef __aarch64__
+  // That host fuses the product with the sum, as the GPU does.
+  return __lower + _Real(__engine() - _Engine::min()) * __weight;
+#else
   const _Real __upper = _Real(__engine() - _Engine::min()) * __weight;
   // The test keeps the product from being fused with the sum, since the host rounds both.
   return __lower + (__upper > __weight / 2 ? __upper : 0);
+#endif
 }
+
+/// For an engine of 2^k values, the library divides two logarithms to find k. The host's `long
+/// double` rounds that down to k - 1 where this has bit k.
+#ifdef __aarch64__
+constexpr unsigned long long __ferry_short_logarithms = 0x8421000021001048ULL;
+#else
+constexpr unsigned long long __ferry_short_logarithms = 0x124000012004080ULL;
+#endif
 
 template <typename _Real, size_t _Bits, typename _Engine>
 _Real generate_canonical(_Engine &__engine) {
   constexpr unsigned long long __span = _Engine::max() - _Engine::min();
-  constexpr size_t __bits_a_draw = __span + 1 ? 63 - __builtin_clzll(__span + 1) : 64;
+  constexpr bool __is_short = !(__span & (__span + 1)) && (__ferry_short_logarithms & (__span + 1));
+  constexpr size_t __bits_a_draw = __span + 1 ? 63 - __builtin_clzll(__span + 1) - __is_short : 64;
   constexpr size_t __digits = numeric_limits<_Real>::digits;
   constexpr size_t __wanted = _Bits < __digits ? _Bits : __digits;
   constexpr size_t __draws = __wanted ? (__wanted - 1) / __bits_a_draw + 1 : 1;
