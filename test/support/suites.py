@@ -155,7 +155,8 @@ def built_by(build: Build, target: Target, clang: PlainClang) -> Target:
     return replace(
         target,
         features=target.features - {"once"} | {"plain-clang", f"clang-{clang.major}"},
-        environment=target.environment | {"LD_LIBRARY_PATH": os.pathsep.join(filter(None, folders))},
+        environment=target.environment
+        | {"LD_LIBRARY_PATH": os.pathsep.join(filter(None, folders))},
         clang=clang,
     )
 
@@ -247,11 +248,12 @@ def substitutions(build: Build, target: Target) -> list[tuple[str, str]]:
     }
     if (oldest := PlainClang(WITH_DEVICE_RUNTIME)).is_installed():
         values["%clang-19"] = plain_command(build, target, oldest, "clang")
-        values["%clang++-19"] = plain_command(build, target, oldest, "clang++")
     values["%plain-clang"] = plain_command(build, target, target.clang or PlainClang(LLVM), "clang")
     if target.clang:
         values["%compile"] = values["%plain-clang"] + " -w"
-        values["%compile-cxx"] = plain_command(build, target, target.clang, "clang++") + " -std=c++20 -w"
+        values["%compile-cxx"] = (
+            plain_command(build, target, target.clang, "clang++") + " -std=c++20 -w"
+        )
     # Longest first, since some names begin with others.
     return [(re.escape(name), values[name]) for name in sorted(values, key=len, reverse=True)]
 
@@ -321,9 +323,11 @@ def is_left_out(suite: str, extent: str) -> bool:
     # `./dev test --all` installs them.
     if suite.startswith("clang-") and not PlainClang(int(suite.split("-")[1])).is_installed():
         return True
-    return {"quick": suite not in QUICK, "usual": bool(ONLY_EXHAUSTIVE.fullmatch(suite)), "exhaustive": False}[
-        extent
-    ]
+    return {
+        "quick": suite not in QUICK,
+        "usual": bool(ONLY_EXHAUSTIVE.fullmatch(suite)),
+        "exhaustive": False,
+    }[extent]
 
 
 def configure(config: Any, suite: str, build: Build, extent: str) -> None:

@@ -186,7 +186,9 @@ def main() -> None:
             ratios = comparison.regions_on(part, "Host device")
             if options.chart:
                 options.chart.write_text(
-                    bar_chart(f"Times as fast as LLVM {LLVM}, per region on the host device", ratios)
+                    bar_chart(
+                        f"Times as fast as LLVM {LLVM}, per region on the host device", ratios
+                    )
                 )
         elif part not in NULL_DRIVERS:
             getattr(comparison, part)()

@@ -33,14 +33,18 @@ def nvidia_opcodes(image: Path) -> dict[str, list[str]]:
 
 
 def amd_opcodes(image: Path) -> dict[str, list[str]]:
-    functions = re.findall(r"<(\S+)>:\n((?:\t.*\n)+)", output_of(f"llvm-objdump-{LLVM}", "-d", image))
+    functions = re.findall(
+        r"<(\S+)>:\n((?:\t.*\n)+)", output_of(f"llvm-objdump-{LLVM}", "-d", image)
+    )
     return {name: re.findall(r"^\t(\w+)", text, re.MULTILINE) for name, text in functions}
 
 
 def extract_image(library: Path) -> Path:
     """The library holds one."""
     section, image = library.with_suffix(".offloading"), library.with_suffix(".image")
-    output_of(f"llvm-objcopy-{LLVM}", f"--dump-section=.llvm.offloading={section}", library, "/dev/null")
+    output_of(
+        f"llvm-objcopy-{LLVM}", f"--dump-section=.llvm.offloading={section}", library, "/dev/null"
+    )
     output_of(f"llvm-offload-binary-{LLVM}", section, f"--image=file={image}")
     return image
 

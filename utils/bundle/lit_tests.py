@@ -19,7 +19,11 @@ from lit.ShCommands import Pipeline
 from lit.TestRunner import IntegratedTestKeywordParser, ParserKind
 from plain_clang import WITH_DEVICE_RUNTIME, PlainClang
 
-COMPILERS = {"%compile": ["ferry-cc"], "%compile-cxx": ["ferry-c++", "-std=c++20"], "%clang-19": ["clang-19"]}
+COMPILERS = {
+    "%compile": ["ferry-cc"],
+    "%compile-cxx": ["ferry-c++", "-std=c++20"],
+    "%clang-19": ["clang-19"],
+}
 SETTING = re.compile(r"\w+=.*")
 
 

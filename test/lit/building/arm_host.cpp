@@ -2,6 +2,7 @@
 // side.
 // REQUIRES: aarch64
 // RUN: %compile-cxx -O2 -mcpu=neoverse-n1 -mbranch-protection=standard -moutline-atomics %s -o %t && %run %t
+// RUN: %if emulated && host %{ env QEMU_PAGESIZE=65536 %t %}
 // RUN: %compile-cxx -fsigned-char %s -o %t && %run %t
 #include "../Inputs/expect.h"
 

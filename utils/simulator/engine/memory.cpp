@@ -36,6 +36,7 @@ std::shared_ptr<std::byte> privateContents(uint64_t Size) {
 /// Opens pages of the reservation to the host. With \p SecondView, the result is another mapping of
 /// them, which stays usable while the first is protected.
 std::shared_ptr<std::byte> hostContents(uint64_t Base, uint64_t Size, bool SecondView) {
+  Size = roundUp(Size, getpagesize());
   void *Pages = reinterpret_cast<void *>(Base);
   auto Close = [=] { return mmap(Pages, Size, PROT_NONE, Reserved | MAP_FIXED, -1, 0); };
   constexpr int Open = PROT_READ | PROT_WRITE;
@@ -304,7 +305,7 @@ AddressSpace::Region AddressSpace::regionOf(uint64_t Address) const {
 }
 
 void AddressSpace::protectFromHost(const Allocation &Managed, bool Protect) {
-  if (mprotect(reinterpret_cast<void *>(Managed.Base), Managed.Size,
+  if (mprotect(reinterpret_cast<void *>(Managed.Base), roundUp(Managed.Size, getpagesize()),
                Protect ? PROT_NONE : PROT_READ | PROT_WRITE))
     reportFatal(fmt::format("cannot change the protection of {}", Managed.describe()));
 }
