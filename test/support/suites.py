@@ -367,8 +367,8 @@ def configure(config: Any, suite: str, build: Build, extent: str) -> None:
             configure_programs(config, build, simulated_target(build, arch, mode))
         case ["clang", major, *simulated]:
             clang = PlainClang(int(major))
-            target = simulated_target(build, *simulated, "lazy") if simulated else host_target()
-            configure_programs(config, build, built_by(build, target, clang))
+            device = simulated_target(build, simulated[0], "lazy") if simulated else host_target()
+            configure_programs(config, build, built_by(build, device, clang))
             # On a GPU, the tests of concurrency are about Ferry's own device runtime.
             run_only(config, "life", "mapping", *([] if simulated else ["concurrency"]))
         case ["gpu"]:

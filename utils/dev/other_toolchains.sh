@@ -49,7 +49,7 @@ provide_arm() {
   # For emulate_arm.sh.
   mkdir -p $root/links/gcc
   for link in {,gcc/}aarch64-linux-gnu ld-linux-aarch64.so.1; do
-    ln -s "$PWD/$root/usr/lib/$link" $root/links/$link
+    ln -s "$PWD/$root/usr/lib/$link" "$root/links/$link"
   done
   # Installing would have made these links.
   ln -s cblas-netlib.h $root/usr/include/aarch64-linux-gnu/cblas.h

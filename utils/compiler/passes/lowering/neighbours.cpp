@@ -28,7 +28,8 @@ using Polynomial = std::map<Product, uint64_t>;
 constexpr unsigned DeepestExpression = 10, MostTerms = 16;
 
 void add(Polynomial &Sum, const Product &Term, uint64_t Coefficient) {
-  if ((Sum[Term] += Coefficient) == 0)
+  Sum[Term] += Coefficient;
+  if (Sum[Term] == 0)
     Sum.erase(Term);
 }
 
