@@ -64,7 +64,8 @@ Error readEntryTable(const BinaryDescriptor &Binary, Library &Into) {
   if (!Compiler)
     return Compiler.takeError();
   FERRY_TRY(std::move(Unread));
-  Into.Compiler = *Compiler;
+  // Only the oldest has such a table, whichever name of the runtime it was linked with.
+  Into.Compiler = hasShortEntries(Binary, Into.File) ? &Compilers.front() : *Compiler;
   if (!Into.Compiler->TranslatesVirtualTables)
     std::erase_if(Into.VirtualTables, std::mem_fn(&Symbol::IsBehindPointer));
   // With shared memory, kernels reach each of the host's variables through a pointer of this name.

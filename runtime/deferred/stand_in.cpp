@@ -81,8 +81,9 @@ int32_t startStandIn(int32_t Thread, Task *StandIn) {
 /// libomp calls this at the end of every stand-in, also of one that it has skipped.
 int32_t discardIfCancelled(int32_t Thread, Task *StandIn) {
   if (auto *Skipped = static_cast<Job *>(StandIn->Priority.get())) {
-    if (Skipped->Destructors)
-      Skipped->Destructors(Thread, StandIn);
+    if (const TaskEntry Destructors =
+            std::atomic_ref(Skipped->Destructors).load(std::memory_order_acquire))
+      Destructors(Thread, StandIn);
     Skipped->Owner.discard(*Skipped);
   }
   return 0;
@@ -119,13 +120,15 @@ bool isStandIn(const Task &Made) { return Made.Entry.get() == startStandIn; }
 
 void submit(const Ident *Location, int32_t Thread, Task &StandIn, std::span<const Dependence> On) {
   Job &Fresh = *static_cast<Job *>(StandIn.Priority.get());
-  // The firstprivate objects must outlive the work, and not just the body.
-  Fresh.Destructors = StandIn.Destructors.exchange(discardIfCancelled);
   Fresh.Dependences.assign(On.begin(), On.end());
   // libomp takes no locks for a task that runs at once. Plain order excludes the others as well.
   for (Dependence &Each : Fresh.Dependences)
     if (Each.Kind == Dependence::MutexInOutSet)
       Each.Kind = Dependence::InOut;
+  // The firstprivate objects must outlive the work, and not just the body. The release shows
+  // ThreadSanitizer the order that libomp gives when another thread skips a cancelled task.
+  std::atomic_ref(Fresh.Destructors)
+      .store(StandIn.Destructors.exchange(discardIfCancelled), std::memory_order_release);
   const bool MayGoEarly = !On.empty() && Fresh.Kind != Body::NeedsOwnTask && !mayBeCancelled() &&
                           canReadTaskGraph(Thread);
 
