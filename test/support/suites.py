@@ -26,7 +26,7 @@ HOST_TRIPLES = {"x86_64": "x86_64-pc-linux-gnu", "aarch64": "aarch64-unknown-lin
 WARNINGS = "-Wall -Wextra -Werror"
 # Without these suites, every mode still runs on each vendor, and each wave size in some mode.
 ONLY_EXHAUSTIVE = re.compile(r"sim-gfx90a-check|sim-gfx1100-(lazy|eager)|clang-.*")
-# What a usual run leaves out of a suite, since another has it on the same vendor or in the same mode.
+# What a usual run leaves out of a suite. Another has it on the same vendor or in the same mode.
 REPEATED: dict[str, list[str]] = {
     "sim-gfx1100-check": [
         *("deferred", "fortran", "jit", "life", "mapping", "runtime", "tools", "trust"),
@@ -354,7 +354,7 @@ def configure(config: Any, suite: str, build: Build, extent: str) -> None:
     config.name = suite
     config.test_exec_root = str(build.root / "test/suites" / suite)
     config.available_features.add(extent)
-    slow = {"quick": QUICK, "usual": REPEATED, "exhaustive": {}}[extent].get(suite, [])
+    slow = {"quick": QUICK, "usual": REPEATED}.get(extent, {}).get(suite, [])
     config.excludes = ["Inputs", *slow]
     # lit passes on few of the caller's variables, and no OMP_* or FERRY_* setting.
     config.environment["PATH"] = f"{build.tools}{os.pathsep}{config.environment['PATH']}"
